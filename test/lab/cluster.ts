@@ -9,10 +9,18 @@ import { must, type RunOptions } from './process.ts';
 
 const lab = `${import.meta.dirname}/lab`;
 
-function setting(name: string) {
+/** The first use of a program compiles it. */
+const building = { seconds: 900 };
+
+export function setting(name: string) {
   const value = process.env[name];
   if (!value || !process.env.LAB_RUN) throw new Error('Cluster tests need the lab: run `npm run test:cluster`.');
   return value;
+}
+
+/** The path of a program that shell/programs.sh builds. */
+export async function program(name: string) {
+  return (await must([lab, 'program', name], building)).trim();
 }
 
 export function uniqueName(prefix: string) {
@@ -56,7 +64,7 @@ export class Cluster {
   }
 
   async loadImage(name: string) {
-    if (!this.#images.has(name)) this.#images.set(name, must([lab, 'load', this.name, name]));
+    if (!this.#images.has(name)) this.#images.set(name, must([lab, 'load', this.name, name], building));
     await this.#images.get(name);
   }
 

@@ -1,4 +1,5 @@
 export { Cluster, freePort, mainCluster, ownsMainCluster, startCluster, uniqueName } from './cluster.ts';
+export { installCertManager } from './software/cert-manager.ts';
 export { doctor, projectRoot, startDoctor } from './doctor.ts';
 export * from './manifests.ts';
 export { eventually, must, run, start } from './process.ts';

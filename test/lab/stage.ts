@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { unlessMissing } from './api.ts';
 import { mainCluster, uniqueName, type Cluster } from './cluster.ts';
 import { doctor, words, type Args } from './doctor.ts';
@@ -5,7 +6,9 @@ import { busybox, object, type Manifest } from './manifests.ts';
 import { Namespace } from './namespace.ts';
 import type { RunOptions } from './process.ts';
 
-const onDemandImage = /(?<=lab\.test\/)(traefik|bare|bash|curl|wget|python)(?=:1")/g;
+const recipes = readFileSync(new URL('shell/images.sh', import.meta.url), 'utf8').match(/(?<=^fill_)[\w-]+/gm) ?? [];
+const onDemand = recipes.filter((name) => !['busybox', 'pause', 'coredns'].includes(name));
+const onDemandImage = new RegExp(`(?<=lab\\.test/)(${onDemand.join('|')})(?=:1")`, 'g');
 
 /** How many stages use each object outside their namespace, by its URL. The last one deletes it. */
 const users = new Map<string, number>();

@@ -27,8 +27,7 @@ install_server() {
 
 install_krew() {
   if [[ ! -x $ROOT/krew/bin/krew ]]; then
-    command -v go >/dev/null || conda go go go-nocgo
-    PATH=$PATH:$ROOT/go/bin GOBIN=$ROOT/krew/bin CGO_ENABLED=0 go install sigs.k8s.io/krew/cmd/krew@v0.4.3
+    GOBIN=$ROOT/krew/bin CGO_ENABLED=0 go install sigs.k8s.io/krew/cmd/krew@v0.4.3
   fi
   [[ -e $ROOT/tools/bin/kubectl-krew ]] || ln -s "$ROOT/krew/bin/krew" "$ROOT/tools/bin/kubectl-krew"
 }
@@ -39,7 +38,7 @@ install() (
   exec 9>"$ROOT/install.lock"
   flock 9
   local debian=(containerd runc containernetworking-plugins busybox-static iproute2 iptables conntrack socat openssl
-    procps git curl wget python3)
+    procps git curl wget python3 python3-{psycopg2,redis,requests})
   if ! dpkg -s "${debian[@]}" >/dev/null 2>&1; then
     apt-get update -qq
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${debian[@]}" >/dev/null
@@ -47,6 +46,13 @@ install() (
   conda tools helm kubernetes-{server,node,client}=$VERSION kubernetes-helm=3 etcd coredns
   conda traefik traefik traefik=3
   [[ -e $ROOT/tools/bin/traefik ]] || ln -s "$ROOT/traefik/bin/traefik" "$ROOT/tools/bin/"
+  conda helm4 helm kubernetes-helm=4.2
+  [[ -e $ROOT/tools/bin/helm4 ]] || ln -s "$ROOT/helm4/bin/helm" "$ROOT/tools/bin/helm4"
+  conda databases postgres postgresql=17 valkey-server=9
+  [[ -d $ROOT/node-clients/node_modules/redis ]] ||
+    npm install --silent --ignore-scripts --prefix "$ROOT/node-clients" pg@8.23.1 redis@6.4.0
+  command -v go >/dev/null || conda go go go-nocgo
+  fetch_sources
   install_server $OLDEST_VERSION
   install_krew
   for name in busybox pause coredns; do build_image "$name" "$ROOT/images"; done
