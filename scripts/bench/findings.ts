@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Report } from '../../src/model/report.ts';
+import type { Report } from '../../src/engine/report.ts';
 
 export interface App {
   namespace: string;

@@ -1,8 +1,8 @@
 import { logExplanations } from '../logs/explanations.ts';
-import type { Explanation } from '../model/report.ts';
+import type { Explanation } from '../engine/report.ts';
 import { clusterArea } from './cluster/index.ts';
 import { connectionArea } from './connection/index.ts';
-import { federationExplanations } from './federation/index.ts';
+import { federationExplanations } from '../federation/index.ts';
 import { helmArea } from './helm/index.ts';
 import { ingressArea } from './ingress/index.ts';
 import { loadBalancerArea } from './load-balancer/index.ts';

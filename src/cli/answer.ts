@@ -1,9 +1,9 @@
-import { Diagnosis, type Outcome } from '../diagnose/diagnosis.ts';
+import { Diagnosis, type Outcome } from '../engine/diagnosis.ts';
 import { closedSource } from '../gather/closed-source.ts';
 import { gather, type Source } from '../gather/gather.ts';
-import { printable } from '../model/printable.ts';
-import { Snapshot } from '../model/snapshot.ts';
-import { UserError } from '../model/user-error.ts';
+import { printable } from '../text/printable.ts';
+import { Snapshot } from '../engine/snapshot.ts';
+import { UserError } from '../text/user-error.ts';
 import { openInquiry, type About, type Inquiry } from './inquiry.ts';
 import { isLive } from './live-flags.ts';
 import { printReport, type Session } from './session.ts';

@@ -1,10 +1,10 @@
-import type { Named, Question, Sweep } from '../diagnose/question.ts';
+import type { Named, Question, Sweep } from '../engine/question.ts';
 import type { ApiClient } from '../kube/api.ts';
-import { only, unique } from '../model/collections.ts';
-import { Pod } from '../model/kinds/pod.ts';
-import type { Snapshot } from '../model/snapshot.ts';
-import { UserError } from '../model/user-error.ts';
-import { listOf } from '../model/words.ts';
+import { only, unique } from '../engine/collections.ts';
+import { Pod } from '../k8s/kinds/pod.ts';
+import type { Snapshot } from '../engine/snapshot.ts';
+import { UserError } from '../text/user-error.ts';
+import { listOf } from '../text/words.ts';
 import { openClient, printedConnection } from './connection.ts';
 import { parseObject } from './names.ts';
 import type { Session } from './session.ts';

@@ -1,7 +1,7 @@
-import { crashLoopsIn } from '../diagnose/crash-loops.ts';
-import type { Sighting } from '../diagnose/tracker.ts';
-import { printable } from '../model/printable.ts';
-import { describeRef } from '../model/ref.ts';
+import { crashLoopsIn } from '../app/watch/crash-loops.ts';
+import type { Sighting } from '../app/watch/tracker.ts';
+import { printable } from '../text/printable.ts';
+import { describeRef } from '../engine/ref.ts';
 import { clockTime } from '../report/changes.ts';
 import type { Look } from './live-lookout.ts';
 import type { Session } from './session.ts';

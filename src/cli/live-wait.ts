@@ -1,10 +1,10 @@
-import { obstacles, unreadRollouts } from '../diagnose/gate.ts';
-import { Tracker } from '../diagnose/tracker.ts';
-import { uniqueBy } from '../model/collections.ts';
-import { printable } from '../model/printable.ts';
-import type { Finding } from '../model/report.ts';
-import { formatDuration, SECOND } from '../model/time.ts';
-import { clip } from '../model/words.ts';
+import { obstacles, unreadRollouts } from '../app/watch/gate.ts';
+import { Tracker } from '../app/watch/tracker.ts';
+import { uniqueBy } from '../engine/collections.ts';
+import { printable } from '../text/printable.ts';
+import type { Finding } from '../engine/report.ts';
+import { formatDuration, SECOND } from '../text/time.ts';
+import { clip } from '../text/words.ts';
 import { headline, skippedLines } from '../report/wording.ts';
 import { PATIENCE_MS, type Examine, type Look, type Lookout } from './live-lookout.ts';
 import { describeMissing, notify, sightingOf } from './live-notices.ts';

@@ -1,6 +1,6 @@
-import { Tracker } from '../diagnose/tracker.ts';
-import type { Skipped } from '../model/report.ts';
-import { SECOND } from '../model/time.ts';
+import { Tracker } from '../app/watch/tracker.ts';
+import type { Skipped } from '../engine/report.ts';
+import { SECOND } from '../text/time.ts';
 import { renderChangeJson, renderChangeText } from '../report/changes.ts';
 import { skippedLines, tally } from '../report/wording.ts';
 import { PATIENCE_MS, type Examine, type Look, type Lookout } from './live-lookout.ts';

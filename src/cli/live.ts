@@ -1,6 +1,6 @@
-import { Diagnosis } from '../diagnose/diagnosis.ts';
-import { rulesForGate } from '../diagnose/gate.ts';
-import type { Question } from '../diagnose/question.ts';
+import { Diagnosis } from '../engine/diagnosis.ts';
+import { rulesForGate } from '../app/watch/gate.ts';
+import type { Question } from '../engine/question.ts';
 import { gather } from '../gather/gather.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { Lookout, type Examine } from './live-lookout.ts';

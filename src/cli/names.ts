@@ -1,8 +1,8 @@
-import { kindNamed, kinds } from '../model/kinds/index.ts';
-import type { Kind } from '../model/kinds/kind.ts';
-import { nearest } from '../model/nearest.ts';
-import { ref, type Ref } from '../model/ref.ts';
-import { UserError } from '../model/user-error.ts';
+import { kindNamed, kinds } from '../k8s/kinds/index.ts';
+import type { Kind } from '../k8s/kinds/kind.ts';
+import { nearest } from '../text/nearest.ts';
+import { ref, type Ref } from '../engine/ref.ts';
+import { UserError } from '../text/user-error.ts';
 
 export function typeNamed(spelling: string): Kind {
   const kind = kindNamed(spelling);

@@ -1,8 +1,8 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
-import { kindNamed } from '../model/kinds/index.ts';
-import { nearest } from '../model/nearest.ts';
-import { UserError } from '../model/user-error.ts';
+import { kindNamed } from '../k8s/kinds/index.ts';
+import { nearest } from '../text/nearest.ts';
+import { UserError } from '../text/user-error.ts';
 import { text, type Arguments, type CommandDefinition } from './command.ts';
 import { commandNames, commands, nameOf } from './commands/index.ts';
 import { commonFlags } from './flags.ts';

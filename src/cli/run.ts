@@ -1,5 +1,5 @@
-import { printable } from '../model/printable.ts';
-import { messageOf, UserError } from '../model/user-error.ts';
+import { printable } from '../text/printable.ts';
+import { messageOf, UserError } from '../text/user-error.ts';
 import { parseArguments } from './parse.ts';
 import { EXIT, openSession, widthOf, type Terminal } from './session.ts';
 import { readSettings } from './settings.ts';

@@ -1,5 +1,5 @@
-import type { Report } from '../model/report.ts';
-import { shellOf } from '../model/shell.ts';
+import type { Report } from '../engine/report.ts';
+import { shellOf } from '../text/shell.ts';
 import { renderers } from '../report/index.ts';
 import type { Style } from '../report/style.ts';
 import { openProgress, type Progress } from './progress.ts';

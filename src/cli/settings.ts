@@ -1,13 +1,13 @@
 import { explanations } from '../checks/index.ts';
-import type { IgnoreRule } from '../diagnose/ignore.ts';
+import type { IgnoreRule } from '../engine/ignore.ts';
 import type { ConnectionFlags } from '../kube/api.ts';
-import { parseSelector, type LabelSelector } from '../model/labels.ts';
-import { nearest } from '../model/nearest.ts';
-import { PROBE_LEVELS, type ProbeLevel } from '../model/probes/probe.ts';
-import type { Severity } from '../model/report.ts';
-import { parseDuration } from '../model/time.ts';
-import { UserError } from '../model/user-error.ts';
-import { listOf } from '../model/words.ts';
+import { parseSelector, type LabelSelector } from '../engine/labels.ts';
+import { nearest } from '../text/nearest.ts';
+import { PROBE_LEVELS, type ProbeLevel } from '../engine/probe.ts';
+import type { Severity } from '../engine/report.ts';
+import { parseDuration } from '../text/time.ts';
+import { UserError } from '../text/user-error.ts';
+import { listOf } from '../text/words.ts';
 import { FORMATS, type Format } from '../report/index.ts';
 import { text, texts, type Arguments } from './command.ts';
 

@@ -1,5 +1,5 @@
-import type { HelmQuestion } from '../checks/helm/overview.ts';
-import { UserError } from '../model/user-error.ts';
+import type { HelmQuestion } from '../checks/helm/lib/overview.ts';
+import { UserError } from '../text/user-error.ts';
 import { text, type Arguments } from './command.ts';
 import { valueFlag } from './flags.ts';
 import type { Session } from './session.ts';

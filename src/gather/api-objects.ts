@@ -1,11 +1,11 @@
 import { ApiError } from '../kube/api-error.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { METADATA_LIST } from '../kube/api.ts';
-import { isRecord } from '../model/collections.ts';
-import type { Kind, KubeObject } from '../model/kinds/kind.ts';
-import { formatLabels } from '../model/labels.ts';
-import type { Query } from '../model/query.ts';
-import { sharingParts } from '../model/sharing.ts';
+import { isRecord } from '../engine/collections.ts';
+import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
+import { formatLabels } from '../engine/labels.ts';
+import type { Query } from '../engine/query.ts';
+import { sharingParts } from './sharing.ts';
 
 export interface Fetched {
   objects: KubeObject[];

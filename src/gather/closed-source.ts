@@ -1,6 +1,6 @@
-import { describeQuery } from '../model/query.ts';
-import type { Skipped } from '../model/report.ts';
-import type { ObjectWant, Snapshot } from '../model/snapshot.ts';
+import { describeQuery } from '../engine/query.ts';
+import type { Skipped } from '../engine/report.ts';
+import type { ObjectWant, Snapshot } from '../engine/snapshot.ts';
 import type { Source } from './gather.ts';
 
 /** Nobody expects manifests to hold a cluster, so all that they lack is one gap. */

@@ -1,16 +1,16 @@
 import { ApiError } from '../kube/api-error.ts';
 import { podPath, type ApiClient } from '../kube/api.ts';
-import type { KubeObject } from '../model/kinds/kind.ts';
-import { Service } from '../model/kinds/network.ts';
-import { Pod, type ContainerStatus } from '../model/kinds/pod.ts';
-import { matchesSelector, type LabelSelector } from '../model/labels.ts';
-import { allContainers, isReady, podTarget } from '../model/pods.ts';
-import { describeRef, type Ref } from '../model/ref.ts';
-import type { Skipped } from '../model/report.ts';
-import { ageOf, MINUTE, SECOND } from '../model/time.ts';
-import { UserError } from '../model/user-error.ts';
-import { count, listOf } from '../model/words.ts';
-import { controllerKinds } from '../model/workload.ts';
+import type { KubeObject } from '../k8s/kinds/kind.ts';
+import { Service } from '../k8s/kinds/network.ts';
+import { Pod, type ContainerStatus } from '../k8s/kinds/pod.ts';
+import { matchesSelector, type LabelSelector } from '../engine/labels.ts';
+import { allContainers, isReady, podTarget } from '../k8s/pods.ts';
+import { describeRef, type Ref } from '../engine/ref.ts';
+import type { Skipped } from '../engine/report.ts';
+import { ageOf, MINUTE, SECOND } from '../text/time.ts';
+import { UserError } from '../text/user-error.ts';
+import { count, listOf } from '../text/words.ts';
+import { controllerKinds } from '../k8s/workload.ts';
 import { fetchObjects } from './api-objects.ts';
 
 /** One run of one container. */

@@ -1,6 +1,6 @@
-import { uniqueBy } from '../model/collections.ts';
-import { queryKey } from '../model/query.ts';
-import { observationKey, type ObjectWant, type ProbeWant, type Snapshot, type Want } from '../model/snapshot.ts';
+import { uniqueBy } from '../engine/collections.ts';
+import { queryKey } from '../engine/query.ts';
+import { observationKey, type ObjectWant, type ProbeWant, type Snapshot, type Want } from '../engine/snapshot.ts';
 
 /** Where a snapshot gets what it lacks. Each call must settle every want: with what was read, or with a gap. */
 export interface Source {

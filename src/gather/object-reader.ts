@@ -1,12 +1,12 @@
 import { ApiError } from '../kube/api-error.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { explainFailure } from '../kube/explain-failure.ts';
-import { getOrAdd } from '../model/collections.ts';
-import type { Kind, KubeObject } from '../model/kinds/kind.ts';
-import { describeQuery, queryKey, type Query } from '../model/query.ts';
-import type { Skipped } from '../model/report.ts';
-import type { ObjectWant, Snapshot } from '../model/snapshot.ts';
-import type { Scope } from '../model/view.ts';
+import { getOrAdd } from '../engine/collections.ts';
+import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
+import { describeQuery, queryKey, type Query } from '../engine/query.ts';
+import type { Skipped } from '../engine/report.ts';
+import type { ObjectWant, Snapshot } from '../engine/snapshot.ts';
+import type { Scope } from '../engine/view.ts';
 import { fetchObjects } from './api-objects.ts';
 
 /** Gets the objects of one read, or fails with an ApiError. */

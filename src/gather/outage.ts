@@ -1,5 +1,5 @@
 import { ApiError } from '../kube/api-error.ts';
-import type { Kind } from '../model/kinds/kind.ts';
+import type { Kind } from '../k8s/kinds/kind.ts';
 
 /**
  * Notices that a server has stopped serving, so that each further round of gathering doesn't wait for it anew.

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import { ApiError } from '../kube/api-error.ts';
 import { explainFailure } from '../kube/explain-failure.ts';
-import { allows } from '../model/probes/probe.ts';
-import type { Observation, ProbeWant, Snapshot } from '../model/snapshot.ts';
-import { SECOND } from '../model/time.ts';
-import { messageOf, UserError } from '../model/user-error.ts';
-import type { Scope } from '../model/view.ts';
+import { allows } from '../engine/probe.ts';
+import type { Observation, ProbeWant, Snapshot } from '../engine/snapshot.ts';
+import { SECOND } from '../text/time.ts';
+import { messageOf, UserError } from '../text/user-error.ts';
+import type { Scope } from '../engine/view.ts';
 import { runners } from '../probes/index.ts';
 import { NotTested, type ProbeContext } from '../probes/runner.ts';
 import type { Outage } from './outage.ts';

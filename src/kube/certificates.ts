@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import tls from 'node:tls';
-import { messageOf, UserError } from '../model/user-error.ts';
+import { messageOf, UserError } from '../text/user-error.ts';
 import { textOf } from './fields.ts';
 import { readIfPossible, readNamedFile } from './files.ts';
 import { type Entry, pathIn } from './kubeconfig-file.ts';

@@ -1,4 +1,4 @@
-import { UserError } from '../model/user-error.ts';
+import { UserError } from '../text/user-error.ts';
 import { expiryOf, type KeyPair } from './certificates.ts';
 import { fieldsOf, parseJson } from './fields.ts';
 

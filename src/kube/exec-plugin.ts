@@ -1,6 +1,6 @@
 import { dirname, resolve, sep } from 'node:path';
 import { parse } from 'yaml';
-import { UserError } from '../model/user-error.ts';
+import { UserError } from '../text/user-error.ts';
 import { checkedKeyPair, readPem } from './certificates.ts';
 import { bearer, type Credential, type Login } from './credentials.ts';
 import { type Fields, fieldsOf, isFields, itemsOf, parseJson, textOf, textsOf } from './fields.ts';

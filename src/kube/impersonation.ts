@@ -1,4 +1,4 @@
-import { UserError } from '../model/user-error.ts';
+import { UserError } from '../text/user-error.ts';
 import { type Fields, fieldsOf, textOf, textsOf } from './fields.ts';
 
 export function impersonationHeaders(user: Fields): Record<string, string[]> {

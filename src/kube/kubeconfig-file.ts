@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Document, LineCounter, parseAllDocuments } from 'yaml';
-import { messageOf, UserError } from '../model/user-error.ts';
+import { messageOf, UserError } from '../text/user-error.ts';
 import { type Fields, fieldsOf, isFields, itemsOf, textOf } from './fields.ts';
 import { decodeText, readNamedFile } from './files.ts';
 

@@ -1,4 +1,4 @@
-import { UserError } from '../model/user-error.ts';
+import { UserError } from '../text/user-error.ts';
 import { checkedKeyPair, type KeyPair, readPem } from './certificates.ts';
 import { bearer, fixedLogin, type Login } from './credentials.ts';
 import { pluginLogin, type PluginSetting } from './exec-plugin.ts';

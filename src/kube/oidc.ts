@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { UserError } from '../model/user-error.ts';
+import { UserError } from '../text/user-error.ts';
 import { ApiError } from './api-error.ts';
 import { bearer, type Credential, Credentials, fixedLogin, tokenExpiry } from './credentials.ts';
 import { type Fields, fieldsOf, textOf } from './fields.ts';

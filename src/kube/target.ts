@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { nearest } from '../model/nearest.ts';
-import { UserError } from '../model/user-error.ts';
+import { nearest } from '../text/nearest.ts';
+import { UserError } from '../text/user-error.ts';
 import type { ConnectionFlags } from './api.ts';
 import { type Fields, textOf } from './fields.ts';
 import type { Entry, Kubeconfig } from './kubeconfig-file.ts';

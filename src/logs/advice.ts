@@ -1,8 +1,8 @@
 // Small parts that the table and the rules build their advice from.
 
-import { doctor } from '../model/commands.ts';
-import { ref, type Ref } from '../model/ref.ts';
-import type { Command } from '../model/report.ts';
+import { doctor } from '../fixes/commands.ts';
+import { ref, type Ref } from '../engine/ref.ts';
+import type { Command } from '../engine/report.ts';
 
 export const SWEEP = doctor(undefined, '-A');
 

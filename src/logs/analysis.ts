@@ -1,4 +1,4 @@
-import { ref, type Ref } from '../model/ref.ts';
+import { ref, type Ref } from '../engine/ref.ts';
 import { clean, detach } from './clean.ts';
 import { ContainerLog } from './container-log.ts';
 import type { Diagnosis, Quote } from './diagnosis.ts';

@@ -1,5 +1,5 @@
-import type { Ref } from '../model/ref.ts';
-import type { Command, Confidence, Fix, Severity } from '../model/report.ts';
+import type { Ref } from '../engine/ref.ts';
+import type { Command, Confidence, Fix, Severity } from '../engine/report.ts';
 
 /** A line of the log. It is masked and shortened only when it is shown. */
 export interface Quote {

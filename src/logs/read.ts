@@ -1,7 +1,7 @@
-import { decode, type Mishaps } from '../model/decode.ts';
-import type { Skipped } from '../model/report.ts';
-import { UserError } from '../model/user-error.ts';
-import { count } from '../model/words.ts';
+import { decode, type Mishaps } from '../text/decode.ts';
+import type { Skipped } from '../engine/report.ts';
+import { UserError } from '../text/user-error.ts';
+import { count } from '../text/words.ts';
 import { Analysis, type Conclusions } from './analysis.ts';
 import { LINE_LIMIT, LineSplitter } from './lines.ts';
 

@@ -1,9 +1,9 @@
-import { uniqueBy } from '../model/collections.ts';
-import { doctor, withConnection, type Connection } from '../model/commands.ts';
-import { maskCredentials } from '../model/credentials.ts';
-import { describeRef, type Ref } from '../model/ref.ts';
-import type { Command, Finding, Hop, Report, Skipped } from '../model/report.ts';
-import { count } from '../model/words.ts';
+import { uniqueBy } from '../engine/collections.ts';
+import { doctor, withConnection, type Connection } from '../fixes/commands.ts';
+import { maskCredentials } from '../text/credentials.ts';
+import { describeRef, type Ref } from '../engine/ref.ts';
+import type { Command, Finding, Hop, Report, Skipped } from '../engine/report.ts';
+import { count } from '../text/words.ts';
 import { SWEEP } from './advice.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { fold } from './fold.ts';

@@ -1,8 +1,8 @@
 import { ApiError } from '../kube/api-error.ts';
 import { METADATA_LIST, podPath } from '../kube/api.ts';
-import { LOG_TAIL_LINES, logLines, objectNames, podLog, serverVersion } from '../model/probes/reads.ts';
-import { fieldValue } from '../model/query.ts';
-import { SECOND } from '../model/time.ts';
+import { LOG_TAIL_LINES, logLines, objectNames, podLog, serverVersion } from '../k8s/probes/reads.ts';
+import { fieldValue } from '../engine/query.ts';
+import { SECOND } from '../text/time.ts';
 import { defineRunner, NotTested } from './runner.ts';
 
 const LOG_TAIL = { tailLines: String(LOG_TAIL_LINES), limitBytes: '1000000' };

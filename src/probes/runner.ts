@@ -1,5 +1,5 @@
 import type { ApiClient } from '../kube/api.ts';
-import type { Probe } from '../model/probes/probe.ts';
+import type { Probe } from '../engine/probe.ts';
 
 export interface ProbeContext {
   client: ApiClient;

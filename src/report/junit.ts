@@ -1,6 +1,6 @@
-import { printable } from '../model/printable.ts';
-import { describeRef } from '../model/ref.ts';
-import type { Report } from '../model/report.ts';
+import { printable } from '../text/printable.ts';
+import { describeRef } from '../engine/ref.ts';
+import type { Report } from '../engine/report.ts';
 import type { Style } from './style.ts';
 import { findingLines } from './text.ts';
 

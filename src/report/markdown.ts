@@ -1,6 +1,6 @@
-import { printable } from '../model/printable.ts';
-import type { Command, Finding, Fix, Report, Table } from '../model/report.ts';
-import { quoteCommand } from '../model/shell.ts';
+import { printable } from '../text/printable.ts';
+import type { Command, Finding, Fix, Report, Table } from '../engine/report.ts';
+import { quoteCommand } from '../text/shell.ts';
 import type { Style } from './style.ts';
 import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines, tally } from './wording.ts';
 

@@ -1,7 +1,7 @@
 import wrapAnsi from 'wrap-ansi';
-import { printable } from '../model/printable.ts';
-import type { Severity } from '../model/report.ts';
-import type { Shell } from '../model/shell.ts';
+import { printable } from '../text/printable.ts';
+import type { Severity } from '../engine/report.ts';
+import type { Shell } from '../text/shell.ts';
 
 /** Where a report is going. */
 export interface Style {

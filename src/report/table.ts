@@ -1,8 +1,8 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { groupBy } from '../model/collections.ts';
-import { printable } from '../model/printable.ts';
-import type { Table } from '../model/report.ts';
+import { groupBy } from '../engine/collections.ts';
+import { printable } from '../text/printable.ts';
+import type { Table } from '../engine/report.ts';
 import { wrap } from './style.ts';
 
 const GAP = '  ';

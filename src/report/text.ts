@@ -1,8 +1,8 @@
 import picocolors from 'picocolors';
-import { doctor } from '../model/commands.ts';
-import { printable } from '../model/printable.ts';
-import type { Command, Finding, Fix, Hop, Report } from '../model/report.ts';
-import { quoteCommand } from '../model/shell.ts';
+import { doctor } from '../fixes/commands.ts';
+import { printable } from '../text/printable.ts';
+import type { Command, Finding, Fix, Hop, Report } from '../engine/report.ts';
+import { quoteCommand } from '../text/shell.ts';
 import { wrap, type Style } from './style.ts';
 import { renderTable } from './table.ts';
 import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines, tally } from './wording.ts';

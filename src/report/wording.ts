@@ -1,7 +1,7 @@
-import { groupBy, unique } from '../model/collections.ts';
-import { describeRef } from '../model/ref.ts';
-import type { Finding, Fix, Hop, Report, Severity, Skipped } from '../model/report.ts';
-import { count, listOf } from '../model/words.ts';
+import { groupBy, unique } from '../engine/collections.ts';
+import { describeRef } from '../engine/ref.ts';
+import type { Finding, Fix, Hop, Report, Severity, Skipped } from '../engine/report.ts';
+import { count, listOf } from '../text/words.ts';
 
 export const HOP_MARKS: Record<Hop['status'], string> = { ok: '✔', warning: '!', failed: '✖', untested: '-' };
 export const SEVERITY_MARKS: Record<Severity, string> = { error: '✖', warning: '!', info: 'i' };

@@ -9,10 +9,10 @@ import test from 'ava';
 import { chooseContexts } from '../../src/cli/federation/contexts.ts';
 import { run } from '../../src/cli/run.ts';
 import { writeSnapshot } from '../../src/gather/files/write-snapshot.ts';
-import { Ingress } from '../../src/model/kinds/routing.ts';
-import { Snapshot } from '../../src/model/snapshot.ts';
+import { Ingress } from '../../src/k8s/kinds/routing.ts';
+import { Snapshot } from '../../src/engine/snapshot.ts';
 import { renderTable } from '../../src/report/table.ts';
-import { ingress, NGINX } from '../checks/federation/fleet.ts';
+import { ingress, NGINX } from '../federation/fleet.ts';
 import { NOW } from '../support/diagnose.ts';
 
 const SIZE = `${NGINX}/proxy-body-size`;

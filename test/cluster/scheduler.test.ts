@@ -1,16 +1,16 @@
 import test from 'ava';
 import pLimit from 'p-limit';
-import { fleetFor, mountsOf } from '../../src/checks/scheduling/fleet.ts';
-import { Namespace, Node } from '../../src/model/kinds/cluster.ts';
-import { Pod } from '../../src/model/kinds/pod.ts';
-import { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../../src/model/kinds/storage.ts';
-import { nearMisses, place } from '../../src/model/scheduling/placement.ts';
-import { statedReasons } from '../../src/model/scheduling/scheduler-message.ts';
-import { Snapshot } from '../../src/model/snapshot.ts';
-import { View } from '../../src/model/view.ts';
+import { fleetFor, mountsOf } from '../../src/checks/scheduling/lib/fleet.ts';
+import { Namespace, Node } from '../../src/k8s/kinds/cluster.ts';
+import { Pod } from '../../src/k8s/kinds/pod.ts';
+import { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../../src/k8s/kinds/storage.ts';
+import { nearMisses, place } from '../../src/k8s/scheduling/placement.ts';
+import { statedReasons } from '../../src/k8s/scheduling/scheduler-message.ts';
+import { Snapshot } from '../../src/engine/snapshot.ts';
+import { View } from '../../src/engine/view.ts';
 import { collectionPath } from '../lab/api.ts';
 import { eventually, object, start, startCluster } from '../lab/index.ts';
-import { dice, NAMESPACES, Pool } from '../model/scheduling/placements.ts';
+import { dice, NAMESPACES, Pool } from '../k8s/scheduling/placements.ts';
 
 const SEED = process.env.SCHEDULER_SEED ?? '1';
 const POOLS = 24;

@@ -4,8 +4,8 @@ import fc from 'fast-check';
 import { rules } from '../../src/logs/catalogue.ts';
 import { CueFinder } from '../../src/logs/cue-finder.ts';
 import { LINE_LIMIT } from '../../src/logs/lines.ts';
-import { describeRef } from '../../src/model/ref.ts';
-import { UserError } from '../../src/model/user-error.ts';
+import { describeRef } from '../../src/engine/ref.ts';
+import { UserError } from '../../src/text/user-error.ts';
 import { harmless, samples } from './samples.ts';
 import { diagnose, evidenceOf, lines, times } from './support.ts';
 

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { kinds } from '../../src/model/kinds/index.ts';
+import { kinds } from '../../src/k8s/kinds/index.ts';
 import { runners } from '../../src/probes/index.ts';
 import { rolesIn } from '../support/roles.ts';
 

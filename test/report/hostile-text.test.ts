@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import test from 'ava';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { quoteCommand, shellOf } from '../../src/model/shell.ts';
+import { quoteCommand, shellOf } from '../../src/text/shell.ts';
 import { renderers } from '../../src/report/index.ts';
 
 const seeded = { seed: 7, numRuns: 150 };

@@ -1,11 +1,11 @@
 import { channel } from 'node:diagnostics_channel';
 import { subjects } from '../../src/checks/index.ts';
-import { Diagnosis } from '../../src/diagnose/diagnosis.ts';
-import { kindNamed, kinds } from '../../src/model/kinds/index.ts';
-import { describeQuery } from '../../src/model/query.ts';
-import { allows } from '../../src/model/probes/probe.ts';
-import { ref } from '../../src/model/ref.ts';
-import { Snapshot } from '../../src/model/snapshot.ts';
+import { Diagnosis } from '../../src/engine/diagnosis.ts';
+import { kindNamed, kinds } from '../../src/k8s/kinds/index.ts';
+import { describeQuery } from '../../src/engine/query.ts';
+import { allows } from '../../src/engine/probe.ts';
+import { ref } from '../../src/engine/ref.ts';
+import { Snapshot } from '../../src/engine/snapshot.ts';
 
 export const NOW = '2030-01-01T12:00:00Z';
 

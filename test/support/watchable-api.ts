@@ -4,7 +4,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { kindNamed } from '../../src/model/kinds/index.ts';
+import { kindNamed } from '../../src/k8s/kinds/index.ts';
 
 export interface Asked {
   /** get, list or watch; or a subresource, such as log. */

@@ -1,18 +1,18 @@
-import type { Area } from '../check.ts';
-import { apiServiceChecks } from './api-service.ts';
-import { deletions } from './deletions.ts';
-import { heldByItsFinalizer } from './held-by-finalizer.ts';
-import { namespaceStuck } from './namespace-stuck.ts';
+import type { Area } from '../../engine/check.ts';
+import { apiServiceChecks } from './apiservice-backend-missing.ts';
+import { deletions } from './lib/deletions.ts';
+import { heldByItsFinalizer } from './deletion-held-by-finalizer.ts';
+import { namespaceStuck } from './deletion-namespace-stuck.ts';
 import { nodeNotReady } from './node-not-ready.ts';
 import { nodeUnderPressure } from './node-under-pressure.ts';
-import { podsOnBadNode } from './pods-on-bad-node.ts';
-import { podStuck, replacementBlocked } from './stuck-pods.ts';
-import { apiServices, nodes, webhookConfigurations } from './subjects.ts';
-import { volumeStillBound } from './volume-still-bound.ts';
-import { webhookBackendDown, webhookBackendMissing, webhookPortWrong } from './webhook-backend.ts';
-import { webhookBlocksItself } from './webhook-blocks-itself.ts';
+import { podsOnBadNode } from './node-strands-pods.ts';
+import { podStuck, replacementBlocked } from './deletion-pod-stuck.ts';
+import { apiServices, nodes, webhookConfigurations } from './lib/subjects.ts';
+import { volumeStillBound } from './deletion-volume-still-bound.ts';
+import { webhookBackendDown, webhookBackendMissing, webhookPortWrong } from './webhook-backend-missing.ts';
+import { webhookBlocksItself } from './webhook-blocks-own-pods.ts';
 import { webhookCallFailed } from './webhook-call-failed.ts';
-import { webhookUntrusted } from './webhook-untrusted.ts';
+import { webhookUntrusted } from './webhook-ca-unusable.ts';
 
 export const clusterArea: Area = {
   subjects: [nodes, webhookConfigurations, apiServices, deletions],

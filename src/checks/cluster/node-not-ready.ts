@@ -1,14 +1,14 @@
-import { kubectl, kubectlOn } from '../../model/commands.ts';
-import type { Node } from '../../model/kinds/cluster.ts';
-import { Pod } from '../../model/kinds/pod.ts';
-import { isActive, isReady } from '../../model/pods.ts';
-import { refOf, type Ref } from '../../model/ref.ts';
-import type { View } from '../../model/view.ts';
-import { controllerRefOf } from '../../model/workload.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../check.ts';
-import { knownError, quote, type KnownError } from '../known-errors.ts';
-import { conditionEvidence, outageGrace, outageOf } from './node-state.ts';
-import { nodes } from './subjects.ts';
+import { kubectl, kubectlOn } from '../../fixes/commands.ts';
+import type { Node } from '../../k8s/kinds/cluster.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import { isActive, isReady } from '../../k8s/pods.ts';
+import { refOf, type Ref } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { controllerRefOf } from '../../k8s/workload.ts';
+import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { knownError, quote, type KnownError } from '../../fixes/known-errors.ts';
+import { conditionEvidence, outageGrace, outageOf } from './lib/node-state.ts';
+import { nodes } from './lib/subjects.ts';
 
 const NO_NETWORK = /NetworkPluginNotReady|NetworkReady=false|cni (?:plugin|config)|^NetworkUnavailable/i;
 const NETWORK_PLUGIN = /calico|canal|cilium|flannel|weave|antrea|kindnet|kube-router|kube-ovn|ovnkube|aws-node$|cni/;

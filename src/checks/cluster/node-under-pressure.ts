@@ -1,9 +1,9 @@
-import { kubectl } from '../../model/commands.ts';
-import { byHand } from '../../model/fixes.ts';
-import { refOf } from '../../model/ref.ts';
-import { defineCheck } from '../check.ts';
-import { conditionEvidence, pressuresOn } from './node-state.ts';
-import { nodes } from './subjects.ts';
+import { kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { refOf } from '../../engine/ref.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { conditionEvidence, pressuresOn } from './lib/node-state.ts';
+import { nodes } from './lib/subjects.ts';
 
 const SHORTAGES: Record<string, [resource: string, ...steps: string[]]> = {
   DiskPressure: [

@@ -1,11 +1,11 @@
-import { byHand } from '../../model/fixes.ts';
-import { ref, refOf } from '../../model/ref.ts';
-import { availabilityOf, defineCheck, type Fault } from '../check.ts';
-import { knownError, quote, type KnownError } from '../known-errors.ts';
-import { workloads } from '../workload/subject.ts';
-import { refusedByWebhook, type FailedCall } from './refused-pods.ts';
-import { renewBundle } from './webhook-untrusted.ts';
-import { callersIn, failOpen, failsClosed } from './webhooks.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { ref, refOf } from '../../engine/ref.ts';
+import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
+import { knownError, quote, type KnownError } from '../../fixes/known-errors.ts';
+import { workloads } from '../workload/lib/subject.ts';
+import { refusedByWebhook, type FailedCall } from './lib/refused-pods.ts';
+import { renewBundle } from './webhook-ca-unusable.ts';
+import { callersIn, failOpen, failsClosed } from './lib/webhooks.ts';
 
 const UNTRUSTED = /signed by unknown authority|unable to (?:load root|parse bytes)/;
 /** Objects tell whether these still hold. */

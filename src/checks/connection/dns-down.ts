@@ -1,10 +1,10 @@
-import { doctor } from '../../model/commands.ts';
-import { endpointsOf } from '../../model/network/backends.ts';
-import { qualifiedName, refOf } from '../../model/ref.ts';
-import { MINUTE } from '../../model/time.ts';
-import { availabilityOf, defineCheck } from '../check.ts';
-import { fromObject } from '../evidence.ts';
-import { clusterDns } from './dns.ts';
+import { doctor } from '../../fixes/commands.ts';
+import { endpointsOf } from '../../k8s/network/backends.ts';
+import { qualifiedName, refOf } from '../../engine/ref.ts';
+import { MINUTE } from '../../text/time.ts';
+import { availabilityOf, defineCheck } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { clusterDns } from '../../facts/network/dns.ts';
 
 export const dnsDown = defineCheck({
   id: 'dns-down',

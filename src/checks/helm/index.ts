@@ -1,9 +1,9 @@
-import type { Area } from '../check.ts';
+import type { Area } from '../../engine/check.ts';
 import { installerWaiting } from './installer-waiting.ts';
-import { overviews } from './overview.ts';
-import { releaseFailed } from './release-failed.ts';
-import { releaseStuck } from './release-stuck.ts';
-import { releases } from './release.ts';
+import { overviews } from './lib/overview.ts';
+import { releaseFailed } from './helm-release-failed.ts';
+import { releaseStuck } from './helm-release-stuck.ts';
+import { releases } from './lib/release.ts';
 import { tillerCallerForbidden } from './tiller-caller-forbidden.ts';
 import { tillerDown } from './tiller-down.ts';
 import { tillerElsewhere } from './tiller-elsewhere.ts';
@@ -12,8 +12,8 @@ import { tillerForwardDropped } from './tiller-forward-dropped.ts';
 import { tillerForwardFailed } from './tiller-forward-failed.ts';
 import { tillerForwardRefused } from './tiller-forward-refused.ts';
 import { tillerOpen } from './tiller-open.ts';
-import { tillerVersionBad } from './tiller-version.ts';
-import { tillers } from './tiller.ts';
+import { tillerVersionBad } from './tiller-version-bad.ts';
+import { tillers } from './lib/tiller.ts';
 
 export const helmArea: Area = {
   subjects: [tillers, releases, overviews],

@@ -1,18 +1,18 @@
 import { unfinishedStep } from '../../logs/recognise.ts';
-import { installed } from '../../model/installed.ts';
-import { failureOf } from '../../model/jobs.ts';
-import type { Pod } from '../../model/kinds/pod.ts';
-import { PersistentVolumeClaim } from '../../model/kinds/storage.ts';
-import { containerStatuses, isActive, podTarget } from '../../model/pods.ts';
-import { podLog } from '../../model/probes/reads.ts';
-import { describeRef, refOf, sameRef } from '../../model/ref.ts';
-import type { View } from '../../model/view.ts';
-import { listOf } from '../../model/words.ts';
-import { controllersIn, type Workload } from '../../model/workload.ts';
-import { defineCheck } from '../check.ts';
-import { fromLog } from '../evidence.ts';
-import { workloads } from '../workload/subject.ts';
-import { readinessOf, shortfallOf, type Awaited } from './readiness.ts';
+import { installed } from '../../facts/installed.ts';
+import { failureOf } from '../../k8s/jobs.ts';
+import type { Pod } from '../../k8s/kinds/pod.ts';
+import { PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
+import { containerStatuses, isActive, podTarget } from '../../k8s/pods.ts';
+import { podLog } from '../../k8s/probes/reads.ts';
+import { describeRef, refOf, sameRef } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import { controllersIn, type Workload } from '../../k8s/workload.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromLog } from '../../engine/evidence.ts';
+import { workloads } from '../workload/lib/subject.ts';
+import { readinessOf, shortfallOf, type Awaited } from './lib/readiness.ts';
 
 const INSTALLER = /install|ansible|playbook|kubespray|helm|deployer|bootstrap/i;
 /** These have such words in their names, and install nothing in steps. */

@@ -1,9 +1,9 @@
-import { unique } from '../../model/collections.ts';
-import { defineCheck } from '../check.ts';
-import { fromObject, fromProbe } from '../evidence.ts';
-import { overviews } from './overview.ts';
-import { describeRights, grantToCaller, wholeCluster } from './rights.ts';
-import { callerLacksForTiller, seesPodsOf } from './tiller.ts';
+import { unique } from '../../engine/collections.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { overviews } from './lib/overview.ts';
+import { describeRights, grantToCaller, wholeCluster } from './lib/rights.ts';
+import { callerLacksForTiller, seesPodsOf } from './lib/tiller.ts';
 
 export const tillerCallerForbidden = defineCheck({
   id: 'tiller-caller-forbidden',

@@ -1,15 +1,15 @@
-import { patch } from '../../model/commands.ts';
-import { byHand } from '../../model/fixes.ts';
-import { TILLER_LABELS } from '../../model/helm/tiller.ts';
-import { formatLabels, hasLabels } from '../../model/labels.ts';
-import { describeRef } from '../../model/ref.ts';
-import type { Evidence } from '../../model/report.ts';
-import { MINUTE } from '../../model/time.ts';
-import { controllerDown } from '../add-on-down.ts';
-import { availabilityOf, defineCheck, type Fault } from '../check.ts';
-import { fromObject } from '../evidence.ts';
-import { LAST_IMAGE, RETIRED_REPOSITORY } from './tiller-version.ts';
-import { isAskedAbout, seesPodsOf, tillers, type ExaminedTiller } from './tiller.ts';
+import { patch } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { TILLER_LABELS } from '../../k8s/helm/tiller.ts';
+import { formatLabels, hasLabels } from '../../engine/labels.ts';
+import { describeRef } from '../../engine/ref.ts';
+import type { Evidence } from '../../engine/report.ts';
+import { MINUTE } from '../../text/time.ts';
+import { controllerDown } from '../../facts/add-on-down.ts';
+import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { LAST_IMAGE, RETIRED_REPOSITORY } from './tiller-version-bad.ts';
+import { isAskedAbout, seesPodsOf, tillers, type ExaminedTiller } from './lib/tiller.ts';
 
 const CONSEQUENCE = 'Helm 2 finds no ready tiller and can do nothing';
 

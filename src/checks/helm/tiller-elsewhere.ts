@@ -1,12 +1,12 @@
-import { only } from '../../model/collections.ts';
-import { doctor } from '../../model/commands.ts';
-import { TILLER_LABELS, tillerIn, tillerNamespaces } from '../../model/helm/tiller.ts';
-import { Pod } from '../../model/kinds/pod.ts';
-import { listOf } from '../../model/words.ts';
-import { defineCheck } from '../check.ts';
-import { fromObject } from '../evidence.ts';
-import { overviews } from './overview.ts';
-import { wholeCluster } from './rights.ts';
+import { only } from '../../engine/collections.ts';
+import { doctor } from '../../fixes/commands.ts';
+import { TILLER_LABELS, tillerIn, tillerNamespaces } from '../../k8s/helm/tiller.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import { listOf } from '../../text/words.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { overviews } from './lib/overview.ts';
+import { wholeCluster } from './lib/rights.ts';
 
 export const tillerElsewhere = defineCheck({
   id: 'tiller-elsewhere',

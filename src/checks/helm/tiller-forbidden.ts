@@ -1,15 +1,15 @@
-import { kubectl, kubectlOn } from '../../model/commands.ts';
-import { storageOf, type Tiller } from '../../model/helm/tiller.ts';
-import { ServiceAccount } from '../../model/kinds/configuration.ts';
-import { podTarget } from '../../model/pods.ts';
-import { accountMay, type Right } from '../../model/probes/helm.ts';
-import { podLog } from '../../model/probes/reads.ts';
-import type { View } from '../../model/view.ts';
-import { clip } from '../../model/words.ts';
-import { defineCheck, type ProposedFix } from '../check.ts';
-import { fromLog, fromProbe } from '../evidence.ts';
-import { describeRights } from './rights.ts';
-import { isAskedAbout, tillers } from './tiller.ts';
+import { kubectl, kubectlOn } from '../../fixes/commands.ts';
+import { storageOf, type Tiller } from '../../k8s/helm/tiller.ts';
+import { ServiceAccount } from '../../k8s/kinds/configuration.ts';
+import { podTarget } from '../../k8s/pods.ts';
+import { accountMay, type Right } from '../../k8s/probes/helm.ts';
+import { podLog } from '../../k8s/probes/reads.ts';
+import type { View } from '../../engine/view.ts';
+import { clip } from '../../text/words.ts';
+import { defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { fromLog, fromProbe } from '../../engine/evidence.ts';
+import { describeRights } from './lib/rights.ts';
+import { isAskedAbout, tillers } from './lib/tiller.ts';
 
 const OWN_ACCOUNT = 'tiller';
 

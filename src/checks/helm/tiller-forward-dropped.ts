@@ -1,10 +1,10 @@
-import { byHand } from '../../model/fixes.ts';
-import { TILLER_PORT } from '../../model/helm/tiller.ts';
-import { formatDuration, SECOND } from '../../model/time.ts';
-import { defineCheck } from '../check.ts';
-import { fromObject, fromProbe } from '../evidence.ts';
-import { wholeCluster } from './rights.ts';
-import { knockAt, tillers, tunnelTo } from './tiller.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { TILLER_PORT } from '../../k8s/helm/tiller.ts';
+import { formatDuration, SECOND } from '../../text/time.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { wholeCluster } from './lib/rights.ts';
+import { knockAt, tillers, tunnelTo } from './lib/tiller.ts';
 
 /** During a call Helm 2 pings tiller this often, which keeps a tunnel busy. */
 const KEEPALIVE_MS = 30 * SECOND;

@@ -1,11 +1,11 @@
-import { byHand } from '../../model/fixes.ts';
-import { TILLER_PORT } from '../../model/helm/tiller.ts';
-import { ref } from '../../model/ref.ts';
-import { availabilityOf, defineCheck, type Fault } from '../check.ts';
-import { fromProbe } from '../evidence.ts';
-import { wholeCluster } from './rights.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { TILLER_PORT } from '../../k8s/helm/tiller.ts';
+import { ref } from '../../engine/ref.ts';
+import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
+import { fromProbe } from '../../engine/evidence.ts';
+import { wholeCluster } from './lib/rights.ts';
 import { isRefused } from './tiller-forward-refused.ts';
-import { knockAt, tillers, tunnelTo } from './tiller.ts';
+import { knockAt, tillers, tunnelTo } from './lib/tiller.ts';
 
 interface KnownCause extends Pick<Fault, 'summary' | 'confidence'> {
   sign: RegExp;

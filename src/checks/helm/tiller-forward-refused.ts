@@ -1,11 +1,11 @@
-import { patch } from '../../model/commands.ts';
-import { isMasked } from '../../model/credentials.ts';
-import { TILLER_PORT, type Tiller } from '../../model/helm/tiller.ts';
-import type { Tunnel } from '../../model/probes/helm.ts';
-import { refOf } from '../../model/ref.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../check.ts';
-import { fromObject, fromProbe } from '../evidence.ts';
-import { knockAt, serviceOf, tillers, tunnelTo } from './tiller.ts';
+import { patch } from '../../fixes/commands.ts';
+import { isMasked } from '../../text/credentials.ts';
+import { TILLER_PORT, type Tiller } from '../../k8s/helm/tiller.ts';
+import type { Tunnel } from '../../k8s/probes/helm.ts';
+import { refOf } from '../../engine/ref.ts';
+import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { knockAt, serviceOf, tillers, tunnelTo } from './lib/tiller.ts';
 
 const EVERY_ADDRESS = `:${TILLER_PORT}`;
 const LISTEN_FLAG = /^--?listen(=|$)/;

@@ -1,9 +1,9 @@
-import { byHand } from '../../model/fixes.ts';
-import { listensOnLoopback, TILLER_PORT, usesTls, verifiesClients } from '../../model/helm/tiller.ts';
-import { defineCheck } from '../check.ts';
-import { fromObject } from '../evidence.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { listensOnLoopback, TILLER_PORT, usesTls, verifiesClients } from '../../k8s/helm/tiller.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
 import { accountOf } from './tiller-forbidden.ts';
-import { tillers } from './tiller.ts';
+import { tillers } from './lib/tiller.ts';
 
 export const tillerOpen = defineCheck({
   id: 'tiller-open',

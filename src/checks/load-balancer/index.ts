@@ -1,15 +1,15 @@
-import type { Area } from '../check.ts';
-import { addressUnavailable } from './address-unavailable.ts';
-import { classUnclaimed } from './class-unclaimed.ts';
-import { loadBalancerControllerDown } from './controller-down.ts';
-import { hostPortTaken } from './host-port-taken.ts';
-import { notAdvertised } from './not-advertised.ts';
-import { notImplemented } from './not-implemented.ts';
-import { poolExhausted } from './pool-exhausted.ts';
-import { poolMissing } from './pool-missing.ts';
-import { providerError } from './provider-error.ts';
-import { addressChecks } from './reason.ts';
-import { unanswered } from './unanswered.ts';
+import type { Area } from '../../engine/check.ts';
+import { addressUnavailable } from './load-balancer-address-unavailable.ts';
+import { classUnclaimed } from './load-balancer-class-unclaimed.ts';
+import { loadBalancerControllerDown } from './load-balancer-controller-down.ts';
+import { hostPortTaken } from './load-balancer-host-port-taken.ts';
+import { notAdvertised } from './load-balancer-not-advertised.ts';
+import { notImplemented } from './load-balancer-not-implemented.ts';
+import { poolExhausted } from './load-balancer-pool-exhausted.ts';
+import { poolMissing } from './load-balancer-pool-missing.ts';
+import { providerError } from './load-balancer-provider-error.ts';
+import { addressChecks } from './lib/reason.ts';
+import { unanswered } from './load-balancer-pending.ts';
 
 export const loadBalancerArea: Area = {
   subjects: [],

@@ -1,20 +1,20 @@
-import { isDefined } from '../../model/collections.ts';
-import type { View } from '../../model/view.ts';
-import { defineCheck, type Area, type Subject } from '../check.ts';
-import { toHop } from '../helm/hops.ts';
-import { cpu, memory } from './capacity.ts';
-import { releases, tiller } from './helm.ts';
-import { ingressClass } from './ingress-class.ts';
-import { untested, type Item, type Judgement } from './item.ts';
-import { loadBalancer } from './load-balancer.ts';
-import { acrossNodes, dns } from './network.ts';
-import { nodes } from './nodes.ts';
-import type { PreflightRef, Requirements } from './requirements.ts';
-import { namespace, rights } from './rights.ts';
-import { claims, storageClass } from './storage-class.ts';
-import { version } from './version.ts';
-import { volumes } from './volumes.ts';
-import { webhooks } from './webhooks.ts';
+import { isDefined } from '../../engine/collections.ts';
+import type { View } from '../../engine/view.ts';
+import { defineCheck, type Area, type Subject } from '../../engine/check.ts';
+import { toHop } from '../helm/lib/hops.ts';
+import { cpu, memory } from './lib/capacity.ts';
+import { releases, tiller } from './lib/helm.ts';
+import { ingressClass } from './preflight-ingress-class.ts';
+import { untested, type Item, type Judgement } from './lib/item.ts';
+import { loadBalancer } from './preflight-load-balancer.ts';
+import { acrossNodes, dns } from './preflight-pod-network.ts';
+import { nodes } from './preflight-nodes.ts';
+import type { PreflightRef, Requirements } from './lib/requirements.ts';
+import { namespace, rights } from './preflight-rights.ts';
+import { claims, storageClass } from './preflight-storage-class.ts';
+import { version } from './preflight-version.ts';
+import { volumes } from './preflight-volumes.ts';
+import { webhooks } from './lib/webhooks.ts';
 
 /** In the order of the report's lines. */
 const items: readonly Item[] = [

@@ -1,6 +1,6 @@
 import { catalogue, explanations } from '../../checks/index.ts';
-import type { Explanation } from '../../model/report.ts';
-import { UserError } from '../../model/user-error.ts';
+import type { Explanation } from '../../engine/report.ts';
+import { UserError } from '../../text/user-error.ts';
 import { renderJson, renderYaml } from '../../report/data.ts';
 import {
   catalogueAsMarkdown,

@@ -1,6 +1,6 @@
-import { diagnoseFleet, type FleetQuestion } from '../../diagnose/federation.ts';
-import { Service } from '../../model/kinds/network.ts';
-import { UserError } from '../../model/user-error.ts';
+import { diagnoseFleet, type FleetQuestion } from '../../federation/diagnose.ts';
+import { Service } from '../../k8s/kinds/network.ts';
+import { UserError } from '../../text/user-error.ts';
 import { notFound } from '../answer.ts';
 import { text, texts, type CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';

@@ -1,7 +1,7 @@
-import { helmRef } from '../../checks/helm/overview.ts';
-import { doctor } from '../../model/commands.ts';
-import { HOUR, SECOND } from '../../model/time.ts';
-import { UserError } from '../../model/user-error.ts';
+import { helmRef } from '../../checks/helm/lib/overview.ts';
+import { doctor } from '../../fixes/commands.ts';
+import { HOUR, SECOND } from '../../text/time.ts';
+import { UserError } from '../../text/user-error.ts';
 import { answer } from '../answer.ts';
 import { repeated, text, type Arguments, type CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';

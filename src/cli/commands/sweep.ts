@@ -1,8 +1,8 @@
 import { subjects } from '../../checks/index.ts';
-import type { Named, Sweep } from '../../diagnose/question.ts';
-import { Pod } from '../../model/kinds/pod.ts';
-import { describeQuery } from '../../model/query.ts';
-import { UserError } from '../../model/user-error.ts';
+import type { Named, Sweep } from '../../engine/question.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import { describeQuery } from '../../engine/query.ts';
+import { UserError } from '../../text/user-error.ts';
 import { answer } from '../answer.ts';
 import { text, type CommandDefinition } from '../command.ts';
 import type { About } from '../inquiry.ts';

@@ -1,6 +1,6 @@
-import { connectionRef } from '../../checks/connection/connection.ts';
-import { hostPort, parseHostPort } from '../../model/network/addresses.ts';
-import { UserError } from '../../model/user-error.ts';
+import { connectionRef } from '../../facts/network/connection.ts';
+import { hostPort, parseHostPort } from '../../k8s/network/addresses.ts';
+import { UserError } from '../../text/user-error.ts';
 import { answer } from '../answer.ts';
 import { text, type CommandDefinition } from '../command.ts';
 

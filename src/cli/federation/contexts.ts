@@ -1,8 +1,8 @@
-import { globMatcher } from '../../diagnose/federation.ts';
+import { globMatcher } from '../../federation/diagnose.ts';
 import type { listContexts } from '../../kube/contexts.ts';
-import { unique, uniqueBy } from '../../model/collections.ts';
-import { nearest } from '../../model/nearest.ts';
-import { UserError } from '../../model/user-error.ts';
+import { unique, uniqueBy } from '../../engine/collections.ts';
+import { nearest } from '../../text/nearest.ts';
+import { UserError } from '../../text/user-error.ts';
 
 const MOST_UNASKED = 6;
 

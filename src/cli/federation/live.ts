@@ -1,10 +1,10 @@
-import { memberWants } from '../../checks/federation/member.ts';
-import { diagnoseFleet, type FleetQuestion, type Reading } from '../../diagnose/federation.ts';
+import { memberWants } from '../../federation/member.ts';
+import { diagnoseFleet, type FleetQuestion, type Reading } from '../../federation/diagnose.ts';
 import { gather } from '../../gather/gather.ts';
 import type { LiveCluster, Pass } from '../../gather/live/live-cluster.ts';
-import { SECOND } from '../../model/time.ts';
-import { UserError } from '../../model/user-error.ts';
-import type { Scope } from '../../model/view.ts';
+import { SECOND } from '../../text/time.ts';
+import { UserError } from '../../text/user-error.ts';
+import type { Scope } from '../../engine/view.ts';
 import { openClient, printedConnection } from '../connection.ts';
 import type { Lookout } from '../live-lookout.ts';
 import { runLive } from '../live.ts';

@@ -1,10 +1,10 @@
-import { isDefined, only, unique } from '../../model/collections.ts';
-import type { Service } from '../../model/kinds/network.ts';
-import { Pod } from '../../model/kinds/pod.ts';
-import { podLog } from '../../model/probes/reads.ts';
-import { refKey, refOf } from '../../model/ref.ts';
-import { Snapshot } from '../../model/snapshot.ts';
-import { count } from '../../model/words.ts';
+import { isDefined, only, unique } from '../../engine/collections.ts';
+import type { Service } from '../../k8s/kinds/network.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import { podLog } from '../../k8s/probes/reads.ts';
+import { refKey, refOf } from '../../engine/ref.ts';
+import { Snapshot } from '../../engine/snapshot.ts';
+import { count } from '../../text/words.ts';
 import { BEYOND_MANIFESTS } from '../closed-source.ts';
 import type { Contents, Found } from './contents.ts';
 import { recordCoverage } from './coverage.ts';

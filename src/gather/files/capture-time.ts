@@ -1,5 +1,5 @@
-import { isRecord } from '../../model/collections.ts';
-import { SECOND } from '../../model/time.ts';
+import { isRecord } from '../../engine/collections.ts';
+import { SECOND } from '../../text/time.ts';
 import type { Fields } from './conform.ts';
 
 /** Fields that say when something happened. Others, such as a certificate's notAfter, may lie in the future. */

@@ -1,11 +1,11 @@
 import { basename, dirname } from 'node:path';
-import { groupBy, only, unique } from '../../model/collections.ts';
-import { Event, Node } from '../../model/kinds/cluster.ts';
-import type { Kind } from '../../model/kinds/kind.ts';
-import { Service } from '../../model/kinds/network.ts';
-import { Pod } from '../../model/kinds/pod.ts';
-import { DaemonSet, Deployment, ReplicaSet } from '../../model/kinds/workloads.ts';
-import type { Read } from '../../model/snapshot.ts';
+import { groupBy, only, unique } from '../../engine/collections.ts';
+import { Event, Node } from '../../k8s/kinds/cluster.ts';
+import type { Kind } from '../../k8s/kinds/kind.ts';
+import { Service } from '../../k8s/kinds/network.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import { DaemonSet, Deployment, ReplicaSet } from '../../k8s/kinds/workloads.ts';
+import type { Read } from '../../engine/snapshot.ts';
 import type { Listing } from './contents.ts';
 
 /** `kubectl cluster-info dump` writes the nodes, then these for each namespace, in this order and never filtered. */

@@ -1,5 +1,5 @@
-import { isRecord } from '../../model/collections.ts';
-import type { Kind } from '../../model/kinds/kind.ts';
+import { isRecord } from '../../engine/collections.ts';
+import type { Kind } from '../../k8s/kinds/kind.ts';
 import type { Path } from './parse.ts';
 import { REQUIRED, shapeOf, typeOf } from './shapes.ts';
 

@@ -1,9 +1,9 @@
-import { isRecord } from '../../model/collections.ts';
-import type { Kind, KubeObject } from '../../model/kinds/kind.ts';
-import { logLines, type LogRequest } from '../../model/probes/reads.ts';
-import { fieldValue } from '../../model/query.ts';
-import type { Skipped } from '../../model/report.ts';
-import { UserError } from '../../model/user-error.ts';
+import { isRecord } from '../../engine/collections.ts';
+import type { Kind, KubeObject } from '../../k8s/kinds/kind.ts';
+import { logLines, type LogRequest } from '../../k8s/probes/reads.ts';
+import { fieldValue } from '../../engine/query.ts';
+import type { Skipped } from '../../engine/report.ts';
+import { UserError } from '../../text/user-error.ts';
 import { newestTimeIn } from './capture-time.ts';
 import { conform, Misshapen, type Fields } from './conform.ts';
 import { isRemoved, kindMeant, readingsOf } from './kind-of.ts';

@@ -2,9 +2,9 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { addAbortSignal, type Readable } from 'node:stream';
-import { compareText, unique } from '../../model/collections.ts';
-import { decode } from '../../model/decode.ts';
-import { UserError } from '../../model/user-error.ts';
+import { compareText, unique } from '../../engine/collections.ts';
+import { decode } from '../../text/decode.ts';
+import { UserError } from '../../text/user-error.ts';
 import { LIMITS, tooLarge } from './limits.ts';
 
 export const WHAT_IS_READ =

@@ -1,6 +1,6 @@
-import { groupBy } from '../../model/collections.ts';
-import { kinds } from '../../model/kinds/index.ts';
-import type { Kind } from '../../model/kinds/kind.ts';
+import { groupBy } from '../../engine/collections.ts';
+import { kinds } from '../../k8s/kinds/index.ts';
+import type { Kind } from '../../k8s/kinds/kind.ts';
 
 const groupOf = (apiVersion: string) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 const readings = groupBy(kinds, ({ kind, apiVersions }) => `${groupOf(apiVersions[0] ?? '')}/${kind}`);

@@ -1,4 +1,4 @@
-import { UserError } from '../../model/user-error.ts';
+import { UserError } from '../../text/user-error.ts';
 
 const MB = 2 ** 20;
 

@@ -1,6 +1,6 @@
-import type { Snapshot } from '../../model/snapshot.ts';
-import { UserError } from '../../model/user-error.ts';
-import { listOf } from '../../model/words.ts';
+import type { Snapshot } from '../../engine/snapshot.ts';
+import { UserError } from '../../text/user-error.ts';
+import { listOf } from '../../text/words.ts';
 import type { Contents } from './contents.ts';
 import { findInputs, isDumpedLog, linesOf, WHAT_IS_READ, type Input, type Stdin } from './inputs.ts';
 import { readSnapshot, startsSnapshot } from './read-snapshot.ts';

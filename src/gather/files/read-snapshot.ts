@@ -1,7 +1,7 @@
-import { isRecord } from '../../model/collections.ts';
-import { sharingParts } from '../../model/sharing.ts';
-import { Snapshot } from '../../model/snapshot.ts';
-import { UserError } from '../../model/user-error.ts';
+import { isRecord } from '../../engine/collections.ts';
+import { sharingParts } from '../sharing.ts';
+import { Snapshot } from '../../engine/snapshot.ts';
+import { UserError } from '../../text/user-error.ts';
 import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type Entry, type Header } from './snapshot-format.ts';
 
 type Fields = Record<string, unknown>;

@@ -1,5 +1,5 @@
-import type { KubeObject } from '../../model/kinds/kind.ts';
-import type { Observation, Provenance, Read } from '../../model/snapshot.ts';
+import type { KubeObject } from '../../k8s/kinds/kind.ts';
+import type { Observation, Provenance, Read } from '../../engine/snapshot.ts';
 
 // A snapshot file is JSON lines: a header, then entries in any order, then an end mark. docs/snapshots.md describes it.
 

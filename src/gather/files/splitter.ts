@@ -1,4 +1,4 @@
-import { LOG_TAIL_LINES, type LogRequest } from '../../model/probes/reads.ts';
+import { LOG_TAIL_LINES, type LogRequest } from '../../k8s/probes/reads.ts';
 import { LIMITS, tooDeep, tooLarge, type Place } from './limits.ts';
 
 /** One YAML or JSON document, not yet parsed. */

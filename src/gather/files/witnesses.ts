@@ -1,13 +1,13 @@
-import { claimNamesOf } from '../../model/claims.ts';
-import { configReferences } from '../../model/config-references.ts';
-import type { KubeObject } from '../../model/kinds/kind.ts';
-import type { EndpointSlice, Service } from '../../model/kinds/network.ts';
-import type { Pod } from '../../model/kinds/pod.ts';
-import type { PersistentVolumeClaim } from '../../model/kinds/storage.ts';
-import { selectorOf } from '../../model/network/ports.ts';
-import { isReady } from '../../model/pods.ts';
-import { ref, type Ref } from '../../model/ref.ts';
-import { controllerRefOf, type Controller } from '../../model/workload.ts';
+import { claimNamesOf } from '../../k8s/claims.ts';
+import { configReferences } from '../../k8s/config-references.ts';
+import type { KubeObject } from '../../k8s/kinds/kind.ts';
+import type { EndpointSlice, Service } from '../../k8s/kinds/network.ts';
+import type { Pod } from '../../k8s/kinds/pod.ts';
+import type { PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
+import { selectorOf } from '../../k8s/network/ports.ts';
+import { isReady } from '../../k8s/pods.ts';
+import { ref, type Ref } from '../../engine/ref.ts';
+import { controllerRefOf, type Controller } from '../../k8s/workload.ts';
 
 // What one object proves of others. A list that lacks an object that must exist is not the whole list.
 

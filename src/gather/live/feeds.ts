@@ -1,7 +1,7 @@
 import type { ApiClient } from '../../kube/api.ts';
-import { queryKey } from '../../model/query.ts';
-import type { ObjectWant } from '../../model/snapshot.ts';
-import { MINUTE } from '../../model/time.ts';
+import { queryKey } from '../../engine/query.ts';
+import type { ObjectWant } from '../../engine/snapshot.ts';
+import { MINUTE } from '../../text/time.ts';
 import { Feed } from './feed.ts';
 
 /** Each takes a connection. */

@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { ApiError } from '../../kube/api-error.ts';
-import { describeQuery } from '../../model/query.ts';
-import type { Skipped } from '../../model/report.ts';
-import { Snapshot, type ObjectWant } from '../../model/snapshot.ts';
+import { describeQuery } from '../../engine/query.ts';
+import type { Skipped } from '../../engine/report.ts';
+import { Snapshot, type ObjectWant } from '../../engine/snapshot.ts';
 import type { Source } from '../gather.ts';
 import { ObjectReader } from '../object-reader.ts';
 import type { Feed } from './feed.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { observationKey, type Observation, type ProbeWant, type Snapshot } from '../../model/snapshot.ts';
-import { SECOND } from '../../model/time.ts';
-import { messageOf } from '../../model/user-error.ts';
+import { observationKey, type Observation, type ProbeWant, type Snapshot } from '../../engine/snapshot.ts';
+import { SECOND } from '../../text/time.ts';
+import { messageOf } from '../../text/user-error.ts';
 import { ProbeRuns, type ProbeSetting } from './probe-runs.ts';
 import { areWeighedTogether, basisOf, shelfLife } from './shelf-life.ts';
 import { waitAtMost } from './timing.ts';

@@ -1,7 +1,7 @@
-import { dialFromOwnPod } from '../../model/probes/network.ts';
-import type { Observation, ProbeWant } from '../../model/snapshot.ts';
-import { MINUTE } from '../../model/time.ts';
-import type { Scope } from '../../model/view.ts';
+import { dialFromOwnPod } from '../../k8s/probes/network.ts';
+import type { Observation, ProbeWant } from '../../engine/snapshot.ts';
+import { MINUTE } from '../../text/time.ts';
+import type { Scope } from '../../engine/view.ts';
 import type { ProbeContext } from '../../probes/runner.ts';
 import { Prober } from '../prober.ts';
 import { openWorkbench, type Workbench } from '../workbench.ts';

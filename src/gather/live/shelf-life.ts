@@ -1,13 +1,13 @@
-import { isRecord } from '../../model/collections.ts';
-import { EndpointSlice, NetworkPolicy, Service } from '../../model/kinds/network.ts';
-import { Pod } from '../../model/kinds/pod.ts';
-import { Ingress } from '../../model/kinds/routing.ts';
-import { callerName } from '../../model/probes/helm.ts';
-import { dialFromOwnPod } from '../../model/probes/network.ts';
-import { objectNames, serverVersion } from '../../model/probes/reads.ts';
-import type { ProbeWant, Snapshot } from '../../model/snapshot.ts';
-import { MINUTE, SECOND } from '../../model/time.ts';
-import type { Scope } from '../../model/view.ts';
+import { isRecord } from '../../engine/collections.ts';
+import { EndpointSlice, NetworkPolicy, Service } from '../../k8s/kinds/network.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import { Ingress } from '../../k8s/kinds/routing.ts';
+import { callerName } from '../../k8s/probes/helm.ts';
+import { dialFromOwnPod } from '../../k8s/probes/network.ts';
+import { objectNames, serverVersion } from '../../k8s/probes/reads.ts';
+import type { ProbeWant, Snapshot } from '../../engine/snapshot.ts';
+import { MINUTE, SECOND } from '../../text/time.ts';
+import type { Scope } from '../../engine/view.ts';
 import { pauseAfter, type Backoff } from './timing.ts';
 
 const REPEATS: Backoff = { firstMs: 2 * SECOND, mostMs: 30 * SECOND };

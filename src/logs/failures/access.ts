@@ -1,8 +1,8 @@
-import { kubectl } from '../../model/commands.ts';
-import { byHand } from '../../model/fixes.ts';
-import { ref } from '../../model/ref.ts';
-import type { Command, Fix } from '../../model/report.ts';
-import { listOf } from '../../model/words.ts';
+import { kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { ref } from '../../engine/ref.ts';
+import type { Command, Fix } from '../../engine/report.ts';
+import { listOf } from '../../text/words.ts';
 import { SWEEP } from '../advice.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';

@@ -1,6 +1,6 @@
-import { doctor } from '../../model/commands.ts';
-import { byHand } from '../../model/fixes.ts';
-import { qualifiedName } from '../../model/ref.ts';
+import { doctor } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { qualifiedName } from '../../engine/ref.ts';
 import { about, objectNamed } from '../advice.ts';
 import type { Names } from '../diagnosis.ts';
 import type { KnownFailure } from '../known-failure.ts';

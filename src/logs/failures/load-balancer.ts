@@ -1,6 +1,6 @@
-import { patch } from '../../model/commands.ts';
-import { byHand } from '../../model/fixes.ts';
-import { qualifiedName } from '../../model/ref.ts';
+import { patch } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { qualifiedName } from '../../engine/ref.ts';
 import { about, objectNamed } from '../advice.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';

@@ -1,5 +1,5 @@
-import type { Command } from '../../model/report.ts';
-import { doctor } from '../../model/commands.ts';
+import type { Command } from '../../engine/report.ts';
+import { doctor } from '../../fixes/commands.ts';
 import type { Names } from '../diagnosis.ts';
 import { ADDRESS, HOST, PORT, re } from '../rule.ts';
 

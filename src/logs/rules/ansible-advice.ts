@@ -1,6 +1,6 @@
-import { doctor, kubectl } from '../../model/commands.ts';
-import { byHand } from '../../model/fixes.ts';
-import { count } from '../../model/words.ts';
+import { doctor, kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { count } from '../../text/words.ts';
 import { SWEEP } from '../advice.ts';
 import type { Diagnosis, Quote } from '../diagnosis.ts';
 

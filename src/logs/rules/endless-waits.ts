@@ -1,6 +1,6 @@
-import { doctor } from '../../model/commands.ts';
-import { byHand } from '../../model/fixes.ts';
-import { formatDuration, SECOND } from '../../model/time.ts';
+import { doctor } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { formatDuration, SECOND } from '../../text/time.ts';
 import type { Diagnosis } from '../diagnosis.ts';
 import { messagesAfter, Repeats, wentOn, type Ending } from '../ending.ts';
 import { shapeOf, soundsWell } from '../line-facts.ts';

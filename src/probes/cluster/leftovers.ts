@@ -1,8 +1,8 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { METADATA_LIST } from '../../kube/api.ts';
-import type { Wire } from '../../model/kinds/fields.ts';
-import { leftovers, type Leftover } from '../../model/probes/cluster.ts';
-import { fieldValue } from '../../model/query.ts';
+import type { Wire } from '../../k8s/kinds/fields.ts';
+import { leftovers, type Leftover } from '../../k8s/probes/cluster.ts';
+import { fieldValue } from '../../engine/query.ts';
 import { defineRunner, NotTested, type ProbeContext } from '../runner.ts';
 
 // Metadata alone, since what is left may be a Secret.

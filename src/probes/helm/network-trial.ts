@@ -1,4 +1,4 @@
-import { networkTrial, TRIAL_HOST, type NodeTrial } from '../../model/probes/preflight.ts';
+import { networkTrial, TRIAL_HOST, type NodeTrial } from '../../k8s/probes/preflight.ts';
 import { dial } from '../network/dial.ts';
 import { awaitOwnPod, createOwnPod, OWN_CONTAINER } from '../own-pod.ts';
 import { defineRunner, type ProbeContext } from '../runner.ts';

@@ -1,7 +1,7 @@
 import { ApiError } from '../../kube/api-error.ts';
-import { maskCredentials } from '../../model/credentials.ts';
-import { heldForward, type Tunnel } from '../../model/probes/helm.ts';
-import { clip } from '../../model/words.ts';
+import { maskCredentials } from '../../text/credentials.ts';
+import { heldForward, type Tunnel } from '../../k8s/probes/helm.ts';
+import { clip } from '../../text/words.ts';
 import { defineRunner } from '../runner.ts';
 
 /** These say nothing of the way to the pod. */

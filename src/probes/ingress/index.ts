@@ -1,4 +1,4 @@
-import { httpRequest } from '../../model/probes/http.ts';
+import { httpRequest } from '../../k8s/probes/http.ts';
 import { defineRunner, type Runner } from '../runner.ts';
 import { podRequestRunner } from './pod-request.ts';
 import { requestFromHere } from './request.ts';

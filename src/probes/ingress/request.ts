@@ -3,11 +3,11 @@ import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { isIP, isIPv6 } from 'node:net';
 import { TLSSocket } from 'node:tls';
-import { describeCertificate } from '../../model/certificates.ts';
-import { maskCredentials } from '../../model/credentials.ts';
-import { stockPageIn, type HttpRequest, type HttpResult } from '../../model/probes/http.ts';
-import { SECOND } from '../../model/time.ts';
-import { clip } from '../../model/words.ts';
+import { describeCertificate } from '../../k8s/certificates.ts';
+import { maskCredentials } from '../../text/credentials.ts';
+import { stockPageIn, type HttpRequest, type HttpResult } from '../../k8s/probes/http.ts';
+import { SECOND } from '../../text/time.ts';
+import { clip } from '../../text/words.ts';
 import { isDialable } from './dialable.ts';
 
 const CONNECT_MS = 2 * SECOND;

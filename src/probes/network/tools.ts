@@ -1,5 +1,5 @@
-import { hostPort } from '../../model/network/addresses.ts';
-import type { Dialled } from '../../model/probes/network.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import type { Dialled } from '../../k8s/probes/network.ts';
 
 const WAIT = '4';
 

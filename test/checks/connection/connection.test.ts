@@ -1,5 +1,5 @@
 import test from 'ava';
-import { connectionRef } from '../../../src/checks/connection/connection.ts';
+import { connectionRef } from '../../../src/facts/network/connection.ts';
 import { ago, diagnose } from '../../support/diagnose.ts';
 import { clusterDns, deployment, listensOn, patchOf, policy, service, withEndpoints } from '../../support/network.ts';
 

@@ -1,6 +1,6 @@
 import test from 'ava';
-import { connectionRef } from '../../../src/checks/connection/connection.ts';
-import { withoutSlip } from '../../../src/model/network/label-slips.ts';
+import { connectionRef } from '../../../src/facts/network/connection.ts';
+import { withoutSlip } from '../../../src/k8s/network/label-slips.ts';
 import { diagnose } from '../../support/diagnose.ts';
 import { clusterDns, deployment, listensOn, patchOf, policy, service, withEndpoints } from '../../support/network.ts';
 

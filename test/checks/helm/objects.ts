@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { helmRef } from '../../../src/checks/helm/overview.ts';
+import { helmRef } from '../../../src/checks/helm/lib/overview.ts';
 import { ago, diagnose } from '../../support/diagnose.ts';
 
 /** A Deployment with its ReplicaSet and one pod. With `waiting`, the pod's container waits for that reason. */

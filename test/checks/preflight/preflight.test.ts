@@ -1,5 +1,5 @@
 import test from 'ava';
-import { preflightRef } from '../../../src/checks/preflight/requirements.ts';
+import { preflightRef } from '../../../src/checks/preflight/lib/requirements.ts';
 import { diagnose } from '../../support/diagnose.ts';
 import { deployment, firstFix, line, revision, tiller, working } from '../helm/objects.ts';
 

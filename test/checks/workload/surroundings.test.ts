@@ -1,5 +1,5 @@
 import test from 'ava';
-import { objectNames } from '../../../src/model/probes/reads.ts';
+import { objectNames } from '../../../src/k8s/probes/reads.ts';
 import { diagnose } from '../../support/diagnose.ts';
 import { commands, crashed, deployment, exit, logging, named, ownedBy, pod } from './objects.ts';
 import { running, service, template, waiting, words } from './objects.ts';

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { kindNamed } from '../../../src/model/kinds/index.ts';
+import { kindNamed } from '../../../src/k8s/kinds/index.ts';
 import { ago } from '../../support/diagnose.ts';
 import { deployment, service, withEndpoints } from '../../support/network.ts';
 import { clock, clusterDump, crashing, examine, folderOf, kubectlGet, listOf, load, served } from './support.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { loadFiles } from '../../../src/gather/files/load.ts';
 import { snapshotText, writeSnapshot } from '../../../src/gather/files/write-snapshot.ts';
-import { UserError } from '../../../src/model/user-error.ts';
+import { UserError } from '../../../src/text/user-error.ts';
 import { deployment, service } from '../../support/network.ts';
 import { clusterDump, examine, folderOf, load, MANIFESTS } from './support.ts';
 

@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { stringify } from 'yaml';
 import { run } from '../../../src/cli/run.ts';
 import { loadFiles } from '../../../src/gather/files/load.ts';
-import { kindNamed } from '../../../src/model/kinds/index.ts';
+import { kindNamed } from '../../../src/k8s/kinds/index.ts';
 import { ago } from '../../support/diagnose.ts';
 
 const root = mkdtempSync(join(tmpdir(), 'doctor-files-'));

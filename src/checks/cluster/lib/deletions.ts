@@ -1,0 +1,61 @@
+import { Namespace } from '../../../k8s/kinds/cluster.ts';
+import { ConfigMap } from '../../../k8s/kinds/configuration.ts';
+import { conditionOf, type Kind, type KubeObject } from '../../../k8s/kinds/kind.ts';
+import { Service } from '../../../k8s/kinds/network.ts';
+import { Ingress } from '../../../k8s/kinds/routing.ts';
+import { Secret } from '../../../k8s/kinds/secret.ts';
+import { PersistentVolume, PersistentVolumeClaim } from '../../../k8s/kinds/storage.ts';
+import { refOf } from '../../../engine/ref.ts';
+import type { View } from '../../../engine/view.ts';
+import { controllerKinds } from '../../../k8s/workload.ts';
+import type { Subject } from '../../../engine/check.ts';
+import { inScope } from '../../../engine/object-subject.ts';
+
+/** Kinds that a sweep reads anyway, and PersistentVolumes. Objects of other kinds are found once their namespace waits for them. */
+const KINDS: readonly Kind[] = [
+  Namespace,
+  Service,
+  Ingress,
+  PersistentVolumeClaim,
+  PersistentVolume,
+  ...controllerKinds,
+];
+
+/** These are never listed, so they are examined only by name. */
+const NAMEABLE: readonly Kind[] = [...KINDS, ConfigMap, Secret];
+
+function sweptNamespace(view: View): KubeObject[] {
+  const { namespace, selector } = view.scope;
+  return namespace === undefined || selector ? [] : [...view.held(Namespace, { name: namespace })];
+}
+
+/** Objects that are being deleted. */
+export const deletions: Subject<KubeObject> = {
+  area: 'Deletions',
+  kinds: NAMEABLE.map(({ kind }) => kind),
+  all: (view) =>
+    view
+      .each([...KINDS, undefined], (kind) => (kind ? inScope(view, kind) : sweptNamespace(view)))
+      .flat()
+      .filter(({ metadata }) => metadata.deletionTimestamp)
+      .map(refOf),
+  load(view, target) {
+    const kind = NAMEABLE.find((each) => each.kind === target.kind);
+    const object = kind && view.optional(() => view.get(kind, target.namespace, target.name));
+    return object?.metadata.deletionTimestamp ? object : undefined;
+  },
+};
+
+export const isNamespace = (object: KubeObject): object is Namespace => object.kind === 'Namespace';
+
+/** What the namespace controller says under a condition, where it holds. */
+export function complaint(namespace: Namespace, type: string): string | undefined {
+  const condition = conditionOf(namespace, type);
+  return condition?.status === 'True' ? condition.message : undefined;
+}
+
+/** "pods", "widgets.example.com" */
+export function remainingResources(namespace: Namespace): string[] {
+  const message = complaint(namespace, 'NamespaceContentRemaining') ?? '';
+  return [...message.matchAll(/(\S+?)\.? has \d+ resource instances/g)].flatMap(([, resource]) => resource ?? []);
+}

@@ -1,0 +1,92 @@
+import {
+  APIService,
+  MutatingWebhookConfiguration,
+  Namespace,
+  Node,
+  ValidatingWebhookConfiguration,
+  type Webhook,
+  type WebhookConfiguration,
+} from '../../../k8s/kinds/cluster.ts';
+import type { Kind, KubeObject } from '../../../k8s/kinds/kind.ts';
+import { Pod } from '../../../k8s/kinds/pod.ts';
+import { formatSelector, matchesSelector } from '../../../engine/labels.ts';
+import { isActive, isReady } from '../../../k8s/pods.ts';
+import { refOf, type Ref } from '../../../engine/ref.ts';
+import type { View } from '../../../engine/view.ts';
+import { ownersOf } from '../../../k8s/workload.ts';
+import type { Subject } from '../../../engine/check.ts';
+import { inScope, objectSubject } from '../../../engine/object-subject.ts';
+
+/** Objects outside namespaces: all of them for -A, else those that concern the namespace. */
+function concerning<T extends KubeObject>(
+  view: View,
+  kind: Kind<T>,
+  concerns: (object: T, namespace: string) => boolean,
+): Ref[] {
+  const { namespace, selector } = view.scope;
+  if (namespace === undefined || selector) return inScope(view, kind).map(refOf);
+  return view
+    .held(kind)
+    .filter((object) => concerns(object, namespace))
+    .map(refOf);
+}
+
+export const nodes = objectSubject(Node, {
+  area: 'Nodes',
+  dependents(view, { metadata }) {
+    const pods = view.held(Pod, { namespace: view.scope.namespace, fields: { 'spec.nodeName': metadata.name } });
+    return ownersOf(
+      view,
+      pods.filter((pod) => isActive(pod) && !isReady(pod)),
+    );
+  },
+});
+
+/** A namespace's sweep covers those that it serves. */
+export const apiServices = objectSubject(APIService, {
+  area: 'API services',
+  all: (view) => concerning(view, APIService, ({ spec }, namespace) => spec?.service?.namespace === namespace),
+});
+
+export const webhookKinds: readonly Kind<WebhookConfiguration>[] = [
+  ValidatingWebhookConfiguration,
+  MutatingWebhookConfiguration,
+];
+
+const EVERYDAY_GROUPS = ['*', '', 'apps', 'batch', 'networking.k8s.io'];
+const EVERYDAY_RESOURCES =
+  /^(\*(\/\*)?|pods|services|configmaps|secrets|persistentvolumeclaims|deployments|statefulsets|jobs|ingresses)$/;
+
+/** Whether the namespace serves a webhook, or can deploy nothing ordinary without it: a refused `apply` leaves no symptom. */
+function isConcerned(view: View, hook: Webhook, namespace: string): boolean {
+  if (hook.failurePolicy === 'Ignore') return false;
+  if (hook.clientConfig.service?.namespace === namespace) return true;
+  const isUnconditional = !formatSelector(hook.objectSelector) && !hook.matchConditions?.length;
+  const isEveryday = hook.rules?.some(
+    ({ apiGroups = [], resources = [], scope }) =>
+      scope !== 'Cluster' &&
+      apiGroups.some((group) => EVERYDAY_GROUPS.includes(group)) &&
+      resources.some((each) => EVERYDAY_RESOURCES.test(each)),
+  );
+  if (!isUnconditional || !isEveryday) return false;
+  if (!formatSelector(hook.namespaceSelector)) return true;
+  const own = view.optional(() => view.get(Namespace, undefined, namespace));
+  return own !== undefined && matchesSelector(own.metadata.labels, hook.namespaceSelector);
+}
+
+export const webhookConfigurations: Subject<WebhookConfiguration> = {
+  area: 'Webhooks',
+  kinds: webhookKinds.map(({ kind }) => kind),
+  all: (view) =>
+    view
+      .each(webhookKinds, (kind) =>
+        concerning(view, kind, ({ webhooks = [] }, namespace) =>
+          webhooks.some((hook) => isConcerned(view, hook, namespace)),
+        ),
+      )
+      .flat(),
+  load(view, target) {
+    const kind = webhookKinds.find((each) => each.kind === target.kind);
+    return kind && view.get(kind, undefined, target.name);
+  },
+};

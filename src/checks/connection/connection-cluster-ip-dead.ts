@@ -1,0 +1,111 @@
+import { kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { Service } from '../../k8s/kinds/network.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import { isReady, notReadySince } from '../../k8s/pods.ts';
+import { ref, refOf } from '../../engine/ref.ts';
+import { earliest, latest, MINUTE } from '../../text/time.ts';
+import type { View } from '../../engine/view.ts';
+import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { podNames } from '../../facts/network/port-survey.ts';
+import { clientName, clientPod, dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
+import { attempt, clusterIPOf, failed, type Connection } from '../../facts/network/connection.ts';
+import { isIsolated } from '../../facts/network/policy-flows.ts';
+import { connections } from './lib/subject.ts';
+
+const PROXIES = ['kube-proxy', 'cilium'];
+
+function proxyOn(view: View, node: string): Pod | undefined {
+  const pods = view.held(Pod, { namespace: 'kube-system', fields: { 'spec.nodeName': node } });
+  const named = (name: string) =>
+    pods.find(({ metadata: { labels } }) => (labels?.['k8s-app'] ?? labels?.component) === name);
+  return PROXIES.map(named).find(Boolean);
+}
+
+function restart(proxy: Pod | undefined, node: string | undefined): ProposedFix {
+  const where = node ?? "the client's node";
+  const steps = [
+    'Read its log for errors in syncing rules',
+    "Look for a firewall rule on the node that drops the Service's address",
+  ];
+  if (!proxy) return byHand(`Restart kube-proxy, or what replaces it, on ${where}`, ...steps);
+  const commands = [kubectl('kube-system', 'delete', 'pod', proxy.metadata.name)];
+  return { summary: `Restart the service proxy on ${where}`, risk: 'disruptive', commands, steps };
+}
+
+/** Whether the API server's own cluster IP fails too. An egress policy would account for that. */
+function othersFailToo(view: View, { namespace }: Connection, client: Pod | undefined): boolean {
+  const address = view.optional(() => view.get(Service, 'default', 'kubernetes'))?.spec?.clusterIP;
+  if (!address || (client && view.optional(() => isIsolated(view, client, 'egress')) !== false)) return false;
+  return failed(dial(view, namespace, address, 443));
+}
+
+export const clusterIpDead = defineCheck({
+  id: 'connection-cluster-ip-dead',
+  title: "The pods answer, but the Service's cluster IP doesn't",
+  explanation: `From the same client, each pod that was tried answers at its own address, and the cluster IP fails. That
+    address exists only as rules which kube-proxy, or a plugin that replaces it, writes on the client's node.
+    Where the API server's cluster IP fails too, the finding is on that node. A Service that has only just
+    got its first ready pod is a note, as the rules follow a moment later.`,
+  subject: connections,
+  aspect: 'availability',
+  *run(view, connection) {
+    const { service, servicePort, port } = connection;
+    const { clusterIP, ends } = attempt(view, connection);
+    if (
+      !service ||
+      !clusterIP ||
+      !failed(clusterIP) ||
+      ends.length === 0 ||
+      ends.some(({ outcome }) => outcome !== 'open')
+    )
+      return;
+    const client = clientPod(view);
+    // Which node our own pod is on is not known, so this policy may be all that there is to it.
+    if (!client && service.spec?.internalTrafficPolicy === 'Local') return;
+    const node = client?.spec?.nodeName;
+    const proxy = node ? proxyOn(view, node) : undefined;
+    const isWholeNode = node !== undefined && othersFailToo(view, connection, client);
+    const handedTo = service.metadata.labels?.['service.kubernetes.io/service-proxy-name'];
+    const takeBack = kubectl(
+      service.metadata.namespace,
+      'label',
+      'service',
+      service.metadata.name,
+      'service.kubernetes.io/service-proxy-name-',
+    );
+    const firstReady = earliest(ends.map(({ pod }) => notReadySince(pod)));
+    const mayBeSyncing = !isWholeNode && !handedTo;
+    yield {
+      object: isWholeNode ? ref('Node', undefined, node) : refOf(service),
+      severity: 'error',
+      confidence: 'confirmed',
+      summary: isWholeNode
+        ? 'Cluster IPs fail on this node while pods answer: kube-proxy is not doing its job'
+        : `Its pods answer but its cluster IP doesn't: kube-proxy's rules for it are missing or overruled`,
+      evidence: [
+        fromProbe(
+          `cluster IP ${hostPort(clusterIPOf(connection) ?? '', servicePort?.port ?? port)} ${OUTCOME_WORDS[clusterIP]} from ${clientName(view)}${node ? ` on ${node}` : ''}`,
+        ),
+        fromProbe(`pod port ${ends[0]?.port ?? ''} open on ${podNames(ends)}`),
+        ...(handedTo
+          ? [
+              fromObject(
+                `its label service.kubernetes.io/service-proxy-name=${handedTo} tells kube-proxy to leave it alone`,
+              ),
+            ]
+          : []),
+      ],
+      affects: [refOf(service)],
+      fixes: [
+        handedTo
+          ? { summary: 'Hand it back to kube-proxy', risk: 'safe', commands: [takeBack], change: 'remove that label' }
+          : restart(proxy, node),
+      ],
+      grace: mayBeSyncing ? { since: latest([service.metadata.creationTimestamp, firstReady]), ms: MINUTE } : undefined,
+      dependsOn: [refOf(service), ...(proxy && !isReady(proxy) ? [refOf(proxy)] : [])].map(availabilityOf),
+    };
+  },
+});

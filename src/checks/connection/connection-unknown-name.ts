@@ -1,0 +1,77 @@
+import { only } from '../../engine/collections.ts';
+import { kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { Service } from '../../k8s/kinds/network.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import { CLUSTER_DOMAIN } from '../../k8s/network/names.ts';
+import { qualifiedName, type Ref } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import { controllerRefOf } from '../../k8s/workload.ts';
+import { addressOf, availabilityOf, defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { servicesLike } from '../../facts/look-alikes.ts';
+import { attempt, type Connection } from '../../facts/network/connection.ts';
+import { connections } from './lib/subject.ts';
+
+type Verdict = Omit<Fault, 'object' | 'severity' | 'confidence'>;
+
+function alias(missing: Ref, meant: Ref): ProposedFix {
+  const target = `${meant.name}.${meant.namespace ?? ''}.svc.${CLUSTER_DOMAIN}`;
+  const commands = [
+    kubectl(missing.namespace, 'create', 'service', 'externalname', missing.name, `--external-name=${target}`),
+  ];
+  return { summary: `Make ${missing.name} an alias for it`, risk: 'safe', commands };
+}
+
+function noSuchService(view: View, { port }: Connection, missing: Ref): Verdict {
+  const alike = servicesLike(view, missing);
+  const meant = only(alike);
+  const dialIt = meant && byHand(`Have the client dial ${hostPort(`${meant.name}.${meant.namespace ?? ''}`, port)}`);
+  return {
+    summary: `There is no such Service, so the name doesn't resolve${meant ? `; ${qualifiedName(meant)} was probably meant` : ''}`,
+    evidence: [
+      fromObject(`namespace ${missing.namespace ?? ''} has no Service ${missing.name}`),
+      ...(alike.length > 0 ? [fromObject(`there is Service ${listOf(alike.map(qualifiedName))}`)] : []),
+    ],
+    fixes: meant && dialIt ? [dialIt, alias(missing, meant)] : [byHand('Create the Service, or correct the name')],
+  };
+}
+
+function noSuchPod(view: View, service: Ref, hostname: string): Verdict {
+  const pod = view.get(Pod, service.namespace, hostname);
+  const owner = pod && controllerRefOf(pod);
+  const subdomain = pod?.spec?.subdomain;
+  const exists = view.get(Service, service.namespace, service.name) !== undefined;
+  const why = pod
+    ? `pod ${hostname} has ${subdomain ? `the subdomain ${subdomain}` : 'no subdomain'}`
+    : `there is no pod ${hostname}`;
+  return {
+    summary: `No pod has the name ${hostname}.${service.name}`,
+    evidence: [fromObject(why), ...(exists ? [] : [fromObject(`there is no Service ${service.name}`)])],
+    fixes: [byHand("Dial POD.SERVICE, where SERVICE is the StatefulSet's serviceName and selects the pod")],
+    dependsOn: [availabilityOf(service), ...(owner ? [addressOf(owner)] : [])],
+  };
+}
+
+export const unknownName = defineCheck({
+  id: 'connection-unknown-name',
+  title: 'The name belongs to no Service or pod',
+  explanation: `A name without a namespace is looked up in the client's own. No Service there has it; or the name is
+    POD.SERVICE, and no pod of that Service has that hostname and subdomain. A Service with a near name, or with that
+    name in another namespace, is suggested.`,
+  subject: connections,
+  aspect: 'availability',
+  *run(view, connection) {
+    const { destination } = connection;
+    if (destination.is !== 'missing') return;
+    // A search domain or a hosts entry of the client's may know the name.
+    const { whole } = attempt(view, connection);
+    if (whole === 'open' || whole === 'refused') return;
+    const { service, hostname } = destination;
+    const verdict =
+      hostname === undefined ? noSuchService(view, connection, service) : noSuchPod(view, service, hostname);
+    yield { ...verdict, object: service, severity: 'error', confidence: 'confirmed' };
+  },
+});

@@ -1,0 +1,171 @@
+import { groupBy, unique } from '../../../engine/collections.ts';
+import type { Service } from '../../../k8s/kinds/network.ts';
+import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
+import { isolating } from '../../../k8s/network/policy.ts';
+import { isReady } from '../../../k8s/pods.ts';
+import { qualifiedName } from '../../../engine/ref.ts';
+import type { Hop } from '../../../engine/report.ts';
+import type { View } from '../../../engine/view.ts';
+import { count, listOf } from '../../../text/words.ts';
+import { listeningOn } from '../../../facts/network/listening.ts';
+import { backendHops, listeningHop, readable, untested } from '../../service/lib/path.ts';
+import { canDial, clientName, HOW_TO_DIAL, OUTCOME_WORDS, type Outcome } from '../../../facts/network/client.ts';
+import {
+  attempt,
+  clusterIPOf,
+  connectionRef,
+  connectionsTo,
+  endsOf,
+  entersFromOutside,
+  failed,
+  loadConnection,
+  nameFailed,
+  type Connection,
+} from '../../../facts/network/connection.ts';
+import { dnsHop } from '../../../facts/network/dns.ts';
+import { computedBlocks, isEnforced, ownPodIsStranger, policiesOver } from '../../../facts/network/policy-flows.ts';
+
+function dialledHop(
+  view: View,
+  connection: Connection,
+  label: string,
+  what: string,
+  outcome: Outcome | undefined,
+  where = '',
+): Hop {
+  if (!outcome) return untested(label, canDial(view) ? `could not connect from ${clientName(view)}` : HOW_TO_DIAL);
+  if (failed(outcome) && ownPodIsStranger(view, connection))
+    return untested(label, 'NetworkPolicies apply to the probe pod; add --from POD');
+  return {
+    label,
+    status: failed(outcome) ? 'failed' : 'ok',
+    text: `${what} ${OUTCOME_WORDS[outcome]} from ${clientName(view)}${where}`,
+  };
+}
+
+function nameHops(view: View, connection: Connection): Hop[] {
+  const { host, destination } = connection;
+  if (isAddress(host)) return [];
+  const { whole } = attempt(view, connection);
+  if (whole === 'open' || whole === 'refused')
+    return [{ label: 'DNS', status: 'ok', text: `${host} resolves from ${clientName(view)}` }];
+  if (nameFailed(view, connection)) return [dialledHop(view, connection, 'DNS', host, 'unresolved')];
+  return [
+    destination.is === 'missing'
+      ? { label: 'DNS', status: 'failed', text: `nothing has the name ${host}` }
+      : dnsHop(view),
+  ];
+}
+
+function addressHops(view: View, connection: Connection): Hop[] {
+  const { whole, clusterIP } = attempt(view, connection);
+  const { service, servicePort, destination, host, port, node, vacancy } = connection;
+  const address = clusterIPOf(connection);
+  if (vacancy && !whole) return [{ label: 'Address', status: 'failed', text: `no ${vacancy.of} has ${host}` }];
+  const outer = (label: string) =>
+    dialledHop(view, connection, node ? 'Node port' : label, hostPort(host, port), whole);
+  if (address && !servicePort)
+    return [{ label: 'Cluster IP', status: 'failed', text: `the Service has no TCP port ${port}` }];
+  if (address && servicePort) {
+    const inner = dialledHop(view, connection, 'Cluster IP', hostPort(address, servicePort.port), clusterIP);
+    return entersFromOutside(connection) ? [outer('Address'), inner] : [inner];
+  }
+  const isOutside = destination.is === 'outside' || service?.spec?.type === 'ExternalName';
+  return isOutside && whole !== 'unresolved' ? [outer('Host')] : [];
+}
+
+function policyHops(view: View, connection: Connection): Hop[] {
+  const label = 'Policy';
+  const names = (policies: readonly { metadata: { name: string } }[]) =>
+    listOf(unique(policies.map(({ metadata }) => metadata.name)));
+  const blocks = computedBlocks(view, connection);
+  const enforced = blocks.filter((block) => isEnforced(view, block));
+  if (enforced.length > 0)
+    return [
+      {
+        label,
+        status: 'failed',
+        text: `blocked by NetworkPolicy ${names(enforced.flatMap(({ policies }) => policies))}`,
+      },
+    ];
+  if (blocks.length > 0)
+    return [
+      {
+        label,
+        status: 'ok',
+        text: `${names(blocks.flatMap(({ policies }) => policies))} should forbid it, but is not enforced`,
+      },
+    ];
+  const applying = endsOf(view, connection).flatMap(({ pod }) => isolating(policiesOver(view, pod), pod, 'ingress'));
+  if (applying.length === 0) return [];
+  return [
+    view.scope.from
+      ? { label, status: 'ok', text: `admitted by ${names(applying)}` }
+      : untested(label, `${names(applying)} limits who may connect; add --from POD`),
+  ];
+}
+
+function podAddressHops(view: View, connection: Connection): Hop[] {
+  const tried = attempt(view, connection).ends.filter(({ outcome }) => outcome);
+  return [...groupBy(tried, ({ outcome }) => outcome)].map(([outcome, same]) =>
+    dialledHop(
+      view,
+      connection,
+      'Pod IP',
+      String(same[0].port),
+      outcome,
+      ` on ${same.length} of ${count(tried.length, 'pod')}`,
+    ),
+  );
+}
+
+/** The hops that only a client can try, for each port of a Service. */
+export function serviceClientHops(view: View, service: Service): Hop[] {
+  const { name, namespace = '' } = service.metadata;
+  const dialled = connectionsTo(view, service);
+  const port = service.spec?.ports?.find(({ protocol = 'TCP' }) => protocol === 'TCP')?.port;
+  const targets = dialled.length > 0 || !port ? dialled : [connectionRef(namespace, `${name}.${namespace}.svc`, port)];
+  const hops = view.each(targets, (target) =>
+    readable(view, 'Cluster IP', () => {
+      const connection = loadConnection(view, target);
+      return connection
+        ? [nameHops, addressHops, policyHops, podAddressHops].flatMap(
+            (part) => view.optional(() => part(view, connection)) ?? [],
+          )
+        : [];
+    }),
+  );
+  const lines = hops.length > 0 ? hops.flat() : [dnsHop(view)];
+  return [...groupBy(lines, ({ label }) => label).values()].flatMap((same) =>
+    [...groupBy(same, ({ text }) => text).values()].map(([first]) => first),
+  );
+}
+
+function destinationHops(view: View, { destination, service, servicePort, port }: Connection): Hop[] {
+  if (service && (servicePort || service.spec?.type === 'ExternalName')) return backendHops(view, service);
+  if (destination.is !== 'pod') return [];
+  const { pod } = destination;
+  return [
+    {
+      label: 'Pod',
+      status: isReady(pod) ? 'ok' : 'warning',
+      text: `${qualifiedName(pod.metadata)} is ${isReady(pod) ? 'ready' : 'not ready'}`,
+    },
+    listeningHop(view, port, [listeningOn(view, pod, port, { suspect: true })]),
+  ];
+}
+
+export function connectionPath(view: View, connection: Connection): Hop[] {
+  const { service } = connection;
+  const named: Hop[] = service ? [{ label: 'Service', status: 'ok', text: qualifiedName(service.metadata) }] : [];
+  const shown = (label: string, part: typeof addressHops) => () => readable(view, label, () => part(view, connection));
+  const parts = [
+    nameHops,
+    () => named,
+    shown(service ? 'Cluster IP' : 'Address', addressHops),
+    policyHops,
+    shown('Pod port', destinationHops),
+    podAddressHops,
+  ];
+  return view.each(parts, (part) => view.optional(() => part(view, connection)) ?? []).flat();
+}

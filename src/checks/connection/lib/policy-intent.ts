@@ -1,0 +1,39 @@
+import { Service } from '../../../k8s/kinds/network.ts';
+import type { Pod } from '../../../k8s/kinds/pod.ts';
+import { hostsInCommand, hostsInEnvironment } from '../../../k8s/named-hosts.ts';
+import { serviceNamedBy } from '../../../k8s/network/names.ts';
+import { admitsPeer, rulesOf } from '../../../k8s/network/policy.ts';
+import { allContainers } from '../../../k8s/pods.ts';
+import { refOf, sameRef } from '../../../engine/ref.ts';
+import type { View } from '../../../engine/view.ts';
+import type { Connection } from '../../../facts/network/connection.ts';
+import type { Block } from '../../../facts/network/policy-flows.ts';
+import { slipBehind } from './policy-slips.ts';
+
+export function namesService(client: Pod, service: Service): boolean {
+  return allContainers(client)
+    .flatMap((container) => [...hostsInCommand(container), ...hostsInEnvironment(container)])
+    .flatMap(({ host }) => serviceNamedBy(host, client.metadata.namespace) ?? [])
+    .some((named) => sameRef(named, refOf(service)));
+}
+
+/** A rule is for this peer, but has the Service's port where the pod's belongs, or a slip in a label. */
+function wasToBeAdmitted(view: View, block: Block, port: number): boolean {
+  const { policies, direction, flow } = block;
+  const other = direction === 'ingress' ? flow.from : flow.to;
+  const hasServicePort = policies.some((policy) =>
+    rulesOf(policy, direction).some(
+      (rule) => admitsPeer(policy, rule, other) && rule.ports.some((each) => each.port === port),
+    ),
+  );
+  return hasServicePort || slipBehind(view, block) !== undefined;
+}
+
+/** Whether the client should get through. A sweep dials every Service, and most policies are there to stop just that. */
+export function isMeantToPass(view: View, { service, port }: Connection, block: Block): boolean {
+  const client = block.flow.from.pod;
+  if (!view.scope.sweep || block.isLookup || !service || !client) return true;
+  // With one Service, the sweep asks just what naming it would.
+  const isOnlyOne = view.held(Service, { namespace: view.scope.namespace }).length === 1;
+  return isOnlyOne || namesService(client, service) || wasToBeAdmitted(view, block, port);
+}

@@ -1,0 +1,49 @@
+import { doctor } from '../../../fixes/commands.ts';
+import { Service } from '../../../k8s/kinds/network.ts';
+import { isAddress } from '../../../k8s/network/addresses.ts';
+import { isNodePort } from '../../../k8s/network/ports.ts';
+import { isReady } from '../../../k8s/pods.ts';
+import { refOf } from '../../../engine/ref.ts';
+import { UserError } from '../../../text/user-error.ts';
+import type { View } from '../../../engine/view.ts';
+import { availabilityOf, type Subject } from '../../../engine/check.ts';
+import { canDial, clientName, HOW_TO_DIAL } from '../../../facts/network/client.ts';
+import { attempt, loadConnection, type Connection } from '../../../facts/network/connection.ts';
+import { CLUSTER_DNS } from '../../../facts/network/dns.ts';
+import { connectionPath } from './path.ts';
+
+/** Nothing in the cluster describes an outside host, so without a connection there is nothing to say of it. */
+function requireAttempt(view: View, connection: Connection): void {
+  const { destination, vacancy, node, port } = connection;
+  const isDescribed = destination.is !== 'outside' || vacancy || (node && isNodePort(port) && view.canRead(Service));
+  if (isDescribed || attempt(view, connection).whole) return;
+  const cause = node
+    ? `${connection.host} is node ${node}, and ${port} is no node port that can be seen here`
+    : `${connection.host} is no Service or pod that can be seen here`;
+  if (!canDial(view)) throw new UserError(`${cause}, so it must be tested from a pod`, `To do that, ${HOW_TO_DIAL}.`);
+  const reasons = view.gaps.filter(({ what }) => what.startsWith('Connections')).map(({ reason }) => reason);
+  throw new UserError(
+    `${cause}, and ${clientName(view)} could not dial it`,
+    `Why: ${reasons.join('; ') || 'no probe was run'}.`,
+  );
+}
+
+export const connections: Subject<Connection> = {
+  area: 'Connections',
+  kinds: ['Connection'],
+  abstract: true,
+  all: () => [],
+  load(view, target) {
+    const connection = loadConnection(view, target);
+    if (connection) requireAttempt(view, connection);
+    return connection;
+  },
+  path: connectionPath,
+  dependencies(_view, { destination, service, host }) {
+    const named = destination.is === 'service' ? [destination.service] : [];
+    const unready = destination.is === 'pod' && !isReady(destination.pod) ? [destination.pod] : [];
+    const objects = [...named, ...(service ? [service] : []), ...unready];
+    return [...objects.map(refOf), ...(isAddress(host) ? [] : [CLUSTER_DNS])].map(availabilityOf);
+  },
+  verify: ({ namespace, name }) => doctor(namespace, 'tcp', name),
+};

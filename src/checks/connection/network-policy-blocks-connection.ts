@@ -1,0 +1,124 @@
+import { groupBy, isDefined, unique, uniqueBy } from '../../engine/collections.ts';
+import { jsonPatch } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import type { NetworkPolicy } from '../../k8s/kinds/network.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import { refOf } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import { availabilityOf, defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
+import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { together } from '../../fixes/combine.ts';
+import { isUnheard, listeningOn } from '../../facts/network/listening.ts';
+import { clientName, OUTCOME_WORDS } from '../../facts/network/client.ts';
+import { attempt, farEnd, type Connection } from '../../facts/network/connection.ts';
+import { computedBlocks, isEnforced, type Block } from '../../facts/network/policy-flows.ts';
+import { isMeantToPass } from './lib/policy-intent.ts';
+import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
+import { describeSlip, mendSlip, slipBehind } from './lib/policy-slips.ts';
+import { describeRule, whyNotAdmitted } from '../../facts/network/policy-wording.ts';
+import { connections } from './lib/subject.ts';
+
+const MOST_RULES_SHOWN = 4;
+
+function admit(policy: NetworkPolicy, blocks: readonly Block[]): ProposedFix {
+  const wanted = blocks.map((block) => ({ direction: block.direction, rule: missingRule(policy, block) }));
+  if (wanted.some(({ rule }) => !rule)) {
+    return byHand(
+      `Add an ${blocks[0]?.direction ?? ''} rule for this connection`,
+      'A rule names a pod by its labels, or an outside host by an ipBlock with its addresses',
+    );
+  }
+  const distinct = uniqueBy(wanted, (each) => JSON.stringify(each));
+  const steps = (['ingress', 'egress'] as const).flatMap((direction) =>
+    appendRules(
+      policy,
+      direction,
+      distinct
+        .filter((each) => each.direction === direction)
+        .map(({ rule }) => rule)
+        .filter(isDefined),
+    ),
+  );
+  const rules = distinct.flatMap(({ direction, rule }) =>
+    rule ? `${direction} ${direction === 'ingress' ? 'from' : 'to'} ${describeRule(rule)}` : [],
+  );
+  return {
+    summary: `If it should be allowed, admit ${rules.join('; and ')}`,
+    risk: 'safe',
+    commands: [jsonPatch(refOf(policy), ...steps)],
+    change: 'add the rule',
+  };
+}
+
+function describeBlock({ isLookup, direction, flow }: Block, { host, port }: Connection, client: string): string {
+  if (isLookup) return `DNS lookups from ${client}`;
+  const to = flow.to.pod ? `port ${flow.port} of ${flow.to.pod.metadata.name}` : hostPort(host, port);
+  return `${direction} from ${client} to ${to}`;
+}
+
+function toFault(view: View, connection: Connection, policy: NetworkPolicy, blocks: Block[]): Fault {
+  const client = clientName(view);
+  const { whole } = attempt(view, connection);
+  const sorts = uniqueBy(blocks, ({ direction, isLookup }) => `${direction} ${String(isLookup)}`);
+  const reasons = sorts.flatMap(({ policies, flow, direction }) =>
+    policies
+      .toSorted((a, b) => Number(b === policy) - Number(a === policy))
+      .flatMap((each) => whyNotAdmitted(each, flow, direction)),
+  );
+  const slips = blocks.map((block) => slipBehind(view, block));
+  const slipped = unique(slips.filter(isDefined));
+  const unruled = blocks.filter((_, index) => !slips[index]);
+  const repairs = [...slipped.map(mendSlip), ...(unruled.length > 0 ? [admit(policy, unruled)] : [])];
+  const leadsNowhere = ({ flow: { to, port }, isLookup }: Block) =>
+    !isLookup && to.pod && isUnheard(listeningOn(view, to.pod, port, { suspect: true }));
+  const tried =
+    whole && whole !== 'open'
+      ? [fromProbe(`${hostPort(connection.host, connection.port)} ${OUTCOME_WORDS[whole]} from ${client}`)]
+      : [];
+  return {
+    object: refOf(policy),
+    severity: 'error',
+    confidence: blocks.some(({ outcome }) => outcome) ? 'confirmed' : 'likely',
+    summary: `It blocks ${listOf(sorts.map((block) => describeBlock(block, connection, client)))}`,
+    evidence: [
+      ...[...slipped.map(describeSlip), ...unique(reasons).slice(0, MOST_RULES_SHOWN)].map(fromObject),
+      ...tried,
+    ],
+    affects: [farEnd(view, connection)],
+    fixes: [together(repairs)],
+    // A policy that admits the right port is not to blame for a Service that has the wrong one.
+    dependsOn: connection.service && blocks.every(leadsNowhere) ? [availabilityOf(refOf(connection.service))] : [],
+  };
+}
+
+function toNote(view: View, connection: Connection, policy: NetworkPolicy, blocks: Block[]): Fault {
+  const name = connection.service?.metadata.name ?? '';
+  const fault = toFault(view, connection, policy, blocks);
+  const summary = `It keeps ${clientName(view)} from Service ${name}, which seems to be meant`;
+  const fixes = [byHand(`If it should get through, name the Service ${name} to be given the rule`)];
+  return { ...fault, key: 'meant', severity: 'info', intended: true, summary, fixes };
+}
+
+export const policyBlocks = defineCheck({
+  id: 'network-policy-blocks-connection',
+  title: 'A NetworkPolicy blocks the connection',
+  explanation: `A policy isolates the client's egress or the target's ingress, and no rule admits this connection, or the
+    DNS lookup before it. Policies see the pod's own port, not the Service's. The fix adds the one rule that is missing,
+    never an allow-all, or corrects a mistyped label. In a sweep it is only a note, unless the client's settings name the
+    Service or a rule was clearly written for it.
+
+    It needs --from, to know who connects. A connection that works overrules the policies, as not every network plugin
+    enforces them. A plugin's own kinds of policy and a cloud's security groups are not evaluated.`,
+  subject: connections,
+  aspect: 'availability',
+  run(view, connection) {
+    const enforced = computedBlocks(view, connection).filter((block) => isEnforced(view, block));
+    const byPolicy = groupBy(enforced, (block) => slipBehind(view, block)?.policy ?? policyToChange(block));
+    return [...byPolicy].flatMap(([policy, blocks]) => {
+      if (!policy) return [];
+      const wrong = blocks.filter((block) => isMeantToPass(view, connection, block));
+      return wrong.length > 0 ? toFault(view, connection, policy, wrong) : toNote(view, connection, policy, blocks);
+    });
+  },
+});

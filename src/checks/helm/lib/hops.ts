@@ -1,0 +1,149 @@
+import { HELM_RECORDS, isTroubled, isUnderWay } from '../../../k8s/helm/releases.ts';
+import { listensOnLoopback, TILLER_PORT, versionOf } from '../../../k8s/helm/tiller.ts';
+import { configMapDriver, secretDriver } from '../../../k8s/kinds/helm.ts';
+import { Deployment } from '../../../k8s/kinds/workloads.ts';
+import { dialFromOwnPod, serviceProxy } from '../../../k8s/probes/network.ts';
+import { describeRef, qualifiedName } from '../../../engine/ref.ts';
+import type { Hop } from '../../../engine/report.ts';
+import { MINUTE } from '../../../text/time.ts';
+import type { View } from '../../../engine/view.ts';
+import { count, listOf } from '../../../text/words.ts';
+import type { Overview } from './overview.ts';
+import { describeRights } from './rights.ts';
+import { accountOf, tillerLacks } from '../tiller-forbidden.ts';
+import { roughly } from '../tiller-forward-dropped.ts';
+import { isRefused } from '../tiller-forward-refused.ts';
+import { BAD_VERSIONS } from '../tiller-version-bad.ts';
+import {
+  callerLacksForTiller,
+  holdOf,
+  knockAt,
+  seesPodsOf,
+  serviceOf,
+  tunnelTo,
+  type ExaminedTiller,
+} from './tiller.ts';
+
+export type Verdict = [status: Hop['status'], text: string];
+
+/** What most load balancers allow an idle connection. */
+const USUAL_TIME_OUT_MS = MINUTE;
+
+export function toHop(label: string, [status, text]: Verdict): Hop {
+  return { label, status, text };
+}
+
+function notTested(view: View): Verdict {
+  return ['untested', view.scope.probe === 'off' ? 'not tested: --probe is off' : 'not tested: see Skipped'];
+}
+
+export function podVerdict(view: View, tiller: ExaminedTiller): Verdict {
+  const { pod, workload, namespace } = tiller;
+  if (!pod && !seesPodsOf(view, namespace))
+    return ['untested', `the pods of ${describeRef(workload)} could not be read`];
+  if (!pod) return ['failed', `${describeRef(workload)} has no ready pod that Helm 2 can find`];
+  const version = versionOf(tiller);
+  const ready = `${qualifiedName(pod.metadata)} is ready`;
+  if (!version) return ['ok', ready];
+  return BAD_VERSIONS[version]
+    ? ['warning', `${ready}, but ${version} is a bad version`]
+    : ['ok', `${ready} (${version})`];
+}
+
+function tcpVerdict(view: View, tiller: ExaminedTiller): Verdict {
+  const { namespace } = tiller;
+  if (listensOnLoopback(tiller)) return ['ok', 'closed on purpose: tiller listens on localhost alone'];
+  const knock = knockAt(view, tiller);
+  if (knock === 'refused') return ['failed', `${TILLER_PORT} is refused on the pod's address`];
+  const service = serviceOf(view, tiller)?.metadata.name;
+  if (service) {
+    const host = `${service}.${namespace}.svc`;
+    const dialled = view.observe(dialFromOwnPod, { namespace, host, port: TILLER_PORT })?.outcome;
+    if (dialled === 'open') return ['ok', `${host}:${TILLER_PORT} is open to a pod; Helm 2 does not go this way`];
+    if (dialled && dialled !== 'no-tool') return ['warning', `${host}:${TILLER_PORT} from a pod: ${dialled}`];
+    const behind = view.observe(serviceProxy, { namespace, service, port: TILLER_PORT })?.outcome;
+    if (behind === 'open') {
+      return ['ok', `${TILLER_PORT} is open behind Service ${service}, as nc would find; Helm 2 does not go this way`];
+    }
+    if (behind && knock === 'open')
+      return ['warning', `${TILLER_PORT} is open on the pod, but not behind Service ${service}`];
+  }
+  if (knock === 'open') return ['ok', `${TILLER_PORT} is open on the pod's address; Helm 2 does not go this way`];
+  return knock ? ['untested', 'no answer, which may only mean that the API server cannot reach pods'] : notTested(view);
+}
+
+export function forwardVerdict(view: View, tiller: ExaminedTiller): Verdict {
+  const first = tunnelTo(view, tiller);
+  if (!first) return notTested(view);
+  if (isRefused(first)) return ['failed', `${TILLER_PORT} is refused on localhost; this is the way that Helm 2 takes`];
+  if (first.outcome !== 'held') {
+    const again = tunnelTo(view, tiller, 2)?.outcome;
+    const what = first.outcome === 'dropped' ? `cut after ${roughly(first.elapsedMs)} idle` : 'failed';
+    if (again === 'held') return ['warning', `${what}, but a second one held`];
+    return ['failed', `${what}${again === first.outcome ? ', twice' : ''}; this is the way that Helm 2 takes`];
+  }
+  const held = roughly(first.elapsedMs);
+  if (first.elapsedMs < holdOf(tiller) * 0.9)
+    return ['ok', `opened; tiller or its node closed it in good order after ${held}`];
+  const longer = holdOf(tiller) <= USUAL_TIME_OUT_MS ? ': try kubectl doctor helm --hold 90s' : '';
+  return ['ok', `held idle for ${held}; a longer idle time-out is not ruled out${longer}`];
+}
+
+function callerVerdict(view: View, { namespace }: ExaminedTiller): Verdict {
+  const lacking = callerLacksForTiller(view, namespace);
+  if (!lacking) return ['untested', 'not tested: see Skipped'];
+  return lacking.length > 0
+    ? ['failed', `you may not ${describeRights(lacking)}`]
+    : ['ok', 'you may list pods and port-forward'];
+}
+
+function accountVerdict(view: View, tiller: ExaminedTiller): Verdict {
+  const lacking = tillerLacks(view, tiller);
+  const account = `service account ${accountOf(tiller)}`;
+  if (!lacking) return ['untested', `not tested: the API server could not be asked about ${account}`];
+  return lacking.length > 0
+    ? ['failed', `${account} may not ${describeRights(lacking)}`]
+    : ['ok', `${account} may keep releases`];
+}
+
+export function noTillerVerdict(view: View, searched: readonly string[]): Verdict {
+  const unseen = searched.filter(
+    (namespace) => !seesPodsOf(view, namespace) || !view.canRead(Deployment, { namespace }),
+  );
+  if (unseen.length > 0) return ['untested', `could not look in ${listOf(unseen)}; only Helm 2 needs one`];
+  return ['ok', `none in ${listOf(searched, 3, 'or')}; only Helm 2 needs one`];
+}
+
+export function tillerHops(view: View, { tillers, searched }: Overview): Hop[] {
+  if (searched.length === 0) return [];
+  if (tillers.length === 0) return [toHop('Tiller', noTillerVerdict(view, searched))];
+  const steps = {
+    'TCP check': tcpVerdict,
+    'Port-forward': forwardVerdict,
+    'Your rights': callerVerdict,
+    "Tiller's rights": accountVerdict,
+  };
+  return view
+    .each(tillers, (tiller) => [
+      toHop('Tiller', podVerdict(view, tiller)),
+      ...view.each(Object.entries(steps), ([label, judge]) =>
+        toHop(label, tiller.pod ? judge(view, tiller) : ['untested', 'not tested: no pod']),
+      ),
+    ])
+    .flat();
+}
+
+export function releaseHop(view: View, { question, releases }: Overview): Hop {
+  const troubled = releases.filter(isTroubled);
+  const states = (question.release === undefined ? troubled : releases).map(
+    ({ ref, latest }) => `${ref.name} is ${latest.status} at revision ${latest.number}`,
+  );
+  const label = question.release === undefined ? 'Releases' : 'Release';
+  if (troubled.length > 0) return toHop(label, [troubled.every(isUnderWay) ? 'warning' : 'failed', listOf(states)]);
+  if (releases.length > 0)
+    return toHop(label, ['ok', states[0] ?? `${count(releases.length, 'release')}, none failed or pending`]);
+  const isSeen = [secretDriver, configMapDriver].every(({ records }) =>
+    view.optional(() => view.list(records, { namespace: question.namespace, labels: HELM_RECORDS })),
+  );
+  return toHop(label, isSeen ? ['ok', 'none'] : ['untested', 'could not be read']);
+}

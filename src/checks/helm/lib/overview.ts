@@ -1,0 +1,123 @@
+import { isDefined, unique } from '../../../engine/collections.ts';
+import {
+  HELM_RECORDS,
+  isTroubled,
+  releasesIn,
+  summaryOf,
+  tillerReleasesIn,
+  type Release,
+} from '../../../k8s/helm/releases.ts';
+import { tillerIn, tillerNamespaces, USUAL_TILLER_NAMESPACE } from '../../../k8s/helm/tiller.ts';
+import { secretDriver } from '../../../k8s/kinds/helm.ts';
+import { nearest } from '../../../text/nearest.ts';
+import type { Ref } from '../../../engine/ref.ts';
+import { UserError } from '../../../text/user-error.ts';
+import type { View } from '../../../engine/view.ts';
+import { availabilityOf, type Dependency, type Subject } from '../../../engine/check.ts';
+import { releaseHop, tillerHops } from './hops.ts';
+import { readinessOf } from './readiness.ts';
+import { stateOf } from './release-state.ts';
+import { withoutMigrated } from './release.ts';
+import { tillerRef, type ExaminedTiller } from './tiller.ts';
+
+/** What the `helm` command was asked. */
+export interface HelmQuestion {
+  /** None for all. */
+  namespace?: string;
+  /** With -n, Helm 2's releases for other namespaces are left out. */
+  isNamespaceGiven?: boolean;
+  release?: string;
+  /** From --tiller-namespace, which is always looked at, or from TILLER_NAMESPACE. */
+  tillerNamespace?: { name: string; from: '--tiller-namespace' | 'TILLER_NAMESPACE' };
+  holdMs: number;
+}
+
+export interface Overview {
+  question: HelmQuestion;
+  /** Where tiller was looked for. */
+  searched: string[];
+  tillers: ExaminedTiller[];
+  releases: Release[];
+}
+
+export function helmRef(question: HelmQuestion): Ref & { question: HelmQuestion } {
+  return { kind: 'Helm', name: 'helm', question };
+}
+
+/** Tiller's namespace is the one asked about if it has a tiller, or else the one that Helm 2 would use. */
+export function placesForTiller(view: View, { namespace, tillerNamespace }: Omit<HelmQuestion, 'holdMs'>): string[] {
+  const usual = tillerNamespace?.name ?? USUAL_TILLER_NAMESPACE;
+  if (namespace === undefined) return unique([...tillerNamespaces(view, undefined), usual]);
+  const isSettled = tillerIn(view, namespace) && tillerNamespace?.from !== '--tiller-namespace';
+  return isSettled ? [namespace] : unique([namespace, usual]);
+}
+
+function releasesFor(view: View, question: HelmQuestion, searched: readonly string[]): Release[] {
+  const { namespace, release: name, isNamespaceGiven } = question;
+  const current = releasesIn(view, namespace);
+  const old = view.each(searched, (place) => tillerReleasesIn(view, place)).flat();
+  if (name !== undefined) {
+    const all = [...current, ...old];
+    const found = all.find(({ ref }) => ref.name === name);
+    if (found) return [found];
+    // Unknown is not missing.
+    view.list(secretDriver.records, { namespace, labels: HELM_RECORDS });
+    const near = nearest(
+      name,
+      all.map(({ ref }) => ref.name),
+    );
+    throw new UserError(
+      `There is no Helm release "${name}" in namespace ${namespace ?? ''}`,
+      near ? `Did you mean ${near}?` : 'Name its namespace with -n, or leave out the name to check Helm itself.',
+    );
+  }
+  const isElsewhere = (release: Release) =>
+    isNamespaceGiven &&
+    release.ref.namespace !== namespace &&
+    (!isTroubled(release) || summaryOf(view, release)?.namespace !== namespace);
+  const here = view.each(old, (release) => (isElsewhere(release) ? undefined : release)).filter(isDefined);
+  return [...current, ...withoutMigrated(view, here)];
+}
+
+function load(view: View, { question }: Ref & { question?: HelmQuestion }): Overview | undefined {
+  if (!question) return undefined;
+  const { namespace, release, holdMs } = question;
+  const named = release !== undefined && releasesIn(view, namespace).find(({ ref }) => ref.name === release);
+  // Helm 3 has no use for tiller.
+  if (named) return { question, searched: [], tillers: [], releases: [named] };
+  const searched = placesForTiller(view, question);
+  const tillers = searched.flatMap((place) => tillerIn(view, place) ?? []).map((tiller) => ({ ...tiller, holdMs }));
+  const releases = releasesFor(view, question, searched);
+  // With no trace of Helm 2, the releases are the whole answer: unable to read them, we saw nothing.
+  if (tillers.length === 0 && releases.length === 0 && !question.tillerNamespace) {
+    view.list(secretDriver.records, { namespace, labels: HELM_RECORDS });
+  }
+  return { question, searched, tillers, releases };
+}
+
+function dependencies(view: View, { question, tillers, releases }: Overview): Dependency[] {
+  const examined = releases.filter((release) => isTroubled(release) || question.release !== undefined);
+  // The next --wait would hang on these, whatever the release's state.
+  const awaited = view.each(examined, (release) =>
+    release.latest.status === 'uninstalled' ? [] : stateOf(view, release).waits,
+  );
+  return [
+    ...tillers.flatMap(({ namespace, holdMs }): Dependency[] => {
+      const ref = tillerRef(namespace, { holdMs });
+      return [availabilityOf(ref), { ref, aspect: 'upkeep' }];
+    }),
+    ...examined.map(({ ref }) => availabilityOf(ref)),
+    ...awaited.flat().map(({ object }) => readinessOf(object)),
+  ];
+}
+
+/** All of Helm in a namespace: the way to tiller, and the releases. */
+export const overviews: Subject<Overview> = {
+  area: 'Helm',
+  kinds: ['Helm'],
+  abstract: true,
+  all: () => [],
+  load,
+  dependencies,
+  path: (view, overview) => [...tillerHops(view, overview), releaseHop(view, overview)],
+};

@@ -1,0 +1,112 @@
+import { isDefined } from '../../../engine/collections.ts';
+import { summaryOf, type Release } from '../../../k8s/helm/releases.ts';
+import type { Hook, ReleaseSummary } from '../../../k8s/helm/summary.ts';
+import { Service } from '../../../k8s/kinds/network.ts';
+import type { PodTemplate } from '../../../k8s/kinds/pod.ts';
+import { hostsInCommand, hostsInEnvironment } from '../../../k8s/named-hosts.ts';
+import { serviceNamedBy } from '../../../k8s/network/names.ts';
+import { allContainers } from '../../../k8s/pods.ts';
+import { describeRef, sameRef, type Ref } from '../../../engine/ref.ts';
+import type { Evidence } from '../../../engine/report.ts';
+import { ageOf, earliest, formatDuration, SECOND } from '../../../text/time.ts';
+import type { View } from '../../../engine/view.ts';
+import { count } from '../../../text/words.ts';
+import { fromObject } from '../../../engine/evidence.ts';
+import { awaitedAt, shortfallOf } from './readiness.ts';
+
+const MOST_SHOWN = 3;
+
+export interface Wait {
+  object: Ref;
+  /** "the pre-upgrade hook Job shop/migrate, which has not completed" */
+  text: string;
+  isHook: boolean;
+}
+
+/** How the newest revision of a release in trouble stands. */
+export interface ReleaseState {
+  release: Release;
+  /** None where its record can't be read. */
+  summary?: ReleaseSummary;
+  since?: string;
+  waits: Wait[];
+  /** All that it installs and Helm can wait for is there, and ready. */
+  isInPlace: boolean;
+}
+
+function beganAt({ latest }: Release, summary: ReleaseSummary | undefined): string | undefined {
+  const { labels = {}, creationTimestamp } = latest.record.metadata;
+  const seconds = /^\d{1,11}$/.exec(labels.modifiedAt ?? labels.MODIFIED_AT ?? '')?.[0];
+  const modifiedAt = seconds && new Date(Number(seconds) * SECOND).toISOString();
+  // An uninstall makes no record of its own.
+  if (latest.status === 'uninstalling') return summary?.deletedAt ?? modifiedAt;
+  return earliest([summary?.deployedAt, modifiedAt, creationTimestamp]);
+}
+
+/** A Service of the chart that a hook's containers name, and that is not there: the hook runs before it is made. */
+function serviceNotYetMade(view: View, summary: ReleaseSummary, hook: PodTemplate | undefined, namespace?: string) {
+  return allContainers(hook ?? {})
+    .flatMap((container) => [...hostsInCommand(container), ...hostsInEnvironment(container)])
+    .flatMap(({ host }) => serviceNamedBy(host, namespace) ?? [])
+    .filter((named) => summary.objects.some((own) => sameRef(own, named)))
+    .find((named) => view.optional(() => !view.get(Service, named.namespace, named.name)));
+}
+
+function hookWait(view: View, { latest, isHelm2 }: Release, summary: ReleaseSummary, hook: Hook): Wait | undefined {
+  const action = latest.status === 'uninstalling' ? 'delete' : /^pending-(.*)/.exec(latest.status)?.[1];
+  const event = hook.events.find((name) =>
+    action ? name.endsWith(action) : /-(install|upgrade|rollback)$/.test(name),
+  );
+  // A rollback copies the hooks of an earlier revision, with their last runs.
+  const isOpen = hook.phase !== 'Succeeded' && (hook.startedAt ?? '') >= (summary.deployedAt ?? '0');
+  if (!event || !['Job', 'Pod'].includes(hook.object.kind) || !(isOpen || isHelm2)) return undefined;
+  const found = view.optional(() => [awaitedAt(view, hook.object)]);
+  const object = found?.[0];
+  const isRunningPod = object?.kind === 'Pod' && object.status?.phase !== 'Succeeded';
+  const shortfall = isRunningPod ? 'has not completed' : object && shortfallOf(object);
+  if (isHelm2 && !shortfall) return undefined;
+  const state = shortfall ?? (object ? 'has since completed' : found && 'is gone');
+  const when = hook.events.length === 1 || action ? `${event} ` : '';
+  const template = object?.kind === 'Job' ? object.spec?.template : object?.kind === 'Pod' ? object : undefined;
+  const unmade =
+    shortfall && event.startsWith('pre-') && serviceNotYetMade(view, summary, template, hook.object.namespace);
+  const why = unmade ? `: it needs Service ${unmade.name}, which Helm creates only after this hook` : '';
+  const text = `the ${when}hook ${describeRef(hook.object)}${state ? `, which ${state}` : ''}${why}`;
+  return { object: hook.object, text, isHook: true };
+}
+
+function objectWait(view: View, { latest }: Release, target: Ref): { wait?: Wait; isThere: boolean } {
+  const object = view.optional(() => awaitedAt(view, target));
+  if (!object) return { isThere: false };
+  const { deletionTimestamp, finalizers = [] } = object.metadata;
+  const heldBack = deletionTimestamp && finalizers.length > 0 ? `is held by ${finalizers.join(', ')}` : undefined;
+  const shortfall = latest.status === 'uninstalling' ? heldBack : shortfallOf(object);
+  const text = `${describeRef(target)}, which ${shortfall ?? ''}`;
+  return { isThere: true, wait: shortfall ? { object: target, text, isHook: false } : undefined };
+}
+
+export function stateOf(view: View, release: Release): ReleaseState {
+  const summary = summaryOf(view, release);
+  const since = beganAt(release, summary);
+  if (!summary) return { release, since, waits: [], isInPlace: false };
+  const hooks = view.each(summary.hooks, (hook) => hookWait(view, release, summary, hook)).filter(isDefined);
+  // Helm is at one hook or at the objects, never at both.
+  if (hooks.length > 0) return { release, summary, since, waits: hooks, isInPlace: false };
+  const objects = view.each(summary.objects, (target) => objectWait(view, release, target));
+  const waits = objects.map(({ wait }) => wait).filter(isDefined);
+  const isInPlace = objects.length > 0 && waits.length === 0 && objects.every(({ isThere }) => isThere);
+  return { release, summary, since, waits, isInPlace };
+}
+
+export function describeRevision(view: View, { release, summary, since }: ReleaseState): string {
+  const { number, status, record } = release.latest;
+  const chart = summary?.chart ? ` (chart ${summary.chart})` : '';
+  const age = since ? `, begun ${formatDuration(ageOf(since, view.now))} ago` : '';
+  return `Revision ${number}${chart} is ${record.metadata.labels?.STATUS ?? status}${age}`;
+}
+
+export function waitEvidence({ waits }: ReleaseState, lead: string): Evidence[] {
+  const shown = waits.slice(0, MOST_SHOWN).map(({ text }) => `${lead} ${text}`);
+  const more = waits.length - shown.length;
+  return [...shown, ...(more > 0 ? [`${lead} ${count(more, 'more object')}`] : [])].map(fromObject);
+}

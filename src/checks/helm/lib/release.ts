@@ -1,0 +1,41 @@
+import { isDefined } from '../../../engine/collections.ts';
+import { doctor } from '../../../fixes/commands.ts';
+import { isMigrated, isTroubled, releasesIn, tillerReleasesIn, type Release } from '../../../k8s/helm/releases.ts';
+import { tillerNamespaces } from '../../../k8s/helm/tiller.ts';
+import type { Ref } from '../../../engine/ref.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import type { Subject } from '../../../engine/check.ts';
+import { isSelected } from '../../../engine/object-subject.ts';
+
+/** Leaves out what only seems to be in trouble, because Helm 3 has taken it over. */
+export function withoutMigrated(view: View, releases: readonly Release[]): Release[] {
+  return view
+    .each(releases, (release) => (isTroubled(release) && isMigrated(view, release) ? undefined : release))
+    .filter(isDefined);
+}
+
+const byName = (found: readonly Release[]) => new Map(found.map((release) => [release.ref.name, release]));
+const releasesByName = memoized((view, namespace: string | undefined) => byName(releasesIn(view, namespace)));
+const tillerReleasesByName = memoized((view, namespace: string | undefined) =>
+  byName(tillerReleasesIn(view, namespace)),
+);
+
+function releaseAt(view: View, { namespace, name }: Ref): Release | undefined {
+  return releasesByName(view, namespace).get(name) ?? tillerReleasesByName(view, namespace).get(name);
+}
+
+export const releases: Subject<Release> = {
+  area: 'Helm',
+  kinds: ['HelmRelease'],
+  all(view) {
+    const { namespace } = view.scope;
+    const current = releasesIn(view, namespace);
+    // Without a tiller, Helm 2's records are history.
+    const old = view.each(tillerNamespaces(view, namespace), (found) => tillerReleasesIn(view, found)).flat();
+    return [...current, ...withoutMigrated(view, old)]
+      .filter(({ latest }) => isSelected(view, latest.record))
+      .map(({ ref }) => ref);
+  },
+  load: releaseAt,
+  verify: ({ namespace, name }) => doctor(namespace, 'helm', name),
+};

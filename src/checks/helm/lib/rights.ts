@@ -1,0 +1,56 @@
+import { groupBy, only, unique } from '../../../engine/collections.ts';
+import { kubectl } from '../../../fixes/commands.ts';
+import { callerMay, callerName, type Right } from '../../../k8s/probes/helm.ts';
+import { ref, type Ref } from '../../../engine/ref.ts';
+import type { Command } from '../../../engine/report.ts';
+import type { View } from '../../../engine/view.ts';
+import { listOf } from '../../../text/words.ts';
+import type { ProposedFix } from '../../../engine/check.ts';
+
+/** The object of a fault that lies in no single one. */
+export function wholeCluster(view: View): Ref {
+  return ref('Cluster', undefined, view.context || 'cluster');
+}
+
+export function describeRights(rights: readonly Right[]): string {
+  const resource = only(unique(rights.map((right) => right.resource)));
+  const verbs = rights.map(({ verb }) => verb);
+  if (resource) return `${listOf(verbs, 6, 'or')} ${resource}`;
+  const byVerb = [...groupBy(rights, ({ verb }) => verb)].map(([verb, alike]) => {
+    const resources = alike.map(({ resource }) => resource);
+    return `${verb} ${listOf(resources, 6, 'or')}`;
+  });
+  return byVerb.join(', or ');
+}
+
+/** Those of the rights that the caller lacks; undefined where none is known to be lacking and some are unknown. */
+export function callerLacks(view: View, rights: readonly Right[]): Right[] | undefined {
+  const verdicts = view.each(rights, (right) => view.observe(callerMay, right)?.allowed);
+  const lacking = rights.filter((_, index) => verdicts[index] === false);
+  return lacking.length === 0 && verdicts.includes(undefined) ? undefined : lacking;
+}
+
+/** A role for each verb and namespace, so that no more is granted than was lacking. */
+function grants(rights: readonly Right[], username: string): Command[] {
+  return [...groupBy(rights, ({ namespace, verb }) => `${namespace} ${verb}`).values()].flatMap((alike) => {
+    const [{ namespace, verb }] = alike;
+    const resources = unique(alike.map(({ resource }) => resource));
+    const role = namespace ? 'role' : 'clusterrole';
+    const words = [username, verb, ...resources].join('-').replaceAll('*', 'all');
+    const name = words.toLowerCase().replace(/[^a-z\d]+/g, '-');
+    return [
+      kubectl(namespace, 'create', role, name, `--verb=${verb}`, `--resource=${resources.join(',')}`),
+      kubectl(namespace, 'create', `${role}binding`, name, `--${role}=${name}`, `--user=${username}`),
+    ];
+  });
+}
+
+export function grantToCaller(view: View, rights: readonly Right[], ...steps: string[]): ProposedFix {
+  const username = view.observe(callerName, {})?.username;
+  return {
+    summary: `Have an administrator grant that to ${username ?? 'you'}`,
+    risk: 'safe',
+    commands: username ? grants(rights, username) : [],
+    steps: [...steps, username ? "Run these with the administrator's login" : 'Bind a role with those rights'],
+  };
+}

@@ -1,0 +1,98 @@
+import { doctor } from '../../../fixes/commands.ts';
+import {
+  listensOnLoopback,
+  TILLER_LABELS,
+  TILLER_PORT,
+  tillerIn,
+  tillerNamespaces,
+  type Tiller,
+} from '../../../k8s/helm/tiller.ts';
+import { Service } from '../../../k8s/kinds/network.ts';
+import { Pod } from '../../../k8s/kinds/pod.ts';
+import { hasLabels } from '../../../engine/labels.ts';
+import { podTarget } from '../../../k8s/pods.ts';
+import { heldForward, type Right, type Tunnel } from '../../../k8s/probes/helm.ts';
+import { podProxy, type Knock } from '../../../k8s/probes/network.ts';
+import { refOf, type Ref } from '../../../engine/ref.ts';
+import { SECOND } from '../../../text/time.ts';
+import type { View } from '../../../engine/view.ts';
+import { availabilityOf, type Subject } from '../../../engine/check.ts';
+import { isSelected } from '../../../engine/object-subject.ts';
+import { callerLacks } from './rights.ts';
+
+const BRIEF_HOLD_MS = 2 * SECOND;
+
+/** How the `helm` command asks about tiller. Anything else only glances at it. */
+interface Inquiry {
+  holdMs?: number;
+}
+
+export type ExaminedTiller = Tiller & Inquiry;
+
+export function tillerRef(namespace: string, inquiry: Inquiry = {}): Ref & Inquiry {
+  return { kind: 'Tiller', namespace, name: 'tiller', ...inquiry };
+}
+
+/** Whether the user came about Helm. If not, a tiller that is switched off, or closed to them, is no fault. */
+export function isAskedAbout(tiller: ExaminedTiller): boolean {
+  return tiller.holdMs !== undefined;
+}
+
+/** If not, having found no ready pod proves nothing. */
+export function seesPodsOf(view: View, namespace: string): boolean {
+  return view.canRead(Pod, { namespace, labels: TILLER_LABELS });
+}
+
+export function holdOf(tiller: ExaminedTiller): number {
+  return tiller.holdMs ?? BRIEF_HOLD_MS;
+}
+
+/** The way that Helm 2 takes. */
+export function tunnelTo(view: View, tiller: ExaminedTiller, attempt = 1): Tunnel | undefined {
+  if (!tiller.pod) return undefined;
+  const request = { ...podTarget(tiller.pod), port: TILLER_PORT, holdMs: holdOf(tiller), attempt };
+  return view.observe(heldForward, request, { suspect: attempt > 1 });
+}
+
+/** The way that `nc` takes, from the pod's address on. */
+export function knockAt(view: View, { pod }: Tiller): Knock['outcome'] | undefined {
+  return pod && view.observe(podProxy, { ...podTarget(pod), port: TILLER_PORT })?.outcome;
+}
+
+export function callerLacksForTiller(view: View, namespace: string): Right[] | undefined {
+  return callerLacks(view, [
+    { verb: 'list', resource: 'pods', namespace },
+    { verb: 'create', resource: 'pods/portforward', namespace },
+  ]);
+}
+
+export function serviceOf(view: View, { namespace, template }: Tiller): Service | undefined {
+  const services = view.held(Service, { namespace });
+  return (
+    services.find(({ metadata }) => metadata.name === 'tiller-deploy') ??
+    services.find(({ spec }) => spec?.selector && hasLabels(template.metadata?.labels, spec.selector))
+  );
+}
+
+export const tillers: Subject<ExaminedTiller> = {
+  area: 'Helm',
+  kinds: ['Tiller'],
+  abstract: true,
+  all: (view) =>
+    tillerNamespaces(view, view.scope.namespace)
+      .filter((namespace) => {
+        const tiller = tillerIn(view, namespace);
+        return [tiller?.deployment, tiller?.pod].some((object) => object && isSelected(view, object));
+      })
+      .map((namespace) => tillerRef(namespace)),
+  load(view, { namespace = '', holdMs }: Ref & Inquiry) {
+    const tiller = tillerIn(view, namespace);
+    return tiller && { ...tiller, holdMs };
+  },
+  dependencies(view, tiller) {
+    const matters = isAskedAbout(tiller) && tiller.pod && !listensOnLoopback(tiller);
+    const service = matters ? serviceOf(view, tiller) : undefined;
+    return service ? [availabilityOf(refOf(service))] : [];
+  },
+  verify: ({ namespace }) => doctor(namespace, 'helm'),
+};

@@ -1,0 +1,100 @@
+import { inlineCommand, kubectlOn } from '../../../fixes/commands.ts';
+import { isUnderWay, lastGoodRevision, type Release } from '../../../k8s/helm/releases.ts';
+import { tillerIn, usesTls } from '../../../k8s/helm/tiller.ts';
+import { refOf } from '../../../engine/ref.ts';
+import type { Evidence, Risk } from '../../../engine/report.ts';
+import { ageOf, HOUR } from '../../../text/time.ts';
+import type { View } from '../../../engine/view.ts';
+import type { ProposedFix } from '../../../engine/check.ts';
+import { fromObject } from '../../../engine/evidence.ts';
+import type { ReleaseState } from './release-state.ts';
+
+const NO_OTHER_HELM = 'First make sure that no Helm or controller is still at work on it';
+
+/** Helm reads its driver from the environment alone. */
+function needsDriverNamed({ isHelm2, latest }: Release): boolean {
+  return !isHelm2 && latest.record.kind === 'ConfigMap';
+}
+
+function helmFix(view: View, release: Release, summary: string, risk: Risk, args: string[]): ProposedFix {
+  const { namespace = '' } = release.ref;
+  const tiller = release.isHelm2 ? tillerIn(view, namespace) : undefined;
+  const command = release.isHelm2
+    ? ['helm', ...args, '--tiller-namespace', namespace, ...(tiller && usesTls(tiller) ? ['--tls'] : [])]
+    : ['helm', '-n', namespace, ...args];
+  const steps = [
+    ...(isUnderWay(release) ? [NO_OTHER_HELM] : []),
+    ...(release.isHelm2 ? ['Use a Helm 2 client'] : []),
+    ...(needsDriverNamed(release) ? ['Set HELM_DRIVER=configmap in your environment'] : []),
+  ];
+  return { summary, risk, commands: [command], ...(steps.length > 0 && { steps }) };
+}
+
+function rollback(view: View, release: Release, summary: string, revision: number): ProposedFix {
+  return helmFix(view, release, summary, 'disruptive', ['rollback', release.ref.name, String(revision)]);
+}
+
+function uninstall(view: View, release: Release, summary: string, ...flags: string[]): ProposedFix {
+  const verb = release.isHelm2 ? ['delete', '--purge'] : ['uninstall'];
+  return helmFix(view, release, summary, 'destructive', [...verb, release.ref.name, ...flags]);
+}
+
+function holdsClaims({ summary }: ReleaseState): boolean {
+  return summary?.objects.some(({ kind }) => kind === 'PersistentVolumeClaim') ?? false;
+}
+
+function retry(flags: string): ProposedFix {
+  return { summary: `Mend the cause, and run your helm upgrade${flags} again`, risk: 'disruptive', commands: [] };
+}
+
+/** With no revision that ever worked, there is nothing to roll back to. */
+function outOfFirstInstall(view: View, state: ReleaseState): ProposedFix[] {
+  const { release, isInPlace, since } = state;
+  const { number, status } = release.latest;
+  const loss = holdsClaims(state) ? ' with its claims and their data' : '';
+  const remove = uninstall(view, release, `No revision ever worked: remove the release${loss}, then install it again`);
+  const keeping = `Keep what is running: apply revision ${number} again, without its install hooks`;
+  const keep = isInPlace ? [rollback(view, release, keeping, number)] : [];
+  const mayBeInUse = status === 'failed' || holdsClaims(state) || ageOf(since, view.now) > HOUR;
+  // Helm 2 answers that it "has no deployed releases".
+  const again = status === 'failed' && !release.isHelm2 ? [retry(' --install')] : [];
+  if (!isInPlace && holdsClaims(state)) return [...again, remove];
+  return mayBeInUse ? [...keep, remove, ...again] : [remove, ...keep];
+}
+
+function rollbackTarget({ release, summary }: ReleaseState): number | undefined {
+  const meant = Number(/^Rollback to (\d+)$/.exec(summary?.description ?? '')?.[1]);
+  const isSound = release.earlier.some(({ number, status }) => number === meant && /deployed|superseded/.test(status));
+  return isSound ? meant : lastGoodRevision(release)?.number;
+}
+
+function forget({ latest }: Release): ProposedFix {
+  return {
+    summary: `Delete the record of revision ${latest.number}, which unlocks the release but leaves its changes in place`,
+    risk: 'destructive',
+    steps: [NO_OTHER_HELM],
+    commands: [kubectlOn(refOf(latest.record), 'delete')],
+  };
+}
+
+/** The best first. None is safe: each changes what runs, and a killed Helm looks like one that is still at work. */
+export function waysOut(view: View, state: ReleaseState): ProposedFix[] {
+  const { release, waits } = state;
+  const { status } = release.latest;
+  if (status === 'uninstalling') {
+    if (!waits.some(({ isHook }) => isHook)) return [uninstall(view, release, 'Run the uninstall again')];
+    return [uninstall(view, release, 'Finish the uninstall without its hooks', '--no-hooks')];
+  }
+  const target = rollbackTarget(state);
+  if (target === undefined) return outOfFirstInstall(view, state);
+  const summary = status === 'pending-rollback' ? 'Run the rollback again, to' : 'Roll back to the last good one,';
+  const back = rollback(view, release, `${summary} revision ${target}`, target);
+  if (status === 'failed') return [back, retry('')];
+  return needsDriverNamed(release) ? [forget(release), back] : [back, forget(release)];
+}
+
+/** The way out, for the finding that a release is folded into. */
+export function wayOutNote(view: View, lead: string, [fix]: readonly ProposedFix[]): Evidence[] {
+  if (!fix?.commands[0]) return [];
+  return [fromObject(`${lead} (${fix.risk}): ${inlineCommand(view, fix.commands[0])}`)];
+}

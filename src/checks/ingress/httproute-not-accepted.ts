@@ -1,0 +1,42 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { qualifiedName, refKey, refOf } from '../../engine/ref.ts';
+import { servicesBehind } from '../../facts/routes.ts';
+import { MINUTE } from '../../text/time.ts';
+import { clip } from '../../text/words.ts';
+import { availabilityOf, defineCheck, type Dependency } from '../../engine/check.ts';
+import { attachmentsOf } from './lib/gateway/attachment.ts';
+import { conditionEvidence } from './lib/gateway/references.ts';
+import { httpRoutes } from './lib/gateway/subjects.ts';
+
+export const routeNotAccepted = defineCheck({
+  id: 'httproute-not-accepted',
+  title: "A Gateway's controller refuses an HTTPRoute, or one of its references",
+  explanation:
+    'The route has Accepted or ResolvedRefs False for a reason that its objects do not show, such as a filter or a kind of backend ' +
+    'that the controller lacks. A condition about an earlier generation is ignored. Mend what the condition names.',
+  subject: httpRoutes,
+  aspect: 'availability',
+  *run(view, route) {
+    const object = refOf(route);
+    for (const { ref, accepted, resolved } of attachmentsOf(view, route)) {
+      const refusal = [accepted, resolved].find((condition) => condition?.status === 'False');
+      if (!refusal) continue;
+      const { reason = '', message = reason } = refusal;
+      const listeners: Dependency[] = /Listener/.test(reason) ? [{ ref, aspect: 'upkeep' }] : [];
+      const behind =
+        refusal === accepted ? [availabilityOf(ref), ...listeners] : servicesBehind(route).map(availabilityOf);
+      yield {
+        object,
+        key: refusal === accepted ? refKey(ref) : reason,
+        severity: 'error',
+        confidence: 'confirmed',
+        summary: `Gateway ${qualifiedName(ref)} ${refusal === accepted ? 'has not accepted it' : "can't resolve its references"}: ${clip(message, 140)}`,
+        evidence: [conditionEvidence(refusal)],
+        fixes: [byHand('Mend the route', "Change what the condition names; the controller's log has more.")],
+        grace: { since: refusal.lastTransitionTime, ms: MINUTE },
+        dependsOn: [availabilityOf(object), ...behind],
+        passOn: [conditionEvidence(refusal, `on HTTPRoute ${object.name}, `)],
+      };
+    }
+  },
+});

@@ -1,0 +1,77 @@
+import { unique } from '../../engine/collections.ts';
+import { refOf } from '../../engine/ref.ts';
+import { listOf } from '../../text/words.ts';
+import { defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { DECISIVE, EQUIVALENTS } from './lib/annotation-keys.ts';
+import { prefixRead, renameAnnotations, splitKey } from './lib/annotations.ts';
+import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
+import { ingresses } from './lib/subject.ts';
+import { ingressNginx, vendors } from '../../vendors/ingress-controllers.ts';
+
+const ownerOf = (key: string) => vendors.find(({ prefix }) => prefix === splitKey(key)[0]);
+
+export const annotationForeign = defineCheck({
+  id: 'ingress-annotation-foreign',
+  title: 'An Ingress has annotations meant for another controller',
+  explanation:
+    'Each controller reads only its own annotations; ingress-nginx and F5 NGINX are the pair most often confused. It is a ' +
+    'warning where a rewrite, a login, an address filter or a known equivalent is lost, and a note where the keys only tune, or the ' +
+    "Ingress also has the controller's own, as during a migration. A controller that is not identified is not judged.",
+  subject: ingresses,
+  aspect: 'upkeep',
+  onManifests: true,
+  *run(view, ingress) {
+    const keys = Object.keys(ingress.metadata.annotations ?? {});
+    if (!keys.some(ownerOf)) return;
+    const { vendor, className, installs = [] } = servingOf(view, ingress);
+    if (!vendor) return;
+    const prefix = prefixRead(view, ingress);
+    const isOwn = (key: string) => splitKey(key)[0] === prefix;
+    const standsIn = (key: string) =>
+      installs.some((install) => install.vendor !== vendor && install.vendor === ownerOf(key));
+    const foreign = keys.filter((key) => ownerOf(key) && !isOwn(key) && !standsIn(key));
+    if (foreign.length === 0) return;
+
+    const equivalent = (key: string) =>
+      vendor === ingressNginx && ownerOf(key) === vendor
+        ? `${prefix ?? ''}/${splitKey(key)[1]}`
+        : EQUIVALENTS.find((same) => same.includes(key))?.find(isOwn);
+    const renames = foreign.flatMap((key) => {
+      const meant = equivalent(key);
+      return meant && annotationOf(ingress, meant) === undefined ? [{ key, meant }] : [];
+    });
+    const migrated = keys.some((key) => isOwn(key) && DECISIVE.test(key));
+    const decisive = foreign.filter(
+      (key) => !migrated && DECISIVE.test(key) && !/^(false|http)$/i.test(annotationOf(ingress, key) ?? ''),
+    );
+    const lost = unique([...decisive, ...renames.map(({ key }) => key)]);
+    const shown = lost.length > 0 ? lost : foreign;
+    const owners = listOf(unique(shown.flatMap((key) => ownerOf(key)?.name ?? [])));
+
+    const fixes: ProposedFix[] = [];
+    if (renames.length > 0) {
+      const summary = `Use the keys that ${vendor.name} reads`;
+      fixes.push({ summary, risk: 'disruptive', ...renameAnnotations(ingress, renames) });
+    }
+    if (renames.length < shown.length) {
+      const step = `Replace them with the settings of ${vendor.name}, or give the Ingress a class that ${owners} serves.`;
+      fixes.push({ summary: `Say it in the terms of ${vendor.name}`, risk: 'disruptive', commands: [], steps: [step] });
+    }
+    yield {
+      object: refOf(ingress),
+      severity: lost.length > 0 ? 'warning' : 'info',
+      confidence: 'confirmed',
+      summary: `${vendor.name} serves it, and ignores ${listOf(shown, 2)}`,
+      evidence: [
+        fromObject(
+          `${className ? `class ${className}` : 'an Ingress with no class'} goes to ${vendor.name}${prefix ? `, which reads ${prefix}/ annotations` : ''}`,
+        ),
+        fromObject(
+          `${listOf(shown, 5)} ${shown.length === 1 ? 'is' : 'are'} for ${owners}${owners === vendor.name ? ' with its default prefix' : ''}`,
+        ),
+      ],
+      fixes,
+    };
+  },
+});

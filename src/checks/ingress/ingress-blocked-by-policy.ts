@@ -1,0 +1,92 @@
+import { jsonPatch } from '../../fixes/commands.ts';
+import { Namespace } from '../../k8s/kinds/cluster.ts';
+import { NetworkPolicy } from '../../k8s/kinds/network.ts';
+import { Pod } from '../../k8s/kinds/pod.ts';
+import type { Ingress } from '../../k8s/kinds/routing.ts';
+import { formatLabels } from '../../engine/labels.ts';
+import { blocking, NAMESPACE_NAME_LABEL } from '../../k8s/network/policy.ts';
+import { isReady, podAddresses } from '../../k8s/pods.ts';
+import { describeRef, refOf } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { listenerOf } from './lib/backend-pods.ts';
+import { backendsOfIngress, type Backend } from './lib/backends.ts';
+import { controllersOf } from './lib/controllers.ts';
+import { exchangesOf } from './lib/exchanges.ts';
+import type { Install } from '../../facts/ingress/installs.ts';
+import { ingresses } from './lib/subject.ts';
+
+function judge(view: View, ingress: Ingress, { workload }: Install, backend: Backend): Fault[] {
+  const policies = view.held(NetworkPolicy, { namespace: backend.ref.namespace });
+  const listener = policies.length > 0 ? listenerOf(view, backend) : undefined;
+  const { namespace = '' } = workload.metadata;
+  const labels = workload.spec?.selector.matchLabels;
+  const proxy = listener && labels && view.held(Pod, { namespace, labels }).find(isReady);
+  if (!listener || !proxy) return [];
+  const { pod, port } = listener;
+  const namespaceLabels = {
+    ...view.get(Namespace, undefined, namespace)?.metadata.labels,
+    [NAMESPACE_NAME_LABEL]: namespace,
+  };
+  const from = { pod: proxy, namespaceLabels, addresses: podAddresses(proxy) };
+  const blockers = blocking(
+    policies,
+    { from, to: { pod, addresses: podAddresses(pod) }, port, protocol: 'TCP' },
+    'ingress',
+  );
+  // A policy of the pods' own is a better place for the rule than one for the whole namespace.
+  const policy = blockers.find(({ spec }) => spec?.podSelector?.matchLabels) ?? blockers[0];
+  if (!policy) return [];
+  const status = exchangesOf(view, ingress).find(({ route }) => route.service?.name === backend.ref.name)?.result
+    .status;
+  if (status !== undefined && status < 502) return [];
+
+  const peer = {
+    namespaceSelector: { matchLabels: { [NAMESPACE_NAME_LABEL]: namespace } },
+    podSelector: { matchLabels: labels },
+  };
+  const rule = { from: [peer], ports: [{ protocol: 'TCP', port }] };
+  const step = policy.spec?.ingress?.length
+    ? { path: '/spec/ingress/-', value: rule }
+    : { path: '/spec/ingress', value: [rule] };
+  return [
+    {
+      object: refOf(policy),
+      key: `${namespace}/${workload.metadata.name}:${port}`,
+      severity: status ? 'error' : 'warning',
+      confidence: 'likely',
+      summary: `It keeps the ingress controller from reaching ${backend.ref.name} on port ${port}`,
+      evidence: [
+        fromObject(`${pod.metadata.name} is isolated by ${listOf(blockers.map(({ metadata }) => metadata.name))}`),
+        fromObject(`no rule admits ${describeRef(refOf(workload))}, whose pods have ${formatLabels(labels)}`),
+      ],
+      fixes: [
+        {
+          summary: `Admit the controller's pods on port ${port}`,
+          risk: 'safe',
+          commands: [jsonPatch(refOf(policy), { op: 'add', ...step })],
+          change: `admit ${formatLabels(labels)} from namespace ${namespace} on port ${port}`,
+        },
+      ],
+      dependsOn: [availabilityOf(backend.ref)],
+    },
+  ];
+}
+
+export const blockedByPolicy = defineCheck({
+  id: 'ingress-blocked-by-policy',
+  title: 'A NetworkPolicy keeps the ingress controller from a backend',
+  explanation:
+    'A policy that admits only its own namespace also shuts out the controller, and requests end in 502 or 504. It is a warning ' +
+    'until a real request fails, as the network plugin may not enforce policies, and a request that gets through overrules it. ' +
+    "A controller on the host's network is not judged. Admit the controller's pods on that port.",
+  subject: ingresses,
+  aspect: 'availability',
+  run(view, ingress) {
+    const [install] = controllersOf(view, ingress);
+    if (!install?.vendor || install.vendor.cloud || install.vendor.hasProxyApart) return [];
+    return view.each(backendsOfIngress(view, ingress), (backend) => judge(view, ingress, install, backend)).flat();
+  },
+});

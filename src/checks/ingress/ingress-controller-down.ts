@@ -1,0 +1,50 @@
+import { kubectlOn } from '../../fixes/commands.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
+import { describeRef, refOf } from '../../engine/ref.ts';
+import { MINUTE } from '../../text/time.ts';
+import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { controllersOf, isControllerDown } from './lib/controllers.ts';
+import { servingOf } from '../../facts/ingress/serving.ts';
+import { ingresses } from './lib/subject.ts';
+
+export const controllerDown = defineCheck({
+  id: 'ingress-controller-down',
+  title: 'The controller that serves an Ingress has no ready pod',
+  explanation:
+    'An Ingress keeps its address when its controller stops, so it looks well while nothing answers. If the pods fail for ' +
+    "a reason that can be found, that is reported instead. A cloud's load balancer goes on serving without its controller, " +
+    'but no longer follows changes, so there it is a warning. Bring the controller back.',
+  subject: ingresses,
+  aspect: 'availability',
+  *run(view, ingress) {
+    const installs = controllersOf(view, ingress);
+    const workload = installs[0]?.workload;
+    if (!workload || !isControllerDown(view, ingress)) return;
+    const object = refOf(workload);
+    const stopped = installs.every(({ workload: each }) => each.kind === 'Deployment' && each.spec?.replicas === 0);
+    const keepsServing = servingOf(view, ingress).vendor?.cloud && addressesOf(ingress).length > 0;
+    const fix: ProposedFix = stopped
+      ? {
+          summary: 'Start the controller',
+          risk: 'safe',
+          commands: [kubectlOn(object, 'scale', '--replicas=1')],
+          change: 'set replicas to 1 or more',
+        }
+      : { summary: 'See why its pods are not ready', risk: 'safe', commands: [kubectlOn(object, 'describe')] };
+    const since =
+      workload.kind === 'Deployment' && workload.status?.conditions?.find(({ type }) => type === 'Available');
+    yield {
+      object,
+      severity: keepsServing ? 'warning' : 'error',
+      confidence: 'confirmed',
+      summary: `The ingress controller ${stopped ? 'is scaled to 0 replicas' : 'has no ready pod'}`,
+      evidence: installs.map((install) => fromObject(`${describeRef(refOf(install.workload))} has 0 ready pods`)),
+      fixes: [fix],
+      ...(!stopped && {
+        dependsOn: installs.map((install) => availabilityOf(refOf(install.workload))),
+        grace: { since: since ? since.lastTransitionTime : workload.metadata.creationTimestamp, ms: MINUTE },
+      }),
+    };
+  },
+});

@@ -1,0 +1,77 @@
+import { only } from '../../engine/collections.ts';
+import { kubectlOn } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import type { KubeObject } from '../../k8s/kinds/kind.ts';
+import { middlewareKinds } from '../../k8s/kinds/routing.ts';
+import { nearest } from '../../text/nearest.ts';
+import { refOf } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import { defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
+import { ingresses } from './lib/subject.ts';
+import { traefik } from '../../vendors/ingress-controllers.ts';
+
+const KEY = 'traefik.ingress.kubernetes.io/router.middlewares';
+const PROVIDER = '@kubernetescrd';
+
+function middlewaresIn(view: View, namespace: string | undefined): KubeObject[] {
+  return view.each(middlewareKinds, (kind) => view.list(kind, { namespace })).flat();
+}
+
+function referenceTo({ metadata }: KubeObject): string {
+  return `${metadata.namespace ?? ''}-${metadata.name}`.replace(/[^a-z\d]+/g, '-') + PROVIDER;
+}
+
+export const middlewareMissing = defineCheck({
+  id: 'ingress-middleware-missing',
+  title: 'An Ingress names a Traefik Middleware that does not exist',
+  explanation:
+    'Traefik turns off a router whose middleware it cannot find, so the whole Ingress answers 404. A Middleware object is ' +
+    'named NAMESPACE-NAME@kubernetescrd, and the namespace is easily left out. Those of other providers, such as @file, are not judged.',
+  subject: ingresses,
+  aspect: 'availability',
+  *run(view, ingress) {
+    const references = (annotationOf(ingress, KEY) ?? '').split(',').map((reference) => reference.trim());
+    const judged = references.filter((reference) => reference.endsWith(PROVIDER) || /^[\w.-]+$/.test(reference));
+    if (judged.length === 0 || servingOf(view, ingress).vendor !== traefik) return;
+    const local = middlewaresIn(view, ingress.metadata.namespace);
+    if (judged.every((reference) => local.map(referenceTo).includes(reference))) return;
+    const all = middlewaresIn(view, undefined);
+    const known = all.map(referenceTo);
+    const missing = judged.filter((reference) => !known.includes(reference));
+    if (missing.length === 0) return;
+
+    const meant = (reference: string) => {
+      const name = reference.replace(PROVIDER, '');
+      const named = (among: KubeObject[]) =>
+        only(among.filter(({ metadata }) => metadata.name === name).map(referenceTo));
+      const near = nearest(
+        name,
+        known.map((each) => each.replace(PROVIDER, '')),
+      );
+      return known.find((each) => each === name + PROVIDER) ?? named(local) ?? named(all) ?? (near && near + PROVIDER);
+    };
+    const mended = references.map((reference) => (missing.includes(reference) ? meant(reference) : reference));
+    const value = mended.join(',');
+    const fix: ProposedFix = mended.includes(undefined)
+      ? byHand('Create the Middleware, or name one that exists', `In ${KEY}, write each as NAMESPACE-NAME${PROVIDER}.`)
+      : {
+          summary: `Name it ${listOf(missing.flatMap((reference) => meant(reference) ?? []))}`,
+          risk: 'safe',
+          commands: [kubectlOn(refOf(ingress), 'annotate', '--overwrite', `${KEY}=${value}`)],
+          change: `set ${KEY} to ${value}`,
+        };
+    yield {
+      object: refOf(ingress),
+      severity: 'error',
+      confidence: 'confirmed',
+      summary: `Traefik drops it: there is no Middleware ${listOf(missing)}`,
+      evidence: [
+        fromObject(known.length > 0 ? `Middlewares here: ${listOf(known, 5)}` : 'the cluster has no Middleware'),
+      ],
+      fixes: [fix],
+    };
+  },
+});

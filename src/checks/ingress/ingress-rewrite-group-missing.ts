@@ -1,0 +1,55 @@
+import { jsonPatch, pointer } from '../../fixes/commands.ts';
+import { refOf } from '../../engine/ref.ts';
+import { routesOf } from '../../facts/routes.ts';
+import { listOf } from '../../text/words.ts';
+import { defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { nginxKey } from './lib/annotations.ts';
+import { isPattern, missingGroup } from './lib/patterns.ts';
+import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
+import { ingresses } from './lib/subject.ts';
+import { ingressNginx } from '../../vendors/ingress-controllers.ts';
+
+/** The path with the rest of the URL captured as that group. */
+function capturing(path: string, group: number | undefined): string | undefined {
+  const stem = path.replace(/\/$/, '');
+  if (isPattern(path) || path.includes('(')) return undefined;
+  if (group === 1) return stem ? `${stem}/?(.*)` : '/(.*)';
+  if (group === 2) return stem ? `${stem}(/|$)(.*)` : '/()(.*)';
+  return undefined;
+}
+
+export const rewriteGroupMissing = defineCheck({
+  id: 'ingress-rewrite-group-missing',
+  title: 'A rewrite refers to a group that the path does not capture',
+  explanation:
+    "In ingress-nginx's rewrite-target, $1 and $2 stand for the path's groups in brackets. A group that is not there is empty, " +
+    'so every request reaches the backend as the same URL: the first page loads, and its scripts and links do not. Capture the rest of the path.',
+  subject: ingresses,
+  aspect: 'upkeep',
+  onManifests: true,
+  *run(view, ingress) {
+    if (servingOf(view, ingress).vendor !== ingressNginx) return;
+    const routes = routesOf(ingress).filter((route) => missingGroup(view, ingress, route));
+    const group = routes[0] && missingGroup(view, ingress, routes[0]);
+    if (!group) return;
+    const key = nginxKey(view, ingress, 'rewrite-target');
+    const mended = routes.flatMap(({ path }) => capturing(path, group) ?? []);
+    const steps = routes.flatMap(({ at, path }) => [
+      { op: 'add' as const, path: pointer(...at, 'path'), value: capturing(path, group) },
+      { op: 'add' as const, path: pointer(...at, 'pathType'), value: 'ImplementationSpecific' },
+    ]);
+    const how: Pick<ProposedFix, 'commands' | 'steps' | 'change'> =
+      mended.length === routes.length
+        ? { commands: [jsonPatch(refOf(ingress), ...steps)], change: `set the path to ${listOf(mended)}` }
+        : { commands: [], steps: [`Give each path a group ${group}, or refer to a group that it has.`] };
+    yield {
+      object: refOf(ingress),
+      severity: 'warning',
+      confidence: 'confirmed',
+      summary: `Its rewrite uses $${group}, which the path ${listOf(routes.map(({ path }) => path))} does not capture`,
+      evidence: [fromObject(`${key} is ${annotationOf(ingress, key) ?? ''}, so the rest of each URL is lost`)],
+      fixes: [{ summary: 'Capture the rest of the path', risk: 'disruptive', ...how }],
+    };
+  },
+});

@@ -1,0 +1,16 @@
+import { defineCheck } from '../../engine/check.ts';
+import { ingresses } from './lib/subject.ts';
+import { expiryFault } from './lib/tls/faults.ts';
+import { tlsUsesOf } from './lib/tls/uses.ts';
+
+export const expiry = defineCheck({
+  id: 'ingress-tls-expiry',
+  title: "An Ingress's certificate has expired, or soon will",
+  explanation:
+    'Clients refuse a certificate outside its dates. It is a warning from 14 days before the end; for a short-lived one that ' +
+    'cert-manager renews, only once renewal is overdue. Renew it.',
+  subject: ingresses,
+  aspect: 'upkeep',
+  onManifests: true,
+  run: (view, ingress) => tlsUsesOf(view, ingress).flatMap((use) => expiryFault(view, ingress, use) ?? []),
+});

@@ -1,0 +1,71 @@
+import { only } from '../../../engine/collections.ts';
+import { Service, type ServicePort } from '../../../k8s/kinds/network.ts';
+import { nearest } from '../../../text/nearest.ts';
+import type { Ref } from '../../../engine/ref.ts';
+import type { Evidence } from '../../../engine/report.ts';
+import type { View } from '../../../engine/view.ts';
+import { listOf } from '../../../text/words.ts';
+import { fromObject } from '../../../engine/evidence.ts';
+import { portTargeting } from './backends.ts';
+
+// What Ingresses and HTTPRoutes share: which Service, or which port, a broken backend was meant to be.
+
+interface ServiceSearch {
+  /** A Service of the same namespace that was probably meant. */
+  meant?: string;
+  /** Other namespaces that have a Service of this very name. */
+  elsewhere: string[];
+  evidence: Evidence[];
+}
+
+/** `inUse` are the Services that the same object sends other traffic to: those are not what was meant by default. */
+export function searchService(
+  view: View,
+  missing: Ref,
+  port: number | string | undefined,
+  inUse: readonly Ref[],
+): ServiceSearch {
+  const neighbours = view.held(Service, { namespace: missing.namespace });
+  const names = neighbours.map(({ metadata }) => metadata.name);
+  const here = `Services in ${missing.namespace ?? ''}`;
+  const evidence = names.length > 0 ? [fromObject(`${here}: ${listOf(names, 6)}`)] : [];
+  const fitting = neighbours
+    .filter(({ spec }) => spec?.ports?.some((each) => each.port === port || each.name === port))
+    .map(({ metadata }) => metadata.name)
+    .filter((name) => !inUse.some((used) => used.name === name));
+  // A chart's prefix, or a "-svc" suffix, on one side only.
+  const holds = (long: string, short: string) => `-${long}-`.includes(`-${short}-`);
+  const meant =
+    nearest(missing.name, names) ??
+    only(fitting.filter((name) => holds(name, missing.name) || holds(missing.name, name)));
+  if (meant) return { meant, elsewhere: [], evidence };
+  const namesakes = view.held(Service, { fields: { 'metadata.name': missing.name } });
+  const elsewhere = namesakes.flatMap(({ metadata }) => metadata.namespace ?? []);
+  if (elsewhere.length === 0) return { meant: names.length === 1 ? only(fitting) : undefined, elsewhere, evidence };
+  return { elsewhere, evidence: [...evidence, fromObject(`a Service ${missing.name} exists in ${listOf(elsewhere)}`)] };
+}
+
+export function meantPort(service: Service, asked: number | string): ServicePort | undefined {
+  const ports = (service.spec?.ports ?? []).filter(({ protocol = 'TCP' }) => protocol === 'TCP');
+  const near = nearest(
+    String(asked),
+    ports.flatMap(({ name }) => name ?? []),
+  );
+  const web = ports.filter(({ port, name = '' }) => port === 80 || /^(http|web)$/.test(name));
+  const wantsTls = /443|https/.test(String(asked));
+  return (
+    portTargeting(service, asked) ??
+    only(ports) ??
+    ports.find(({ name }) => near && name === near) ??
+    (wantsTls ? undefined : only(web))
+  );
+}
+
+export function portEvidence(service: Service, asked: number | string): Evidence[] {
+  const ports = (service.spec?.ports ?? []).map(({ port, name }) => (name ? `${port} (${name})` : port));
+  const own = fromObject(
+    `Service ${service.metadata.name} has ${ports.length > 0 ? `port ${listOf(ports, 6)}` : 'no ports'}`,
+  );
+  if (!portTargeting(service, asked)) return [own];
+  return [own, fromObject(`${asked} is its targetPort, on the pods; a backend names the Service's own port`)];
+}

@@ -1,0 +1,59 @@
+import { only } from '../../../engine/collections.ts';
+import { mergePatch } from '../../../fixes/commands.ts';
+import { byHand } from '../../../fixes/fixes.ts';
+import { IngressClass, type Ingress } from '../../../k8s/kinds/routing.ts';
+import { nearest } from '../../../text/nearest.ts';
+import { addressesOf } from '../../../k8s/network/addresses.ts';
+import { refOf } from '../../../engine/ref.ts';
+import type { Evidence } from '../../../engine/report.ts';
+import { CLASS_ANNOTATION } from '../../../facts/routes.ts';
+import type { View } from '../../../engine/view.ts';
+import { listOf } from '../../../text/words.ts';
+import type { ProposedFix } from '../../../engine/check.ts';
+import { fromObject } from '../../../engine/evidence.ts';
+import { annotationOf, isDefaultClass, vendorOfClass } from '../../../facts/ingress/serving.ts';
+
+export function classEvidence(view: View): Evidence {
+  const names = view.list(IngressClass).map((each) => each.metadata.name + (isDefaultClass(each) ? ' (default)' : ''));
+  return fromObject(names.length > 0 ? `IngressClasses here: ${listOf(names, 6)}` : 'the cluster has no IngressClass');
+}
+
+export function nearClass(view: View, asked: string): string | undefined {
+  return nearest(
+    asked,
+    view.list(IngressClass).map(({ metadata }) => metadata.name),
+  );
+}
+
+/** The class that was probably meant: by spelling, by whose annotations it carries, or as the cluster's usual one. */
+function meantClass(view: View, ingress: Ingress, asked: string | undefined): string | undefined {
+  const classes = view.list(IngressClass);
+  const annotated = annotationOf(ingress, CLASS_ANNOTATION);
+  const prefixes = Object.keys(ingress.metadata.annotations ?? {}).map((key) => key.split('/')[0]);
+  const addressedTo = (each: IngressClass) => prefixes.includes(vendorOfClass(each)?.prefix);
+  const onlyOne = (test: (each: IngressClass) => unknown) => only(classes.filter(test))?.metadata.name;
+  return (
+    (asked === undefined ? undefined : nearClass(view, asked)) ??
+    onlyOne(({ metadata }) => metadata.name === annotated) ??
+    onlyOne(addressedTo) ??
+    onlyOne(isDefaultClass) ??
+    onlyOne(() => true)
+  );
+}
+
+export function classFixes(view: View, ingress: Ingress, asked?: string): ProposedFix[] {
+  const meant = meantClass(view, ingress, asked);
+  if (meant) {
+    const annotated = annotationOf(ingress, CLASS_ANNOTATION) !== undefined;
+    const metadata = annotated ? { annotations: { [CLASS_ANNOTATION]: null } } : undefined;
+    const commands = [mergePatch(refOf(ingress), { metadata, spec: { ingressClassName: meant } })];
+    // With an address, something may be serving it now.
+    const risk = addressesOf(ingress).length > 0 ? 'disruptive' : 'safe';
+    return [{ summary: `Use the class ${meant}`, risk, commands, change: `set ingressClassName to ${meant}` }];
+  }
+  const [summary, step] =
+    view.list(IngressClass).length > 0
+      ? ['Choose a class', 'Set spec.ingressClassName to the class whose controller should serve this Ingress.']
+      : ['Install an ingress controller', 'Install one, such as Traefik, and set spec.ingressClassName to its class.'];
+  return [byHand(summary, step)];
+}

@@ -1,0 +1,68 @@
+import { GatewayClass, type Gateway, type HTTPRoute } from '../../../../k8s/kinds/routing.ts';
+import { qualifiedName } from '../../../../engine/ref.ts';
+import type { Hop } from '../../../../engine/report.ts';
+import type { View } from '../../../../engine/view.ts';
+import { listOf } from '../../../../text/words.ts';
+import { abridge, hop } from '../hops.ts';
+import { serviceHop } from '../service-hop.ts';
+import { tlsHop } from '../tls/hop.ts';
+import { attachmentsOf, type Attachment } from './attachment.ts';
+import { certificatesOf, complaintAbout, outageOf } from './listeners.ts';
+import { freshCondition } from './references.ts';
+import { resolvedBackendsOf } from './route-backends.ts';
+
+function classHop(view: View, { spec }: Gateway): Hop {
+  const name = spec?.gatewayClassName ?? '';
+  const read = view.optional(() => ({ found: view.get(GatewayClass, undefined, name) }));
+  if (!read) return hop('Class', 'untested', `${name} could not be read`);
+  if (!read.found) return hop('Class', 'failed', `${name} does not exist`);
+  return hop('Class', 'ok', `${name}, taken by ${read.found.spec?.controllerName ?? 'its controller'}`);
+}
+
+function gatewayHop(gateway: Gateway): Hop {
+  const say = (status: Hop['status'], text: string) =>
+    hop('Gateway', status, `${qualifiedName(gateway.metadata)} ${text}`);
+  if (outageOf(gateway)) return say('failed', 'is not programmed');
+  if (!freshCondition(gateway, gateway.status?.conditions, 'Programmed'))
+    return say('untested', 'has no status for its present version');
+  const addresses = (gateway.status?.addresses ?? []).map(({ value }) => value);
+  return say('ok', `is programmed${addresses.length > 0 ? `, at ${listOf(addresses)}` : ''}`);
+}
+
+export function gatewayPath(view: View, gateway: Gateway): Hop[] {
+  const listeners = (gateway.spec?.listeners ?? []).map((listener) => {
+    const { name, protocol = '', port = '', hostname = 'any host' } = listener;
+    const complaint = complaintAbout(gateway, listener);
+    return hop(
+      'Listener',
+      complaint ? 'failed' : 'ok',
+      `${name}: ${complaint?.reason ?? `${protocol} on ${port} for ${hostname}`}`,
+    );
+  });
+  const certificates = certificatesOf(view, gateway).map((use) =>
+    use.ungranted
+      ? hop('TLS', 'failed', `Secret ${qualifiedName(use.ref)} needs a ReferenceGrant`)
+      : tlsHop(view, use, use.uncovered),
+  );
+  return [classHop(view, gateway), gatewayHop(gateway), ...abridge(listeners), ...abridge(certificates)];
+}
+
+function attachmentHops({ ref, gateway, obstacle, listeners, accepted }: Attachment): Hop[] {
+  if (obstacle === 'gateway') return [hop('Gateway', 'failed', `${qualifiedName(ref)} does not exist`)];
+  if (!gateway) return [hop('Gateway', 'untested', `${qualifiedName(ref)} could not be read`)];
+  const refused = obstacle !== undefined || accepted?.status === 'False';
+  const names = listOf(listeners.map(({ name }) => name));
+  return [
+    gatewayHop(gateway),
+    refused ? hop('Listener', 'failed', 'none takes this route') : hop('Listener', 'ok', `attached to ${names}`),
+  ];
+}
+
+export function routePath(view: View, route: HTTPRoute): Hop[] {
+  const services = view.each(resolvedBackendsOf(view, route), (backend) =>
+    backend.ungranted
+      ? hop('Service', 'failed', `${qualifiedName(backend.ref)} needs a ReferenceGrant`)
+      : serviceHop(view, backend),
+  );
+  return [...attachmentsOf(view, route).flatMap(attachmentHops), ...abridge(services)];
+}

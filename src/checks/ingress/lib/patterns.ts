@@ -1,0 +1,63 @@
+import type { Ingress } from '../../../k8s/kinds/routing.ts';
+import { routesOf, type Route } from '../../../facts/routes.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import { nginxKey } from './annotations.ts';
+import { visibleIngresses } from './claims.ts';
+import { annotationOf, servingOf } from '../../../facts/ingress/serving.ts';
+import { f5Nginx, ingressNginx, kong, traefik } from '../../../vendors/ingress-controllers.ts';
+
+/** Written as a wildcard or a regular expression. A "$" or brackets alone are legal in a URL, as OData shows. */
+export function isPattern(path: string): boolean {
+  return /\*|\.\+|[|^\\]|\)\?|\[.+\]|\$$/.test(path);
+}
+
+/** "/api" for "/api/*" and "/api(/|$)(.*)": patterns that say no more than Prefix does. */
+export function asPrefix(path: string): string | undefined {
+  const stem = path.replace(/(\(\/\|\$\)|\/\??)?(\*|\.\*|\(\.[*+]\))$/, '');
+  return isPattern(stem) ? undefined : stem || '/';
+}
+
+function turnsOnRegex({ metadata }: Ingress): boolean {
+  return Object.entries(metadata.annotations ?? {}).some(
+    ([key, value]) => (key.endsWith('/use-regex') && value === 'true') || key.endsWith('/rewrite-target'),
+  );
+}
+
+/** ingress-nginx reads every path of a host as a regular expression once any Ingress of the host asks for that. */
+const regexHosts = memoized(
+  (view) =>
+    new Set(
+      visibleIngresses(view)
+        .filter(turnsOnRegex)
+        .flatMap(routesOf)
+        .map(({ host }) => host),
+    ),
+);
+
+/** A pattern that the controller will compare letter for letter. */
+export function isTakenLiterally(view: View, ingress: Ingress, { host, path, pathType }: Route): boolean {
+  if (!isPattern(path)) return false;
+  // A chart that suits several controllers lists both /api and /api/*.
+  const hasPlainTwin = routesOf(ingress).some(
+    (other) => other.host === host && other.path === asPrefix(path) && other.pathType && other.pathType !== 'Exact',
+  );
+  const { vendor } = servingOf(view, ingress);
+  if (hasPlainTwin || (vendor?.takesTrailingStar && !isPattern(path.replace(/\*$/, '')))) return false;
+  if (vendor === ingressNginx) return !regexHosts(view, undefined).has(host);
+  if (vendor === f5Nginx) return !annotationOf(ingress, 'nginx.org/path-regex');
+  if (!vendor && turnsOnRegex(ingress)) return false;
+  if (vendor === traefik) {
+    // Version 2 has patterns in braces.
+    const matcher = annotationOf(ingress, 'traefik.ingress.kubernetes.io/router.pathmatcher');
+    return !path.includes('{') && (pathType !== 'ImplementationSpecific' || !matcher);
+  }
+  return pathType !== 'ImplementationSpecific' && !(vendor === kong && path.startsWith('/~'));
+}
+
+/** The highest group that ingress-nginx's rewrite-target refers to, where a path has fewer. */
+export function missingGroup(view: View, ingress: Ingress, { path, pathType }: Route): number | undefined {
+  const target = annotationOf(ingress, nginxKey(view, ingress, 'rewrite-target')) ?? '';
+  const wanted = Math.max(0, ...[...target.matchAll(/\$\{?(\d)/g)].map(([, digit]) => Number(digit)));
+  const groups = path.replace(/\\./g, '').match(/\((?!\?[:=!])/g)?.length ?? 0;
+  return pathType && wanted > groups ? wanted : undefined;
+}

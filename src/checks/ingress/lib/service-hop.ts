@@ -1,0 +1,17 @@
+import { endpointsOf } from '../../../k8s/network/backends.ts';
+import type { Hop } from '../../../engine/report.ts';
+import type { View } from '../../../engine/view.ts';
+import { count } from '../../../text/words.ts';
+import type { Backend } from './backends.ts';
+import { hop } from './hops.ts';
+
+export function serviceHop(view: View, { ref, asked, state, service }: Omit<Backend, 'routes'>): Hop {
+  const say = (status: Hop['status'], text: string) => hop('Service', status, `${ref.name} ${text}`);
+  if (state === 'no-service') return say('failed', 'does not exist');
+  if (state === 'no-port') return say('failed', `has no port ${asked}`);
+  if (!service) return say('untested', 'could not be read');
+  if (state === 'external') return say('ok', `leads to ${service.spec?.externalName ?? ''}`);
+  const ready = view.optional(() => endpointsOf(view, service).ready.length);
+  if (ready === undefined) return say('ok', `has port ${asked}`);
+  return say(ready > 0 ? 'ok' : 'failed', `has port ${asked}, with ${count(ready, 'ready endpoint')}`);
+}

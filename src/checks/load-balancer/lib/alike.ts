@@ -1,0 +1,34 @@
+import { compareText, groupBy } from '../../../engine/collections.ts';
+import { Service } from '../../../k8s/kinds/network.ts';
+import { refOf } from '../../../engine/ref.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import { addressOf, type Dependency } from '../../../engine/check.ts';
+import { inScope } from '../../../engine/object-subject.ts';
+import { isWaiting, waitingSince, waitOf, wantsAwsController, type Wait } from '../../../facts/load-balancer/wait.ts';
+
+function plightOf({ service, className, responsible, takenUp, error }: Wait): string {
+  const controllers = responsible.map(({ name }) => name);
+  return JSON.stringify([
+    className,
+    controllers,
+    takenUp.length > 0,
+    error?.isFromMetalLb,
+    wantsAwsController(service),
+  ]);
+}
+
+const waitsByPlight = memoized((view) => {
+  const waiting = inScope(view, Service).filter((service) => isWaiting(service) && !service.spec?.externalIPs?.length);
+  const since = ({ service }: Wait) => waitingSince(view, service) ?? '';
+  const waits = view.each(waiting, (service) => waitOf(view, service));
+  return groupBy(
+    waits.sort((a, b) => compareText(since(a), since(b))),
+    plightOf,
+  );
+});
+
+/** A fault of the whole cluster is reported once in a sweep, on the Service that has waited longest. */
+export function longestAlike(view: View, wait: Wait): Dependency[] {
+  const [longest] = (view.scope.sweep && waitsByPlight(view, undefined).get(plightOf(wait))) || [];
+  return longest && longest.service !== wait.service ? [addressOf(refOf(longest.service))] : [];
+}

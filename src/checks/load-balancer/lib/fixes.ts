@@ -1,0 +1,48 @@
+import { mergePatch } from '../../../fixes/commands.ts';
+import type { Service } from '../../../k8s/kinds/network.ts';
+import { refOf } from '../../../engine/ref.ts';
+import type { Command } from '../../../engine/report.ts';
+import { listOf } from '../../../text/words.ts';
+import type { ProposedFix } from '../../../engine/check.ts';
+
+const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
+
+function sourceRanges({ metadata, spec }: Service) {
+  return { field: spec?.loadBalancerSourceRanges, annotation: metadata.annotations?.[SOURCE_RANGES] };
+}
+
+/** The API server refuses source ranges on any other type, so they go and come with it. */
+function retype(service: Service, spec: { type: string; loadBalancerClass?: string }): Command {
+  const { field, annotation } = sourceRanges(service);
+  const keep = spec.type === 'LoadBalancer';
+  return mergePatch(refOf(service), {
+    ...(annotation !== undefined && { metadata: { annotations: { [SOURCE_RANGES]: keep ? annotation : null } } }),
+    spec: { ...spec, ...(field && { loadBalancerSourceRanges: keep ? field : null }) },
+  });
+}
+
+export function useNodePort(service: Service): ProposedFix {
+  const ports = (service.spec?.ports ?? []).flatMap(({ nodePort }) => nodePort ?? []);
+  const { field, annotation } = sourceRanges(service);
+  const isRestricted = Boolean(field ?? annotation);
+  const where = ports.length > 0 ? `, and reach it on any node at port ${listOf(ports)}` : '';
+  return {
+    summary: `Make it a NodePort Service${where}${isRestricted ? '; its source ranges will be dropped' : ''}`,
+    risk: isRestricted ? 'disruptive' : 'safe',
+    commands: [retype(service, { type: 'NodePort' })],
+    change: 'set type to NodePort',
+  };
+}
+
+/** A class can be set only as the type becomes LoadBalancer. Passing through NodePort keeps the cluster IP and ports. */
+export function changeClass(service: Service, className: string, takenBy: string): ProposedFix {
+  return {
+    summary: `${className ? `Change the class to ${className}` : 'Drop the class'}, so that ${takenBy} takes it`,
+    risk: 'safe',
+    commands: [
+      retype(service, { type: 'NodePort' }),
+      retype(service, { type: 'LoadBalancer', loadBalancerClass: className || undefined }),
+    ],
+    change: className ? `set loadBalancerClass to ${className}` : 'remove loadBalancerClass',
+  };
+}

@@ -1,0 +1,111 @@
+import { contains, parseRange, type AddressRange } from '../../../k8s/address-range.ts';
+import { isDefined } from '../../../engine/collections.ts';
+import { flagOf, goesBy } from '../../../facts/installed.ts';
+import { Namespace } from '../../../k8s/kinds/cluster.ts';
+import { IPAddressPool } from '../../../k8s/kinds/load-balancers.ts';
+import type { Service } from '../../../k8s/kinds/network.ts';
+import { matchesSelector, type LabelSelector } from '../../../engine/labels.ts';
+import { addressesOf } from '../../../k8s/network/addresses.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import { METALLB } from '../../../facts/load-balancer/implementations.ts';
+import { addressedServices } from '../../../facts/load-balancer/support.ts';
+import type { Wait } from '../../../facts/load-balancer/wait.ts';
+
+/** One of MetalLB's annotations, under its present prefix or its old one. */
+export function metalLbAnnotation(service: Service, name: string): { key: string; value: string } | undefined {
+  return ['metallb.io', 'metallb.universe.tf']
+    .map((prefix) => `${prefix}/${name}`)
+    .map((key) => ({ key, value: service.metadata.annotations?.[key] ?? '' }))
+    .find(({ value }) => value !== '');
+}
+
+export interface Pools {
+  pools: readonly IPAddressPool[];
+  /** Pools outside MetalLB's namespace, which it does not read. */
+  strays: readonly IPAddressPool[];
+  namespace?: string;
+}
+
+/** MetalLB's pools, where MetalLB alone is to give this Service its address and they are known. */
+export function poolsFor(view: View, { responsible, error }: Wait): Pools | undefined {
+  const isOurs = error?.isFromMetalLb ?? (responsible.length > 0 && responsible.every(({ name }) => name === METALLB));
+  const all = isOurs ? view.optional(() => view.list(IPAddressPool)) : undefined;
+  if (!all) return undefined;
+  const controller = responsible[0]?.workload;
+  if (!controller) return all.length > 0 ? { pools: all, strays: [] } : undefined;
+  // Up to 0.12 the pools are in a ConfigMap, whose values are not read.
+  if (flagOf(controller, 'config') ?? goesBy(controller, /controller:v?0\.(\d|1[0-2])\./)) return undefined;
+  const { namespace } = controller.metadata;
+  const isRead = (pool: IPAddressPool) => pool.metadata.namespace === namespace;
+  return { pools: all.filter(isRead), strays: all.filter((pool) => !isRead(pool)), namespace };
+}
+
+export function rangesOf(pool: IPAddressPool): AddressRange[] {
+  return (pool.spec?.addresses ?? []).map(parseRange).filter(isDefined);
+}
+
+export function describePool({ metadata, spec }: IPAddressPool): string {
+  return `${metadata.name} (${(spec?.addresses ?? []).join(', ')})`;
+}
+
+/** Some routers drop addresses that end in .0 or .255, so a pool may leave them out. */
+function isAvoided(pool: IPAddressPool, family: string, address: bigint): boolean {
+  return pool.spec?.avoidBuggyIPs === true && family === 'IPv4' && [0n, 255n].includes(address & 255n);
+}
+
+export function holds(pool: IPAddressPool, address: AddressRange): boolean {
+  return rangesOf(pool).some((range) => contains(range, address)) && !isAvoided(pool, address.family, address.first);
+}
+
+/** Whether a pool's serviceAllocation lets this Service use it. */
+export function admits(view: View, pool: IPAddressPool, { metadata }: Service): boolean {
+  const { namespaces = [], namespaceSelectors = [], serviceSelectors = [] } = pool.spec?.serviceAllocation ?? {};
+  const anyMatches = (selectors: LabelSelector[], labels: typeof metadata.labels) =>
+    selectors.some((selector) => matchesSelector(labels, selector));
+  if (serviceSelectors.length > 0 && !anyMatches(serviceSelectors, metadata.labels)) return false;
+  if (namespaces.includes(metadata.namespace ?? '')) return true;
+  if (namespaceSelectors.length === 0) return namespaces.length === 0;
+  return anyMatches(namespaceSelectors, view.get(Namespace, undefined, metadata.namespace ?? '')?.metadata.labels);
+}
+
+const holders = memoized((view) => {
+  const byAddress = new Map<bigint | undefined, Service>();
+  for (const service of addressedServices(view, undefined)) {
+    for (const address of addressesOf(service)) byAddress.set(parseRange(address)?.first, service);
+  }
+  return byAddress;
+});
+
+export function holderOf(view: View, address: bigint): Service | undefined {
+  return holders(view, undefined).get(address);
+}
+
+/** The Services that fill a pool's addresses of one family; undefined while one is free. */
+export function fillersOf(view: View, pool: IPAddressPool, family: string): Service[] | undefined {
+  const fillers: Service[] = [];
+  for (const range of rangesOf(pool).filter((each) => each.family === family)) {
+    for (let address = range.first; address <= range.last; address++) {
+      const holder = holderOf(view, address);
+      if (holder) fillers.push(holder);
+      else if (!isAvoided(pool, family, address)) return undefined;
+    }
+  }
+  return fillers;
+}
+
+export function requestedAddresses(service: Service): string[] {
+  const request = metalLbAnnotation(service, 'loadBalancerIPs')?.value ?? service.spec?.loadBalancerIP;
+  return request ? request.split(',').map((address) => address.trim()) : [];
+}
+
+export function familyOf(service: Service): string {
+  return service.spec?.ipFamilies?.[0] ?? 'IPv4';
+}
+
+/** The pools that could serve a Service which asks for no address: the one it names, or those that assign by themselves. */
+export function eligiblePools(view: View, pools: readonly IPAddressPool[], service: Service): IPAddressPool[] {
+  const named = metalLbAnnotation(service, 'address-pool')?.value;
+  return pools
+    .filter((pool) => (named ? pool.metadata.name === named : pool.spec?.autoAssign !== false))
+    .filter((pool) => admits(view, pool, service) && rangesOf(pool).some(({ family }) => family === familyOf(service)));
+}

@@ -1,0 +1,91 @@
+import { recognise } from '../../../logs/recognise.ts';
+import { isDefined, uniqueBy } from '../../../engine/collections.ts';
+import { kubectlOn } from '../../../fixes/commands.ts';
+import type { Service } from '../../../k8s/kinds/network.ts';
+import { Pod, type Container } from '../../../k8s/kinds/pod.ts';
+import { isReady, podTarget, runningContainers } from '../../../k8s/pods.ts';
+import { podLog } from '../../../k8s/probes/reads.ts';
+import { describeRef, qualifiedName, refKey, refOf, type Ref } from '../../../engine/ref.ts';
+import type { Evidence } from '../../../engine/report.ts';
+import type { View } from '../../../engine/view.ts';
+import { clip } from '../../../text/words.ts';
+import { controllerRefOf, ownerOf } from '../../../k8s/workload.ts';
+import type { ProposedFix } from '../../../engine/check.ts';
+import { fromLog, fromObject } from '../../../engine/evidence.ts';
+
+/** A controller that can't do its work until a Service has an address. */
+export interface Waiter {
+  workload: Ref;
+  evidence: Evidence[];
+  fixes: ProposedFix[];
+}
+
+const MOST_WORKLOADS = 3;
+const PUBLISH_FLAG = /^--(?:publish-service|external-service|envoy-service-name|[\w.]*publishedservice)(?:=(.*))?$/i;
+const DEADLOCKED_KONG = /^(.*\/kubernetes-ingress-controller):v?2\.0(?:\.\d+)?(-[\w-]+)?(?:@.*)?$/;
+
+/** Whether a container is told to copy this Service's address to the Ingresses that it serves. */
+function publishes({ command = [], args = [], env = [] }: Container, { metadata }: Service): boolean {
+  const words = [...command, ...args];
+  const flagged = words.map((word, at) => {
+    const match = PUBLISH_FLAG.exec(word);
+    return match ? (match[1] ?? words[at + 1]) : undefined;
+  });
+  const names = [metadata.name, qualifiedName(metadata), `$(POD_NAMESPACE)/${metadata.name}`];
+  return [...flagged, env.find(({ name }) => name === 'CONTROLLER_PUBLISH_SERVICE')?.value].some(
+    (value) => value !== undefined && names.includes(value),
+  );
+}
+
+function kongUpgrade(workload: Ref, { name, image = '' }: Container): ProposedFix {
+  const [, repository, variant = ''] = DEADLOCKED_KONG.exec(image) ?? [];
+  const summary = "Upgrade Kong's controller to 2.1.0 or later, which configures routes without an address";
+  if (!repository) return { summary, risk: 'disruptive', commands: [] };
+  const mended = `${repository}:2.1.0${variant}`;
+  return {
+    summary,
+    risk: 'disruptive',
+    commands: [kubectlOn(workload, 'set image', `${name}=${mended}`)],
+    target: workload,
+    change: `set the image of container ${name} to ${mended}`,
+  };
+}
+
+function waiterIn(view: View, service: Service, pod: Pod, container: Container): Waiter | undefined {
+  const request = { ...podTarget(pod), container: container.name };
+  const lines = view.observe(podLog, request, { suspect: true })?.lines ?? [];
+  const names = [undefined, service.metadata.name, qualifiedName(service.metadata)];
+  const logged = recognise(lines).find(
+    (found) => found.id === 'log-waiting-for-load-balancer' && names.includes(found.names.service),
+  );
+  if (!logged && !publishes(container, service)) return undefined;
+
+  const workload = ownerOf(view, pod);
+  const who = describeRef(workload);
+  const waits = logged
+    ? fromLog(`${who} waits for this address: ${clip(logged.line)}`)
+    : fromObject(`${who} publishes this address, so the Ingresses that it serves get none`);
+  const isDeadlocked =
+    DEADLOCKED_KONG.test(container.image ?? '') ||
+    (logged?.line.includes('Kong') === true && lines.some((line) => /\brelease=v?2\.0\.\d/.test(line)));
+  if (!isDeadlocked) return { workload, evidence: [waits], fixes: [] };
+  const deadlock = "Kong's controller 2.0.x stops pushing configuration while it waits, so a Ready pod answers 404";
+  return { workload, evidence: [waits, fromObject(deadlock)], fixes: [kongUpgrade(workload, container)] };
+}
+
+export function waitersOn(view: View, service: Service): Waiter[] {
+  const { namespace } = service.metadata;
+  const selector = service.spec?.selector;
+  const publishers = view
+    .held(Pod, { namespace })
+    .filter((pod) => runningContainers(pod).some((container) => publishes(container, service)));
+  const selected = selector ? view.held(Pod, { namespace, labels: selector }) : [];
+  const running = [...publishers, ...selected]
+    .filter((pod) => pod.status?.phase === 'Running')
+    .sort((a, b) => Number(isReady(b)) - Number(isReady(a)));
+  const containers = uniqueBy(running, (pod) => refKey(controllerRefOf(pod) ?? refOf(pod)))
+    .slice(0, MOST_WORKLOADS)
+    .flatMap((pod) => runningContainers(pod).map((container) => ({ pod, container })));
+  const waiters = view.each(containers, ({ pod, container }) => waiterIn(view, service, pod, container));
+  return uniqueBy(waiters.filter(isDefined), ({ workload }) => refKey(workload));
+}

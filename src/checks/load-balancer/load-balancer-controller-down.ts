@@ -1,0 +1,16 @@
+import { readyPods } from '../../facts/installed.ts';
+import { controllerDown } from '../../facts/add-on-down.ts';
+import type { Reason } from './lib/reason.ts';
+
+export const loadBalancerControllerDown: Reason = {
+  id: 'load-balancer-controller-down',
+  title: 'The controller that gives out addresses is not running',
+  explanation:
+    'A load balancer controller is installed, but has no ready pod. Addresses that it gave out earlier stay; new Services wait. ' +
+    'Where its workload has a fault of its own, that is reported instead.',
+  judge(_view, { responsible }) {
+    const [first] = responsible;
+    if (!first?.workload || responsible.some(({ workload }) => !workload || readyPods(workload) > 0)) return undefined;
+    return controllerDown(first.workload, `${first.name} gives LoadBalancer Services no address`);
+  },
+};

@@ -1,0 +1,75 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { readyPods } from '../../facts/installed.ts';
+import { Pod, type PodTemplate } from '../../k8s/kinds/pod.ts';
+import { DaemonSet } from '../../k8s/kinds/workloads.ts';
+import { isActive, runningContainers } from '../../k8s/pods.ts';
+import { describeRef, ref, refOf, type Ref } from '../../engine/ref.ts';
+import { memoized, type View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import { ownerOf, workloadAt } from '../../k8s/workload.ts';
+import { controllerDown } from '../../facts/add-on-down.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { useNodePort } from './lib/fixes.ts';
+import type { Reason } from './lib/reason.ts';
+
+const SERVICE_NAME = 'svccontroller.k3s.cattle.io/svcname';
+const SERVICE_NAMESPACE = 'svccontroller.k3s.cattle.io/svcnamespace';
+
+function hostPortsOf(template: PodTemplate): string[] {
+  return runningContainers(template)
+    .flatMap(({ ports = [] }) => ports)
+    .flatMap(({ hostPort, protocol = 'TCP' }) => (hostPort ? `${hostPort}/${protocol}` : []));
+}
+
+const podsWithHostPorts = memoized((view) =>
+  view.held(Pod).filter((pod) => pod.spec?.nodeName && isActive(pod) && hostPortsOf(pod).length > 0),
+);
+
+/** For one of ServiceLB's pods, the Service that it stands for. */
+function holderBehind(view: View, pod: Pod): Ref {
+  const { [SERVICE_NAME]: name, [SERVICE_NAMESPACE]: namespace = pod.metadata.namespace } = pod.metadata.labels ?? {};
+  return name ? ref('Service', namespace, name) : ownerOf(view, pod);
+}
+
+export const hostPortTaken: Reason = {
+  id: 'load-balancer-host-port-taken',
+  title: "k3s's ServiceLB cannot have the Service's port on any node",
+  explanation:
+    "ServiceLB runs a pod on each node that takes the Service's ports on the node itself, so only one Service can have a port. " +
+    'The bundled Traefik holds 80 and 443. With no pod placed, the Service gets no address. Use another port, or route through ' +
+    'the holder.',
+  judge(view, { service }) {
+    const { name, namespace = '' } = service.metadata;
+    const [daemonSet] = view.held(DaemonSet, { labels: { [SERVICE_NAME]: name, [SERVICE_NAMESPACE]: namespace } });
+    if (!daemonSet || readyPods(daemonSet) > 0) return undefined;
+    const own = view.optional(() => workloadAt(view, refOf(daemonSet)))?.pods ?? [];
+    if (own.length === 0) return undefined;
+    const wanted = hostPortsOf(daemonSet.spec?.template ?? {});
+    const clashes = (pod: Pod) => hostPortsOf(pod).filter((port) => wanted.includes(port));
+    const isPlaced = own.some((pod) => pod.spec?.nodeName);
+    const rival = isPlaced ? undefined : podsWithHostPorts(view, undefined).find((pod) => clashes(pod).length > 0);
+    if (!rival) return controllerDown(daemonSet, `ServiceLB gives Service ${namespace}/${name} no address`);
+
+    const holder = describeRef(holderBehind(view, rival));
+    const ports = listOf(clashes(rival));
+    return {
+      confidence: 'confirmed',
+      summary: `The address is pending because ${holder} already has port ${ports} on the nodes`,
+      evidence: [
+        fromObject(`no pod of ServiceLB's ${describeRef(refOf(daemonSet))} can be placed`),
+        fromObject(`${describeRef(refOf(rival))} holds host port ${ports} on ${rival.spec?.nodeName ?? ''}`),
+      ],
+      fixes: [
+        byHand(
+          `Use another port than ${ports}, or free it`,
+          "Change the Service's port; its targetPort can stay",
+          holder.endsWith('/traefik')
+            ? 'Or route through Traefik with an Ingress; or, to replace Traefik, start k3s with --disable=traefik'
+            : `Or move ${holder} off that port`,
+        ),
+        useNodePort(service),
+      ],
+      affects: [refOf(daemonSet)],
+    };
+  },
+};

@@ -1,0 +1,36 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { listOf } from '../../text/words.ts';
+import { readLog } from '../../facts/add-on-down.ts';
+import type { ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { useNodePort } from './lib/fixes.ts';
+import type { Implementation } from '../../facts/load-balancer/implementations.ts';
+import { platformOf } from '../../vendors/platforms.ts';
+import type { Reason } from './lib/reason.ts';
+
+export function readItsLog({ name, workload }: Implementation): ProposedFix[] {
+  return workload ? [readLog(workload, name)] : [];
+}
+
+export const unanswered: Reason = {
+  id: 'load-balancer-pending',
+  title: 'The address is pending, and its controller gives no reason',
+  explanation:
+    'A controller exists or has taken the Service up, but has given neither an address nor an error. A cloud needs a few minutes, ' +
+    "so this is only a note for the first five. Events expire after an hour: the controller's log may still hold the error.",
+  judge(view, { service, responsible, takenUp }) {
+    const platform = platformOf(view, undefined);
+    const who = listOf(responsible.map(({ name }) => name)) || 'its controller';
+    const logs = responsible.flatMap(readItsLog);
+    const advice = platform.builtIn
+      ? platform.advice
+      : byHand("Read the log of the cluster's load balancer controller");
+    return {
+      confidence: 'likely',
+      summary: `The address is pending, and ${who} has reported no error`,
+      evidence:
+        takenUp.length > 0 ? takenUp : [fromObject('no controller has left an event or a finalizer on the Service')],
+      fixes: [...(logs.length > 0 ? logs : [advice]), useNodePort(service)],
+    };
+  },
+};

@@ -1,0 +1,105 @@
+import { only } from '../../engine/collections.ts';
+import { kubectlOn } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import type { IPAddressPool } from '../../k8s/kinds/load-balancers.ts';
+import type { Service } from '../../k8s/kinds/network.ts';
+import { nearest } from '../../text/nearest.ts';
+import { qualifiedName, refOf } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import type { ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import type { Verdict } from '../../engine/reasons.ts';
+import { longestAlike } from './lib/alike.ts';
+import {
+  admits,
+  describePool,
+  eligiblePools,
+  familyOf,
+  metalLbAnnotation,
+  poolsFor,
+  rangesOf,
+  requestedAddresses,
+  type Pools,
+} from './lib/metallb.ts';
+import type { Reason } from './lib/reason.ts';
+import type { Wait } from '../../facts/load-balancer/wait.ts';
+
+export function askForPool(service: Service, pool: string): ProposedFix {
+  const key = metalLbAnnotation(service, 'address-pool')?.key ?? 'metallb.universe.tf/address-pool';
+  return {
+    summary: `Take the address from the pool ${pool}`,
+    risk: 'safe',
+    commands: [kubectlOn(refOf(service), 'annotate', '--overwrite', `${key}=${pool}`)],
+    target: refOf(service),
+    change: `set the annotation ${key} to ${pool}`,
+  };
+}
+
+function noPools(view: View, wait: Wait, { strays, namespace = '' }: Pools): Verdict {
+  const names = listOf(strays.map(({ metadata }) => qualifiedName(metadata)));
+  const create = byHand(
+    'Give MetalLB an address pool',
+    `Create an IPAddressPool in ${namespace} with unused addresses of the nodes' network, and an L2Advertisement beside it`,
+    'From version 0.13 on, MetalLB no longer reads pools from its ConfigMap',
+  );
+  return {
+    dependsOn: longestAlike(view, wait),
+    confidence: 'confirmed',
+    summary: 'The address is pending because MetalLB has no IPAddressPool',
+    evidence: [
+      fromObject(`there is no IPAddressPool in ${namespace}, the only namespace that MetalLB reads`),
+      ...(wait.error ? [wait.error.evidence] : []),
+    ],
+    fixes: [names ? byHand(`Create the IPAddressPool ${names} again in ${namespace}`) : create],
+  };
+}
+
+function objection(view: View, pool: IPAddressPool, service: Service): string | undefined {
+  if (!admits(view, pool, service)) return 'is kept for other Services by its serviceAllocation';
+  const family = familyOf(service);
+  return rangesOf(pool).some((range) => range.family === family) ? undefined : `has no ${family} addresses`;
+}
+
+export const poolMissing: Reason = {
+  id: 'load-balancer-pool-missing',
+  title: 'MetalLB has no address pool that the Service may use',
+  explanation:
+    "MetalLB gives addresses only from IPAddressPools in its own namespace. There is none, or the Service's annotation names one " +
+    'that does not exist, or each pool is ruled out by autoAssign, serviceAllocation or IP family. This is worked out from the ' +
+    'pools, so it holds after the events have expired.',
+  judge(view, wait) {
+    const { service } = wait;
+    const found = poolsFor(view, wait);
+    if (!found) return undefined;
+    const { pools } = found;
+    if (pools.length === 0) return noPools(view, wait, found);
+    if (requestedAddresses(service).length > 0 || eligiblePools(view, pools, service).length > 0) return undefined;
+
+    const named = metalLbAnnotation(service, 'address-pool')?.value;
+    const isUnknown = named !== undefined && !pools.some(({ metadata }) => metadata.name === named);
+    const usable = pools.filter((pool) => !objection(view, pool, service)).map(({ metadata }) => metadata.name);
+    const meant = nearest(named ?? '', usable) ?? only(usable);
+    const state = (pool: IPAddressPool) =>
+      objection(view, pool, service) ?? (named ? 'would serve it' : 'has autoAssign off');
+    return {
+      confidence: 'confirmed',
+      summary: isUnknown
+        ? `The address is pending because it asks for the MetalLB pool ${named}, which does not exist`
+        : `The address is pending because ${named ? `the MetalLB pool ${named} does not serve` : 'no MetalLB pool serves'} it`,
+      evidence: [
+        ...pools.slice(0, 5).map((pool) => fromObject(`pool ${describePool(pool)} ${state(pool)}`)),
+        ...(wait.error ? [wait.error.evidence] : []),
+      ],
+      fixes: [
+        meant
+          ? askForPool(service, meant)
+          : byHand(
+              usable.length > 0
+                ? `Name ${listOf(usable, 5, 'or')} in the annotation metallb.io/address-pool`
+                : 'Create an IPAddressPool for it, or open one to it',
+            ),
+      ],
+    };
+  },
+};

@@ -1,0 +1,27 @@
+import type { Right } from '../../../k8s/probes/helm.ts';
+import type { Ref } from '../../../engine/ref.ts';
+import type { HelmQuestion } from '../../helm/lib/overview.ts';
+
+/** What an install needs. Whatever is absent was not asked for. */
+export interface Requirements {
+  namespace: string;
+  /** A semver range. */
+  versions?: string;
+  nodes?: number;
+  /** In cores and bytes, over all its pods. */
+  cpu?: number;
+  memory?: number;
+  /** Empty for the default one. */
+  storageClass?: string;
+  /** Empty for any. */
+  ingressClass?: string;
+  loadBalancer?: boolean;
+  rights?: Right[];
+  tillerNamespace?: HelmQuestion['tillerNamespace'];
+}
+
+export type PreflightRef = Ref & { requirements?: Requirements };
+
+export function preflightRef(requirements: Requirements): PreflightRef {
+  return { kind: 'Preflight', name: 'preflight', requirements };
+}

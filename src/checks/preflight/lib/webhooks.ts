@@ -1,0 +1,45 @@
+import { Namespace, type Webhook } from '../../../k8s/kinds/cluster.ts';
+import { matchesSelector, type Labels } from '../../../engine/labels.ts';
+import { NAMESPACE_NAME_LABEL } from '../../../k8s/network/policy.ts';
+import { refOf } from '../../../engine/ref.ts';
+import { count, listOf } from '../../../text/words.ts';
+import { availabilityOf } from '../../../engine/check.ts';
+import { allConfigurations, callersIn, failsClosed } from '../../cluster/lib/webhooks.ts';
+import { passed, untested, type Item } from './item.ts';
+
+const IN_MOST_INSTALLS = /^(\*(\/\*)?|pods|deployments|statefulsets|services|configmaps|secrets|serviceaccounts)$/;
+
+function gatesInstalls(hook: Webhook, namespaceLabels: Labels): boolean {
+  const coversOne = (hook.rules ?? []).some(
+    ({ operations = [], resources = [] }) =>
+      operations.some((each) => each === 'CREATE' || each === '*') &&
+      resources.some((each) => IN_MOST_INSTALLS.test(each)),
+  );
+  const takesAny = matchesSelector({}, hook.objectSelector ?? {});
+  return failsClosed(hook) && coversOne && takesAny && matchesSelector(namespaceLabels, hook.namespaceSelector ?? {});
+}
+
+export const webhooks: Item = {
+  label: 'Webhooks',
+  judge(view, { namespace }) {
+    const all = allConfigurations(view, undefined);
+    if (!all) return untested('not tested: see Skipped');
+    const own = all.length > 0 ? view.optional(() => view.get(Namespace, undefined, namespace)) : undefined;
+    const labels = { ...own?.metadata.labels, [NAMESPACE_NAME_LABEL]: namespace };
+    const gates = (hook: Webhook) => gatesInstalls(hook, labels);
+    const gating = all.filter((configuration) => configuration.webhooks?.some(gates));
+    if (gating.length === 0) return passed('none can refuse a plain install');
+    const broken = view
+      .each(gating, (configuration) => callersIn(view, configuration))
+      .flat()
+      .filter(({ trouble, hooks }) => trouble && hooks.some(gates))
+      .map(({ configuration }) => configuration.metadata.name);
+    return {
+      verdict:
+        broken.length > 0
+          ? ['failed', `${listOf(broken)} cannot answer`]
+          : ['ok', `${count(gating.length, 'configuration')} will vet the install; no backend is down`],
+      follow: gating.map((configuration) => availabilityOf(refOf(configuration))),
+    };
+  },
+};

@@ -1,0 +1,71 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { readyPods } from '../../facts/installed.ts';
+import { IngressClass } from '../../k8s/kinds/routing.ts';
+import { nearest } from '../../text/nearest.ts';
+import { describeRef, ref, refOf } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import { controllerDown } from '../../facts/add-on-down.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { wholeCluster } from '../helm/lib/rights.ts';
+import { allInstalls, takesClass } from '../../facts/ingress/installs.ts';
+import { isDefaultClass, isGke, vendorOfClass } from '../../facts/ingress/serving.ts';
+import { failed, passed, untested, type Item, type Judgement } from './lib/item.ts';
+
+function judgeController(view: View, ingressClass: IngressClass): Judgement {
+  const { name } = ingressClass.metadata;
+  const controller = ingressClass.spec?.controller ?? '';
+  const vendor = vendorOfClass(ingressClass);
+  if (vendor && !vendor.software) return passed(`${name} is served by the platform`);
+  const workloads = allInstalls(view)
+    ?.filter((install) => takesClass(install, name, controller))
+    .map(({ workload }) => workload);
+  const ready = workloads?.find((workload) => readyPods(workload) > 0);
+  if (ready) return passed(`${name} is served by ${describeRef(refOf(ready))}`);
+  if (workloads?.[0]) {
+    const fault = controllerDown(workloads[0], `Ingresses of the class ${name} are not served`);
+    return failed(`the controller of ${name} has no ready pod`, { ...fault, severity: 'error' });
+  }
+  if (!vendor || !workloads) return untested(`${name} exists; its controller, ${controller}, could not be checked`);
+  return failed(`${name} exists, but no controller for it was found`, {
+    object: refOf(ingressClass),
+    severity: 'warning',
+    confidence: 'likely',
+    summary: `No workload runs its controller, ${controller}`,
+    evidence: [fromObject('No Deployment or DaemonSet in the cluster is known to take this class')],
+    fixes: [byHand('Install its controller, or name another class to the installer')],
+  });
+}
+
+export const ingressClass: Item = {
+  label: 'Ingress',
+  finding: {
+    id: 'preflight-ingress-class',
+    title: 'Nothing would serve the Ingresses of the install',
+    explanation:
+      'The class that --ingress-class names does not exist, or its controller is down or absent. With no name, the default class is judged, or else any will do.',
+  },
+  judge(view, { ingressClass: asked }) {
+    if (asked === undefined) return undefined;
+    const classes = view.list(IngressClass);
+    const candidates = classes.filter(({ metadata }) => !asked || metadata.name === asked);
+    const byDefault = candidates.find(isDefaultClass);
+    const judgements = view.each(byDefault ? [byDefault] : candidates, (each) => judgeController(view, each));
+    const best = judgements.find(({ fault }) => !fault) ?? judgements[0];
+    if (best) return best;
+    // GKE's own controller has no IngressClass.
+    if (/^(gce(-internal)?)?$/.test(asked) && isGke(view)) return passed('GKE serves Ingresses itself');
+    const names = classes.map(({ metadata }) => metadata.name);
+    const meant = nearest(asked, names);
+    return failed(asked ? `the class ${asked} does not exist` : 'there is no IngressClass', {
+      object: asked ? ref('IngressClass', undefined, asked) : wholeCluster(view),
+      severity: 'error',
+      confidence: 'likely',
+      summary: `${asked ? 'It does not exist' : 'There is no IngressClass'}, so the install's Ingresses would not be served`,
+      evidence: [
+        fromObject(names.length > 0 ? `The classes are ${listOf(names, 6)}` : 'The cluster has no IngressClass'),
+      ],
+      fixes: [byHand(meant ? `Name ${meant} to the installer` : 'Install an ingress controller with that class')],
+    });
+  },
+};

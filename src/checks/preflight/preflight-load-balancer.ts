@@ -1,0 +1,32 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { qualifiedName } from '../../engine/ref.ts';
+import { listOf } from '../../text/words.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { wholeCluster } from '../helm/lib/rights.ts';
+import { loadBalancerSupport } from '../../facts/load-balancer/support.ts';
+import { failed, passed, untested, type Item } from './lib/item.ts';
+
+export const loadBalancer: Item = {
+  label: 'LoadBalancer',
+  finding: {
+    id: 'preflight-load-balancer',
+    title: 'A LoadBalancer Service would get no address',
+    explanation:
+      'With --load-balancer: no cloud or known add-on implements that type, and no Service has an address. "helm install --wait" then waits until its time is up. No load balancer is ever created to try it, since that may cost money.',
+  },
+  judge(view, requirements) {
+    if (!requirements.loadBalancer) return undefined;
+    const { implementations, addressed, isCertain, platform, advice } = loadBalancerSupport(view);
+    if (implementations.length > 0) return passed(`implemented by ${listOf(implementations)}`);
+    if (addressed[0]) return passed(`something gave Service ${qualifiedName(addressed[0].metadata)} its address`);
+    if (!isCertain) return untested('none was found, but not all of the cluster could be read');
+    return failed('nothing implements it', {
+      object: wholeCluster(view),
+      severity: 'error',
+      confidence: 'likely',
+      summary: 'Nothing implements LoadBalancer Services, so their address would stay pending',
+      evidence: [fromObject(`The cluster runs on ${platform}, with no known load balancer controller`)],
+      fixes: [advice, byHand("Set the install's Services to NodePort")],
+    });
+  },
+};

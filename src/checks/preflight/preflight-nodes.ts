@@ -1,0 +1,84 @@
+import { groupBy } from '../../engine/collections.ts';
+import { kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { goesBy, installed } from '../../facts/installed.ts';
+import { Node } from '../../k8s/kinds/cluster.ts';
+import { conditionOf } from '../../k8s/kinds/kind.ts';
+import { refOf } from '../../engine/ref.ts';
+import { formatTaint, keepsPodsOut, marksControlPlane, marksNodeState } from '../../k8s/scheduling/taints.ts';
+import type { View } from '../../engine/view.ts';
+import { count, listOf } from '../../text/words.ts';
+import { availabilityOf, type ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { wholeCluster } from '../helm/lib/rights.ts';
+import { failed, passed, type Item } from './lib/item.ts';
+
+const AUTOSCALED_NODE = /^(karpenter\.sh|cloud\.google\.com\/gke-provisioning|eks\.amazonaws\.com\/compute-type)/;
+
+const barsOn = (node: Node) => (node.spec?.taints ?? []).filter(keepsPodsOut);
+
+/** Why a pod with no tolerations can't go there. */
+function obstacleOn(node: Node): string | undefined {
+  if (conditionOf(node, 'Ready')?.status !== 'True') return 'not ready';
+  if (node.spec?.unschedulable) return 'cordoned';
+  const [taint] = barsOn(node);
+  return taint && `tainted ${formatTaint(taint)}`;
+}
+
+export function usableNodes(view: View): Node[] {
+  return view.list(Node).filter((node) => !obstacleOn(node));
+}
+
+/** Then a lack of nodes may mend itself once pods wait. */
+export function mayAutoscale(view: View): boolean {
+  const isMarked = ({ metadata }: Node) => Object.keys(metadata.labels ?? {}).some((key) => AUTOSCALED_NODE.test(key));
+  if (view.list(Node).some(isMarked)) return true;
+  return Boolean(installed(view, (addOn) => goesBy(addOn, /cluster-autoscaler|karpenter/))?.length);
+}
+
+function openUp(nodes: readonly Node[], missing: number): ProposedFix[] {
+  const cordoned = nodes.filter((node) => obstacleOn(node) === 'cordoned').map(({ metadata }) => metadata.name);
+  if (cordoned.length >= missing) {
+    const commands = [kubectl(undefined, 'uncordon', ...cordoned.slice(0, missing))];
+    return [{ summary: 'Uncordon, if the work on those nodes is over', risk: 'disruptive', commands }];
+  }
+  const isControlPlane = (node: Node) => barsOn(node).length > 0 && barsOn(node).every(marksControlPlane);
+  if (nodes.length < missing || !nodes.every(isControlPlane)) return [];
+  const commands = nodes.map((node) =>
+    kubectl(undefined, 'taint', 'node', node.metadata.name, ...barsOn(node).map((taint) => `${formatTaint(taint)}-`)),
+  );
+  return [{ summary: 'Let pods run on the control plane, as small clusters do', risk: 'disruptive', commands }];
+}
+
+export const nodes: Item = {
+  label: 'Nodes',
+  finding: {
+    id: 'preflight-nodes',
+    title: 'Too few nodes take pods',
+    explanation:
+      'Fewer nodes than --nodes asks for, by default one, are ready, not cordoned, and free of taints that keep pods out. Where a sick node is the reason, that is reported instead. With an autoscaler in sight it is a warning.',
+  },
+  judge(view, { nodes: wanted = 1 }) {
+    const all = view.list(Node);
+    const usable = usableNodes(view).length;
+    const tally = `${usable} of ${count(all.length, 'node')} ${usable === 1 ? 'takes' : 'take'} pods`;
+    const barred = [...groupBy(all.filter(obstacleOn), obstacleOn)].map(
+      ([obstacle, alike]) => `${listOf(alike.map(({ metadata }) => metadata.name))}: ${obstacle ?? ''}`,
+    );
+    const line = [tally, ...barred.slice(0, 2)].join('; ');
+    if (usable >= wanted) return passed(line);
+    const isSick = (node: Node) => obstacleOn(node) === 'not ready' || barsOn(node).some(marksNodeState);
+    const sick = all.filter(isSick);
+    const grows = mayAutoscale(view);
+    return failed(line, {
+      object: wholeCluster(view),
+      severity: grows ? 'warning' : 'error',
+      confidence: grows ? 'likely' : 'confirmed',
+      summary: usable === 0 ? 'No node takes pods' : `Only ${tally}, and the install needs ${wanted}`,
+      evidence: [tally, ...barred.slice(0, 5), ...(grows ? ['An autoscaler may add more'] : [])].map(fromObject),
+      fixes: [...openUp(all, wanted - usable), byHand(`Add ${count(wanted - usable, 'node')}`)],
+      dependsOn: usable + sick.length >= wanted ? sick.map((node) => availabilityOf(refOf(node))) : [],
+      passOn: [fromObject(`Without it, ${tally}, and the install needs ${wanted}`)],
+    });
+  },
+};

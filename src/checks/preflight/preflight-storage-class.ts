@@ -1,0 +1,101 @@
+import { DEFAULT_CLASS, isDefaultClass } from '../../k8s/claims.ts';
+import { only } from '../../engine/collections.ts';
+import { kubectlOn } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { PersistentVolumeClaim, StorageClass } from '../../k8s/kinds/storage.ts';
+import { nearest } from '../../text/nearest.ts';
+import { ref, refOf } from '../../engine/ref.ts';
+import { ageOf } from '../../text/time.ts';
+import type { View } from '../../engine/view.ts';
+import { count, listOf } from '../../text/words.ts';
+import { availabilityOf, type ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { wholeCluster } from '../helm/lib/rights.ts';
+import { failed, passed, type Item, type Judgement } from './lib/item.ts';
+import type { Requirements } from './lib/requirements.ts';
+
+/** The named class, or the default one. Of several defaults, Kubernetes takes the newest. */
+export function chosenClass(view: View, { storageClass }: Requirements): StorageClass | undefined {
+  const age = ({ metadata }: StorageClass) => ageOf(metadata.creationTimestamp, view.now);
+  return view
+    .list(StorageClass)
+    .filter((each) => (storageClass ? each.metadata.name === storageClass : isDefaultClass(each)))
+    .sort((a, b) => age(a) - age(b))[0];
+}
+
+export function pendingClaims(view: View, namespace: string): PersistentVolumeClaim[] {
+  return view.held(PersistentVolumeClaim, { namespace }).filter(({ status }) => status?.phase === 'Pending');
+}
+
+function getDefault(classes: readonly StorageClass[]): ProposedFix {
+  const candidate = only(classes);
+  if (classes.length === 0) return byHand('Install a volume provisioner, with a default StorageClass');
+  if (!candidate) return byHand(`Annotate one class with ${DEFAULT_CLASS}=true, or name one to the installer`);
+  return {
+    summary: `Make ${candidate.metadata.name} the default class`,
+    risk: 'safe',
+    commands: [kubectlOn(refOf(candidate), 'annotate', '--overwrite', `${DEFAULT_CLASS}=true`)],
+    target: refOf(candidate),
+    change: `set the annotation ${DEFAULT_CLASS} to "true"`,
+  };
+}
+
+function judgeClass(view: View, requirements: Requirements): Judgement {
+  const { storageClass: asked, namespace } = requirements;
+  const chosen = chosenClass(view, requirements);
+  if (chosen) return passed(`${chosen.metadata.name}${isDefaultClass(chosen) ? ' is the default' : ' exists'}`);
+  const classes = view.list(StorageClass);
+  const names = classes.map(({ metadata }) => metadata.name);
+  const evidence = [fromObject(names.length > 0 ? `The classes are ${listOf(names, 6)}` : 'There is no StorageClass')];
+  const waiting = pendingClaims(view, namespace).filter(({ spec }) => (spec?.storageClassName ?? '') === (asked ?? ''));
+  const common = {
+    confidence: 'confirmed' as const,
+    evidence,
+    dependsOn: waiting.map((claim) => availabilityOf(refOf(claim))),
+  };
+  if (asked) {
+    const meant = nearest(asked, names);
+    return failed(`${asked} does not exist`, {
+      ...common,
+      object: ref('StorageClass', undefined, asked),
+      severity: 'error',
+      summary: 'It does not exist, so claims that name it stay Pending',
+      fixes: [byHand(meant ? `Name ${meant} to the installer` : 'Create it, or name another class to the installer')],
+    });
+  }
+  const isNeeded = asked !== undefined;
+  return failed(
+    isNeeded ? 'none is the default' : 'none is the default, which matters only if the install needs volumes',
+    {
+      ...common,
+      object: wholeCluster(view),
+      severity: isNeeded ? 'error' : 'info',
+      summary: 'No StorageClass is the default, so a claim that names none stays Pending',
+      fixes: [getDefault(classes)],
+    },
+  );
+}
+
+export const storageClass: Item = {
+  label: 'StorageClass',
+  finding: {
+    id: 'preflight-storage-class',
+    title: 'The StorageClass that the install needs is missing',
+    explanation:
+      'The class that --storage-class names does not exist, or no class is the default. Without that flag a missing default is only a note, since many installs need no volume.',
+  },
+  judge: judgeClass,
+};
+
+export const claims: Item = {
+  label: 'Claims',
+  judge(view, { namespace }) {
+    const pending = pendingClaims(view, namespace);
+    if (pending.length === 0) return undefined;
+    const names = listOf(pending.map(({ metadata }) => metadata.name));
+    return {
+      verdict: ['warning', `${count(pending.length, 'claim')} Pending here: ${names}`],
+      follow: pending.map((claim) => availabilityOf(refOf(claim))),
+    };
+  },
+};

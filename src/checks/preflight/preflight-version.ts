@@ -1,0 +1,35 @@
+import coerce from 'semver/functions/coerce.js';
+import satisfies from 'semver/functions/satisfies.js';
+import { byHand } from '../../fixes/fixes.ts';
+import { serverVersion } from '../../k8s/probes/reads.ts';
+import { fromProbe } from '../../engine/evidence.ts';
+import { wholeCluster } from '../helm/lib/rights.ts';
+import { failed, passed, untested, type Item } from './lib/item.ts';
+
+export const version: Item = {
+  label: 'Version',
+  finding: {
+    id: 'preflight-version',
+    title: "The server's version is outside the range that was asked for",
+    explanation:
+      'The range of --kube-version is written as a chart\'s kubeVersion is. A vendor\'s suffix, as in "v1.30.2-gke.100", is ignored.',
+  },
+  judge(view, { versions }) {
+    const running = view.observe(serverVersion, {})?.gitVersion;
+    const plain = coerce(running);
+    if (!running || !plain) return untested('not tested: the server gave no version');
+    if (!versions) return passed(running);
+    if (satisfies(plain, versions)) return passed(`${running} is within ${versions}`);
+    return failed(`${running} is not within ${versions}`, {
+      object: wholeCluster(view),
+      severity: 'error',
+      confidence: 'confirmed',
+      summary: `Kubernetes ${plain.version} is outside the range ${versions}`,
+      evidence: [fromProbe(`The API server says that it is ${running}`)],
+      fixes: [
+        byHand(`Install a release that supports ${plain.major}.${plain.minor}`),
+        { summary: `Use a cluster whose version is within ${versions}`, risk: 'disruptive', commands: [] },
+      ],
+    });
+  },
+};

@@ -1,0 +1,82 @@
+import { claimNamesOf } from '../../../k8s/claims.ts';
+import type { Pod } from '../../../k8s/kinds/pod.ts';
+import { isActive, isReady } from '../../../k8s/pods.ts';
+import type { Stage } from '../../../k8s/scheduling/placement.ts';
+import { hostPortsOf } from '../../../k8s/scheduling/pod-index.ts';
+import { demandOf } from '../../../k8s/scheduling/room.ts';
+import { matchesTerm, podTerms } from '../../../k8s/scheduling/terms.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import { namespaceLabels } from './fleet.ts';
+import { fitsWithout, type Refused, type Stated } from './verdict.ts';
+
+/** A rollout whose new pod needs the place of an old one, which it won't remove until the new one is ready. */
+export interface Deadlock {
+  /** What is in the way, by its name in Kubernetes. */
+  obstacle: string;
+  allowed: number;
+  /** The maxUnavailable that gets it moving. */
+  needed: number | '100%';
+  /** The rollout is taking its turns: it may remove an old pod now, or waits for a new one that has a node. */
+  isMoving: boolean;
+}
+
+const HELD_BY_PODS: Partial<Record<Stage, string>> = {
+  'anti-affinity': 'anti-affinity',
+  repelled: 'anti-affinity',
+  'host-port': 'a host port',
+  room: 'a lack of free resources',
+  spread: 'topology spread',
+  'claim-in-use': 'a ReadWriteOncePod claim',
+};
+
+// The controller chooses which old pod goes first, so any must do. This many are tried.
+const SAMPLE = 3;
+
+function resolve(limit: string | number, replicas: number, round: (share: number) => number): number {
+  return typeof limit === 'number' ? limit : round((parseInt(limit, 10) * replicas) / 100);
+}
+
+/** How many pods the rollout may be short of, and how many it is short of already. */
+function budgetOf({ workload: { controller, pods } }: Refused | Stated) {
+  if (controller?.kind === 'DaemonSet') {
+    const { maxSurge = 0 } = controller.spec?.updateStrategy?.rollingUpdate ?? {};
+    return resolve(maxSurge, 1, Math.ceil) > 0 ? { allowed: 0, missing: 0 } : undefined;
+  }
+  if (controller?.kind !== 'Deployment' || controller.spec?.strategy?.type === 'Recreate') return undefined;
+  const { replicas = 1, strategy, paused } = controller.spec ?? {};
+  if (paused) return undefined;
+  const allowed = resolve(strategy?.rollingUpdate?.maxUnavailable ?? '25%', replicas, Math.floor);
+  const available = pods.filter((pod) => isReady(pod) && !pod.metadata.deletionTimestamp).length;
+  return { allowed, missing: replicas - available };
+}
+
+/** Without the nodes to go by: an old pod has what the scheduler says is lacking, and the new one asks no more. */
+function couldTakePlaceOf(view: View, { pod, stage }: Stated, old: Pod): boolean {
+  const held = demandOf(old);
+  if (Object.entries(demandOf(pod)).some(([resource, amount]) => amount > (held[resource] ?? 0))) return false;
+  const repels = (a: Pod, b: Pod) =>
+    podTerms(a, 'podAntiAffinity').some((term) => matchesTerm(b, term, (name) => namespaceLabels(view, name)));
+  if (stage === 'anti-affinity' || stage === 'repelled') return repels(pod, old) || repels(old, pod);
+  if (stage === 'claim-in-use') return claimNamesOf(pod).some((name) => claimNamesOf(old).includes(name));
+  if (stage !== 'host-port') return true;
+  return hostPortsOf(pod).some(({ port }) => hostPortsOf(old).some((other) => other.port === port));
+}
+
+export const deadlockOf = memoized((view, verdict: Refused | Stated): Deadlock | undefined => {
+  const { old, stage, workload } = verdict;
+  const obstacle = stage && HELD_BY_PODS[stage];
+  const budget = budgetOf(verdict);
+  const [first] = old;
+  if (!obstacle || !budget || !first) return undefined;
+  const { allowed, missing } = budget;
+  const isStarting = (pod: Pod) => isActive(pod) && pod.spec?.nodeName && !isReady(pod) && !old.includes(pod);
+  const isMoving = workload.ref.kind === 'Deployment' && (allowed > missing || workload.pods.some(isStarting));
+  const oneMore = { obstacle, allowed, isMoving, needed: Math.max(allowed, missing) + 1 };
+  if (verdict.basis === 'message') return couldTakePlaceOf(view, verdict, first) ? oneMore : undefined;
+
+  const leaving = workload.pods.filter(({ metadata }) => metadata.deletionTimestamp);
+  if ((leaving.length > 0 && fitsWithout(verdict, leaving)) || !fitsWithout(verdict, old)) return undefined;
+  const anyWillDo =
+    workload.ref.kind === 'DaemonSet' || old.slice(0, SAMPLE).every((pod) => fitsWithout(verdict, [pod]));
+  return anyWillDo ? oneMore : { ...oneMore, needed: '100%' };
+});

@@ -1,0 +1,142 @@
+import { eventEvidence, eventsOf } from '../../../k8s/events.ts';
+import { refOf } from '../../../engine/ref.ts';
+import type { Evidence, Explanation } from '../../../engine/report.ts';
+import { nearMisses, type Stage } from '../../../k8s/scheduling/placement.ts';
+import { ageOf, formatDuration, latest, MINUTE } from '../../../text/time.ts';
+import type { View } from '../../../engine/view.ts';
+import { count } from '../../../text/words.ts';
+import { defineCheck, type Check, type Fault } from '../../../engine/check.ts';
+import { fromObject } from '../../../engine/evidence.ts';
+import { sourceOf } from '../../../fixes/template-edits.ts';
+import { withRollout } from '../../../fixes/rollout.ts';
+import { workloads } from '../../workload/lib/subject.ts';
+import { deadlockOf } from './deadlock.ts';
+import { tolerate } from './toleration.ts';
+import { fitsWithout, verdictsOn, type Refused, type Stated } from './verdict.ts';
+import type { Waiting } from './waiting.ts';
+import { describeRefusal, nodeNames, podNames } from './wording.ts';
+
+/** What a check has to say of its own. The rest of the fault is the same for all. */
+export type Account = Pick<Fault, 'summary' | 'fixes'> & Partial<Fault>;
+
+const MOST_REASONS = 8;
+// The cluster autoscaler's and Karpenter's events on a pod.
+const ADDING_A_NODE = ['TriggeredScaleUp', 'Nominated'];
+const ADDING_NONE = ['NotTriggerScaleUp', 'FailedScaleUp'];
+
+export function waitEvidence(view: View, { pods, since }: Waiting): Evidence {
+  const age = ageOf(since, view.now);
+  const lasting = Number.isFinite(age) ? ` for ${formatDuration(age)}` : '';
+  return fromObject(`${podNames(pods)} ${pods.length > 1 ? 'have' : 'has'} had no node${lasting}`);
+}
+
+/** Each node under the first reason that rules it out. */
+function nodesByReason({ fleet: { nodes }, placement, cause, further }: Refused): Evidence[] {
+  let left = nodes.all;
+  const groups = placement.refusals.flatMap((refusal) => {
+    const group = refusal.nodes.and(left);
+    left = left.minus(group);
+    return group.isEmpty ? [] : { refusal, group };
+  });
+  // The last came nearest to taking the pod.
+  const lines = groups
+    .toReversed()
+    .slice(0, MOST_REASONS)
+    .map(({ refusal, group }) => {
+      return `${group.size} of ${count(nodes.list.length, 'node')} (${nodeNames(nodes, group)}): ${describeRefusal(refusal)}`;
+    });
+  const more = groups.length - MOST_REASONS;
+  const besides = further
+    .filter(({ stage }) => !(stage === 'repelled' && cause.stage === 'anti-affinity'))
+    .map(({ among, refusals }) => `besides, on ${nodeNames(nodes, among)}: ${describeRefusal(refusals[0])}`);
+  return [...lines, ...(more > 0 ? [`the other nodes have ${count(more, 'more reason')}`] : []), ...besides].map(
+    fromObject,
+  );
+}
+
+/** How long to wait before calling it a fault, and what is being done about it meanwhile. */
+function progressOn(view: View, verdict: Refused | Stated): Pick<Fault, 'grace' | 'evidence'> {
+  const { pod, pods, since, workload } = verdict;
+  const nominated = pods.find(({ status }) => status?.nominatedNodeName)?.status?.nominatedNodeName;
+  if (nominated) {
+    const evidence = [fromObject(`the scheduler is evicting pods of lower priority from ${nominated} to make room`)];
+    return { grace: { since, ms: 5 * MINUTE }, evidence };
+  }
+  const scaling = eventsOf(view, pod).find(({ reason = '' }) => [...ADDING_A_NODE, ...ADDING_NONE].includes(reason));
+  const evidence = scaling ? [eventEvidence(view, scaling)] : [];
+  if (ADDING_A_NODE.includes(scaling?.reason ?? '')) return { grace: { since, ms: 5 * MINUTE }, evidence };
+  const leaving = workload.pods.filter(({ metadata }) => metadata.deletionTimestamp);
+  if (verdict.basis === 'message' || leaving.length === 0 || !fitsWithout(verdict, leaving)) {
+    return { grace: { since, ms: MINUTE }, evidence };
+  }
+  return {
+    grace: { since: latest(leaving.map(({ metadata }) => metadata.deletionTimestamp)), ms: MINUTE },
+    evidence: [...evidence, fromObject(`it will fit once ${podNames(leaving)} has shut down`)],
+  };
+}
+
+export function refusalFault(view: View, verdict: Refused | Stated, account: Account): Fault {
+  const progress = progressOn(view, verdict);
+  const reasons =
+    verdict.basis === 'state'
+      ? nodesByReason(verdict)
+      : [fromObject(`the scheduler says: ${verdict.condition?.message?.split(' preemption:')[0] ?? 'nothing more'}`)];
+  return {
+    object: sourceOf(verdict.workload),
+    severity: 'error',
+    confidence: verdict.basis === 'state' && verdict.isProven ? 'confirmed' : 'likely',
+    grace: progress.grace,
+    ...account,
+    evidence: [waitEvidence(view, verdict), ...reasons, ...(account.evidence ?? []), ...progress.evidence],
+  };
+}
+
+/** A taint that alone keeps the pod from a node is another way in, though the node may be kept for others. */
+function otherWaysIn(refused: Refused) {
+  if (refused.stage === 'taint') return [];
+  const tainted = nearMisses(refused.fleet, refused.placement).find(({ stage }) => stage === 'taint');
+  return tainted ? tolerate(refused, tainted) : [];
+}
+
+interface RefusalCheck extends Explanation {
+  stages: readonly (Stage | undefined)[];
+  fromState(view: View, refused: Refused): Account;
+  fromMessage(view: View, stated: Stated): Account;
+}
+
+/** The check for pods that are stopped at one of these stages. */
+export function refusalCheck(definition: RefusalCheck): Check {
+  const { id, title, explanation, stages } = definition;
+  return defineCheck({
+    id,
+    title,
+    explanation,
+    subject: workloads,
+    aspect: 'availability',
+    *run(view, workload) {
+      for (const verdict of verdictsOn(view, workload)) {
+        if (verdict.basis === 'silence' || !stages.includes(verdict.stage) || deadlockOf(view, verdict)) continue;
+        if (verdict.basis === 'message') {
+          const fault = refusalFault(view, verdict, definition.fromMessage(view, verdict));
+          yield withRollout(view, verdict.workload, verdict.pods, fault);
+          continue;
+        }
+        const fault = refusalFault(view, verdict, definition.fromState(view, verdict));
+        if (fault.object.kind === 'Node') yield fault;
+        else {
+          const fixes = [...fault.fixes, ...otherWaysIn(verdict)];
+          yield withRollout(view, verdict.workload, verdict.pods, { ...fault, fixes });
+        }
+      }
+    },
+  });
+}
+
+/** "No node", or "No node that it can use" where others were ruled out before. */
+export function noNode({ fleet, cause }: Refused): string {
+  return cause.among.size < fleet.nodes.list.length ? 'No node that it can use' : 'No node';
+}
+
+export function nodeRefs({ fleet, cause }: Refused, most: number) {
+  return fleet.nodes.in(cause.among, most).map(refOf);
+}

@@ -1,0 +1,21 @@
+import { only, unique } from '../../../engine/collections.ts';
+import { Namespace } from '../../../k8s/kinds/cluster.ts';
+import { Pod } from '../../../k8s/kinds/pod.ts';
+import { requirementsOf } from '../../../k8s/scheduling/label-index.ts';
+import { PodIndex } from '../../../k8s/scheduling/pod-index.ts';
+import type { PodTerm } from '../../../k8s/scheduling/terms.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import { namespaceLabels } from './fleet.ts';
+
+const indexOf = memoized(
+  (view, namespace: string | undefined) =>
+    new PodIndex(view.list(Pod, { namespace }), (name) => namespaceLabels(view, name)),
+);
+
+/** The pods among which these terms look: those of one namespace where that is enough. */
+export function placedIn(view: View, terms: readonly PodTerm[]): PodIndex {
+  // Without their labels, a peer's namespace would pass for one that is not selected.
+  if (terms.some(({ namespaceSelector }) => requirementsOf(namespaceSelector).length > 0)) view.list(Namespace);
+  const isOpen = terms.some(({ namespaceSelector }) => namespaceSelector);
+  return indexOf(view, isOpen ? undefined : only(unique(terms.flatMap(({ namespaces }) => namespaces))));
+}

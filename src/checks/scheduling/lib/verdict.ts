@@ -1,0 +1,78 @@
+import { Pod } from '../../../k8s/kinds/pod.ts';
+import { obstaclesOf, place, type Obstacle, type Placement, type Stage } from '../../../k8s/scheduling/placement.ts';
+import type { Fleet, Mount } from '../../../k8s/scheduling/refusal.ts';
+import { statedReasons, type StatedReason } from '../../../k8s/scheduling/scheduler-message.ts';
+import { ageOf, SECOND } from '../../../text/time.ts';
+import { memoized } from '../../../engine/view.ts';
+import type { Workload } from '../../../k8s/workload.ts';
+import { fleetFor, mountsOf } from './fleet.ts';
+import { DEFAULT_SCHEDULER, isGated, isUnplaced, waitingIn, type Waiting } from './waiting.ts';
+
+/** Pods that every node refuses, as worked out from the cluster's state. */
+export interface Refused extends Waiting {
+  basis: 'state';
+  stage: Stage;
+  fleet: Fleet;
+  mounts: Mount[];
+  placement: Placement;
+  cause: Obstacle;
+  /** What would stop them next. */
+  further: Obstacle[];
+  /** All that the scheduler goes by could be read. */
+  isProven: boolean;
+}
+
+/** Pods that only the scheduler's message explains: the nodes can't be read, or no filter here rules them all out. */
+export interface Stated extends Waiting {
+  basis: 'message';
+  stage: Stage | undefined;
+  reasons: StatedReason[];
+}
+
+/** Pods that no scheduler has answered for. */
+interface Unanswered extends Waiting {
+  basis: 'silence';
+}
+
+type Verdict = Refused | Stated | Unanswered;
+
+// A working scheduler takes a moment too, which not even --grace 0s should call a fault.
+const FIRST_ANSWER = 10 * SECOND;
+
+const verdictOn = memoized((view, waiting: Waiting): Verdict | undefined => {
+  const { pod, condition } = waiting;
+  if (isGated(pod)) return undefined;
+  const mounts = mountsOf(view, pod);
+  if (mounts === 'at fault') return undefined;
+  const isDefault = (pod.spec?.schedulerName ?? DEFAULT_SCHEDULER) === DEFAULT_SCHEDULER;
+  const isAnswered = condition !== undefined && condition.reason !== 'SchedulingGated';
+  if (!isAnswered && !isDefault) return { ...waiting, basis: 'silence' };
+  if (!isAnswered && ageOf(waiting.since, view.now) < FIRST_ANSWER) return undefined;
+
+  const { fleet, isWhole = false } = fleetFor(view, pod) ?? {};
+  // Reading the whole cluster reads this pod again, and it may have been placed meanwhile.
+  if (!isUnplaced(view.get(Pod, pod.metadata.namespace, pod.metadata.name) ?? pod)) return undefined;
+  if (fleet) {
+    const known = mounts === 'unread' ? [] : mounts;
+    const placement = place(fleet, { pod, mounts: known });
+    const [cause, ...further] = obstaclesOf(fleet, placement);
+    const hasVolumes = mounts !== 'unread' && mounts.every(({ volume, storageClass }) => volume ?? storageClass);
+    const isProven = isWhole && isDefault && hasVolumes;
+    if (cause) {
+      const { stage } = cause;
+      return { ...waiting, basis: 'state', stage, fleet, mounts: known, placement, cause, further, isProven };
+    }
+  }
+  if (!isAnswered) return { ...waiting, basis: 'silence' };
+  const reasons = statedReasons(condition.message ?? '');
+  return { ...waiting, basis: 'message', stage: reasons[0]?.stage, reasons };
+});
+
+export const verdictsOn = memoized((view, workload: Workload): Verdict[] =>
+  view.each(waitingIn(view, workload), (waiting) => verdictOn(view, waiting)).filter((each) => each !== undefined),
+);
+
+/** Whether the pod would find a node if these pods left. */
+export function fitsWithout({ fleet, pod, mounts }: Refused, gone: readonly Pod[]): boolean {
+  return !place(fleet, { pod, mounts, gone }).fits.isEmpty;
+}

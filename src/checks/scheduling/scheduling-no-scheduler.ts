@@ -1,0 +1,91 @@
+import { doctor } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { Pod, type PodSpec } from '../../k8s/kinds/pod.ts';
+import { Deployment } from '../../k8s/kinds/workloads.ts';
+import { isNear } from '../../text/nearest.ts';
+import { describeRef, ref, refOf } from '../../engine/ref.ts';
+import { MINUTE } from '../../text/time.ts';
+import { memoized, type View } from '../../engine/view.ts';
+import { ownersOf } from '../../k8s/workload.ts';
+import { controllerDown } from '../../facts/add-on-down.ts';
+import { availabilityOf, defineCheck } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { sourceOf } from '../../fixes/template-edits.ts';
+import { workloads } from '../workload/lib/subject.ts';
+import { fixBy } from './lib/change.ts';
+import { waitEvidence, type Account } from './lib/fault.ts';
+import { verdictsOn } from './lib/verdict.ts';
+import { DEFAULT_SCHEDULER, type Waiting } from './lib/waiting.ts';
+
+const deploymentOf = memoized((view, scheduler: string) =>
+  view.held(Deployment).find(({ metadata, spec }) => {
+    const args = (spec?.template.spec?.containers ?? []).flatMap(({ command = [], args = [] }) => [
+      ...command,
+      ...args,
+    ]);
+    const isNamesake = [scheduler, `${scheduler}-scheduler`].includes(metadata.name) && /scheduler/.test(metadata.name);
+    return isNamesake || args.includes(`--scheduler-name=${scheduler}`);
+  }),
+);
+
+function defaultIsSilent(view: View): Account {
+  const pods = view.held(Pod, { namespace: 'kube-system', labels: { component: 'kube-scheduler' } });
+  return {
+    object: ref('Cluster', undefined, view.context),
+    summary: 'The default scheduler is not placing pods',
+    fixes: [{ summary: 'Check kube-scheduler on the control plane', risk: 'safe', commands: [doctor('kube-system')] }],
+    dependsOn: ownersOf(view, pods).map(availabilityOf),
+  };
+}
+
+function namedIsSilent(view: View, { workload }: Waiting, name: string): Account {
+  const deployment = deploymentOf(view, name);
+  if (deployment && !deployment.status?.readyReplicas) {
+    return controllerDown(deployment, `pods with the schedulerName ${name} get no node`);
+  }
+  const summary = `Nothing answers to its schedulerName ${name}`;
+  if (deployment) {
+    return {
+      summary,
+      fixes: [byHand(`Read the log of ${describeRef(refOf(deployment))}, and check the name it serves`)],
+    };
+  }
+  const edit = (spec: PodSpec) => (spec.schedulerName = DEFAULT_SCHEDULER);
+  const useDefault = fixBy(workload, { summary: `Use ${DEFAULT_SCHEDULER}`, edit });
+  const isSlip = isNear(name, DEFAULT_SCHEDULER) || ['default', 'kube-scheduler'].includes(name);
+  return {
+    summary,
+    shared: { cause: name },
+    fixes: isSlip ? [useDefault] : [useDefault, byHand(`Install the scheduler ${name}`)],
+  };
+}
+
+export const noScheduler = defineCheck({
+  id: 'scheduling-no-scheduler',
+  title: 'No scheduler has looked at a pod',
+  explanation:
+    'A scheduler that cannot place a pod says so in its PodScheduled condition. A pod with neither a node nor that ' +
+    'condition has not been looked at: its schedulerName is misspelt, or that scheduler is not installed or is down. ' +
+    'Pods that wait for a volume or behind a gate are not counted.',
+  subject: workloads,
+  aspect: 'availability',
+  *run(view, workload) {
+    for (const waiting of verdictsOn(view, workload).filter(({ basis }) => basis === 'silence')) {
+      const name = waiting.pod.spec?.schedulerName ?? DEFAULT_SCHEDULER;
+      const isDefault = name === DEFAULT_SCHEDULER;
+      const account = isDefault ? defaultIsSilent(view) : namedIsSilent(view, waiting, name);
+      yield {
+        object: sourceOf(workload),
+        severity: 'error',
+        confidence: 'likely',
+        grace: { since: waiting.since, ms: MINUTE },
+        ...account,
+        evidence: [
+          waitEvidence(view, waiting),
+          fromObject(`${name} has not set the pod's PodScheduled condition`),
+          ...(account.evidence ?? []),
+        ],
+      };
+    }
+  },
+});

@@ -1,0 +1,44 @@
+import { doctor } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { describeRef } from '../../engine/ref.ts';
+import { MINUTE } from '../../text/time.ts';
+import { availabilityOf } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { nodeRefs, refusalCheck } from './lib/fault.ts';
+
+export const nodeUnavailable = refusalCheck({
+  id: 'scheduling-node-unavailable',
+  title: 'The nodes that would take a pod are not in service',
+  explanation:
+    'Controllers taint a node while it is not ready, under pressure, still being set up or being removed. Where ' +
+    "only such nodes would take a pod, the cause is the node's, and the pod is listed under that finding if there " +
+    'is one. A taint that outlasts five minutes on a ready node means that the agent which should lift it is not ' +
+    'working. Tolerating it mends nothing.',
+  stages: ['node-state'],
+  fromState(view, refused) {
+    const { fleet, cause, workload } = refused;
+    const [first] = cause.refusals;
+    const key = first.filter === 'taint' ? first.taint.key : '';
+    const [object] = nodeRefs({ ...refused, cause: { ...cause, among: first.nodes.and(cause.among) } }, 1);
+    const joined = fleet.nodes.in(first.nodes.and(cause.among), 1)[0]?.metadata.creationTimestamp;
+    const isNew = joined !== undefined && Date.parse(joined) > view.now - 5 * MINUTE;
+    return {
+      object,
+      summary: `Its taint ${key} keeps out pods that have nowhere else to go`,
+      fixes: [
+        {
+          summary: 'Find out why the controller or agent that lifts this taint has not',
+          risk: 'safe',
+          commands: [doctor('kube-system')],
+        },
+      ],
+      dependsOn: nodeRefs(refused, 10).map(availabilityOf),
+      passOn: [fromObject(`${describeRef(workload.ref)} has pods that fit no node in service`)],
+      ...(isNew && { grace: { since: joined, ms: 5 * MINUTE } }),
+    };
+  },
+  fromMessage: (_view, { reasons: [reason] }) => ({
+    summary: `The nodes that might take the pod are not in service: they have the taint ${reason?.taint?.key ?? ''}`,
+    fixes: [byHand("Ask the cluster's administrator to mend the nodes, or to add one")],
+  }),
+});

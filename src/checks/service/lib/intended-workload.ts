@@ -1,0 +1,95 @@
+import { uniqueBy } from '../../../engine/collections.ts';
+import type { Service } from '../../../k8s/kinds/network.ts';
+import { Pod } from '../../../k8s/kinds/pod.ts';
+import { hasLabels, labelValue, type Labels } from '../../../engine/labels.ts';
+import { isNear, nearest } from '../../../text/nearest.ts';
+import { controllerAsBackend, groupIntoBackends, type Backend } from '../../../k8s/network/backends.ts';
+import { applicationPorts, podPortOf, selectorOf } from '../../../k8s/network/ports.ts';
+import { isActive } from '../../../k8s/pods.ts';
+import { refKey } from '../../../engine/ref.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import { controllersIn, desiredPods } from '../../../k8s/workload.ts';
+import { lastingLabels } from '../../../facts/network/selectors.ts';
+
+/** A workload that a Service could be for. `ownLabels` are on the controller, where a selector doesn't look. */
+interface Candidate extends Backend {
+  ownLabels?: Labels;
+}
+
+// Every workload of a release or team has these, so sharing one says little.
+const WIDELY_SHARED = /instance|release|part-of|managed-by|heritage|env|team|tier/;
+// Where these differ, it is another program.
+const IDENTIFYING = /^(app|name|k8s-app|run|app\.kubernetes\.io\/name)$/;
+const ENOUGH = 1.5;
+
+const candidatesIn = memoized((view, namespace: string | undefined): Candidate[] => {
+  const controllers = controllersIn(view, namespace)
+    .filter((controller) => desiredPods(controller) !== 0)
+    .map((controller) => ({ ...controllerAsBackend(controller), ownLabels: controller.metadata.labels }));
+  const running = groupIntoBackends(view, view.held(Pod, { namespace }).filter(isActive));
+  return uniqueBy([...controllers, ...running], ({ owner }) => refKey(owner)).filter(
+    ({ owner }) => owner.kind !== 'Job',
+  );
+});
+
+/** The label that one pair of a selector was probably meant to be, and how sure that is. */
+function counterpart(labels: Labels, key: string, value: string): { key: string; weight: number } | undefined {
+  const held = labelValue(labels, key);
+  if (held === value) return { key, weight: WIDELY_SHARED.test(key) ? 0.5 : 2 };
+  const renamed = Object.keys(labels).find(
+    (other) => labels[other] === value && (held === undefined || isNear(other, key)),
+  );
+  if (renamed) return { key: renamed, weight: isNear(renamed, key) ? 2 : 1.5 };
+  if (held === undefined) {
+    const near = nearest(key, Object.keys(labels));
+    return near && isNear(labels[near] ?? '', value) ? { key: near, weight: 1 } : undefined;
+  }
+  if (isNear(held, value)) return { key, weight: 1.5 };
+  if (held.includes(value) || value.includes(held)) return { key, weight: 1 };
+  return { key, weight: IDENTIFYING.test(key) ? -1 : 0 };
+}
+
+function likeness(service: Service, { owner, template, ownLabels }: Candidate): number {
+  const selector = selectorOf(service);
+  const labels = template.metadata?.labels ?? {};
+  const byLabels = Object.entries(selector ?? {}).reduce(
+    (sum, [key, value]) => sum + (counterpart(labels, key, value)?.weight ?? 0),
+    0,
+  );
+  const stem = service.metadata.name.replace(/-(svc|service|headless|lb)$/, '');
+  const byName = owner.name.replace(/-(deploy|deployment|app)$/, '') === stem ? 3 : 0;
+  const declared = applicationPorts(template).map(({ containerPort }) => containerPort);
+  const servesPort = service.spec?.ports?.some((port) => declared.includes(podPortOf(port, template) ?? 0));
+  const byPorts = servesPort ? 1 : -Math.min(declared.length, 1);
+  return byLabels + byName + byPorts + (selector && hasLabels(ownLabels, selector) ? 2 : 0);
+}
+
+export interface Intended extends Candidate {
+  /** Selects it and no other workload, and differs little from the Service's. None where its labels allow none. */
+  selector: Labels | undefined;
+}
+
+/** The workloads most like what a Service's selector and name describe. More than one is a tie. */
+export function intendedWorkloads(view: View, service: Service): Intended[] {
+  const candidates = candidatesIn(view, service.metadata.namespace);
+  const scored = candidates.map((candidate) => ({ candidate, score: likeness(service, candidate) }));
+  const best = scored.reduce((most, { score }) => Math.max(most, score), ENOUGH);
+  // With nothing else to mean, a slighter likeness will do.
+  const likeliest = scored.filter(({ score }) => score >= (candidates.length === 1 ? 1 : best));
+  return likeliest.map(({ candidate }) => {
+    const labels = candidate.template.metadata?.labels ?? {};
+    const keys = Object.entries(selectorOf(service) ?? {}).flatMap(
+      ([key, value]) => counterpart(labels, key, value)?.key ?? [],
+    );
+    const corrected = Object.fromEntries(
+      keys.filter((key) => !key.endsWith('hash')).map((key) => [key, labels[key] ?? '']),
+    );
+    const isExact = (selector: Labels) =>
+      Object.keys(selector).length > 0 &&
+      !candidates.some((other) => other !== candidate && hasLabels(other.template.metadata?.labels, selector));
+    return {
+      ...candidate,
+      selector: [corrected, { ...corrected, ...lastingLabels(candidate.template) }].find(isExact),
+    };
+  });
+}

@@ -1,0 +1,103 @@
+import { Service } from '../../../k8s/kinds/network.ts';
+import { formatLabels } from '../../../engine/labels.ts';
+import { meshOf } from '../../../k8s/mesh.ts';
+import { isAddress } from '../../../k8s/network/addresses.ts';
+import { endpointsOf, portsInQuestion, readyPods, selectedPods } from '../../../k8s/network/backends.ts';
+import { aliasTarget } from '../../../k8s/network/names.ts';
+import { podPortOf, protocolOf, selectorOf, targetOf } from '../../../k8s/network/ports.ts';
+import type { Hop } from '../../../engine/report.ts';
+import type { View } from '../../../engine/view.ts';
+import { count, listOf } from '../../../text/words.ts';
+import { isDeaf, isHeard, type Listening } from '../../../facts/network/listening.ts';
+import { surveyPorts } from '../../../facts/network/port-survey.ts';
+
+export const untested = (label: string, why: string): Hop => ({
+  label,
+  status: 'untested',
+  text: `not tested: ${why}`,
+});
+
+/** A hop whose objects could not be read says so, and the others are still shown. */
+export function readable(view: View, label: string, hops: () => Hop[]): Hop[] {
+  return view.optional(hops) ?? [untested(label, 'could not be read')];
+}
+
+function selectorHop(view: View, service: Service): Hop {
+  const selector = selectorOf(service);
+  if (!selector) return { label: 'Selector', status: 'ok', text: 'none: its endpoints are written for it' };
+  const { length } = selectedPods(view, service);
+  const text = `${formatLabels(selector)} matches ${length > 0 ? count(length, 'pod') : 'no pod'}`;
+  return { label: 'Selector', status: length > 0 ? 'ok' : 'failed', text };
+}
+
+function endpointsHop(view: View, service: Service): Hop {
+  const { all, ready } = endpointsOf(view, service);
+  const some = ready.length < all.length ? 'warning' : 'ok';
+  return {
+    label: 'Endpoints',
+    status: ready.length > 0 ? some : 'failed',
+    text: all.length > 0 ? `${ready.length} of ${all.length} ready` : 'none',
+  };
+}
+
+/** "8000 refused on 3 of 3 pods" */
+export function listeningHop(view: View, port: string | number, samples: readonly Listening[]): Hop {
+  const label = 'Pod port';
+  const tested = samples.filter(({ state }) => state !== 'untested');
+  const share = (some: readonly Listening[]) => `on ${some.length} of ${count(tested.length, 'pod')}`;
+  const [deaf, heard] = [tested.filter(isDeaf), tested.filter(isHeard)];
+  if (deaf.length > 0) return { label, status: 'failed', text: `${port} refused ${share(deaf)}` };
+  if (tested.length === 0)
+    return untested(label, view.scope.probe === 'off' ? 'probes are off' : `no probe reached port ${port}`);
+  if (heard.length === 0) {
+    return {
+      label,
+      status: 'warning',
+      text: `${port} refused on localhost ${share(tested)}; it may be bound to the pod's address alone`,
+    };
+  }
+  const how = heard.every(({ seen }) => seen === heard[0]?.seen) ? (heard[0]?.seen ?? '') : 'open';
+  return { label, status: heard.length < tested.length ? 'warning' : 'ok', text: `${port} ${how} ${share(heard)}` };
+}
+
+function portHops(view: View, service: Service): Hop[] {
+  const pods = readyPods(view, service);
+  const surveys = surveyPorts(view, service);
+  if (pods.length === 0) return [untested('Pod port', 'no pod is ready')];
+  return portsInQuestion(view, service).map((port): Hop => {
+    const target = targetOf(port);
+    if (pods.every((pod) => podPortOf(port, pod) === undefined)) {
+      return { label: 'Pod port', status: 'failed', text: `no pod has a ${protocolOf(port)} port named "${target}"` };
+    }
+    const samples = surveys.find((survey) => survey.port === port)?.samples;
+    if (!samples) return untested('Pod port', `${target} is ${protocolOf(port)}`);
+    return listeningHop(view, samples[0]?.podPort ?? target, samples);
+  });
+}
+
+function meshHops(view: View, service: Service): Hop[] {
+  const names = new Set(view.optional(() => selectedPods(view, service))?.flatMap((pod) => meshOf(pod)?.name ?? []));
+  return names.size > 0 ? [untested('Mesh', `${listOf([...names])}'s own policies and mutual TLS`)] : [];
+}
+
+/** From a Service to its pods. */
+export function backendHops(view: View, service: Service): Hop[] {
+  if (service.spec?.type === 'ExternalName') {
+    const target = aliasTarget(service);
+    if (isAddress(service.spec.externalName ?? '')) {
+      return [
+        { label: 'Alias', status: 'failed', text: `${service.spec.externalName ?? ''} is an address, not a name` },
+      ];
+    }
+    const isLost = target && view.optional(() => !view.get(Service, target.namespace, target.name));
+    const text = `a DNS alias for ${service.spec.externalName ?? ''}, ${isLost ? 'which does not exist' : 'with no pods of its own'}`;
+    return [{ label: 'Alias', status: isLost ? 'failed' : 'ok', text }];
+  }
+  const parts = [
+    () => readable(view, 'Selector', () => [selectorHop(view, service)]),
+    () => readable(view, 'Endpoints', () => [endpointsHop(view, service)]),
+    () => (selectorOf(service) ? readable(view, 'Pod port', () => portHops(view, service)) : []),
+    () => meshHops(view, service),
+  ];
+  return view.each(parts, (part) => part()).flat();
+}

@@ -1,0 +1,54 @@
+import { only } from '../../../engine/collections.ts';
+import { isMasked } from '../../../text/credentials.ts';
+import { byHand } from '../../../fixes/fixes.ts';
+import type { Container } from '../../../k8s/kinds/pod.ts';
+import type { View } from '../../../engine/view.ts';
+import { workloadAt } from '../../../k8s/workload.ts';
+import type { ProposedFix } from '../../../engine/check.ts';
+import { patchSpec } from '../../../fixes/template-edits.ts';
+import type { Sample } from '../../../facts/network/port-survey.ts';
+
+const BIND_VARIABLE = /^(HOST|HOSTNAME|\w*(BIND|LISTEN)\w*|(SERVER|HTTP|APP|FLASK_RUN|UVICORN)_(HOST|ADDR|ADDRESS))$/;
+const BIND_FLAG = String.raw`--?(?:host|bind|listen)[\w-]*`;
+
+/** Each argument or variable that names one of these addresses as the place to listen, with another put in. */
+function rewrites(container: Container, port: number, addresses: string, replacement: string) {
+  const withPort = new RegExp(`(?<![\\w.-])(?<!//)(?:${addresses})(?=:${port}\\b)`);
+  const afterFlag = new RegExp(`(?<=${BIND_FLAG}[= ])(?:${addresses})(?![\\w.:])`);
+  const alone = new RegExp(`^(?:${addresses})$`);
+  const bracketed = replacement.includes(':') ? `[${replacement}]` : replacement;
+  const rewrite = (text: string, isBindSetting: boolean) =>
+    isBindSetting && alone.test(text) ? replacement : text.replace(withPort, bracketed).replace(afterFlag, replacement);
+  const words = (['command', 'args'] as const).flatMap((list) =>
+    (container[list] ?? []).map((was, index, all) => ({
+      path: [list, index],
+      was,
+      value: rewrite(was, new RegExp(`^${BIND_FLAG}$`).test(all[index - 1] ?? '')),
+    })),
+  );
+  const variables = (container.env ?? []).map(({ name, value: was = '' }, index) => ({
+    path: ['env', index, 'value'],
+    was,
+    value: rewrite(was, BIND_VARIABLE.test(name)),
+  }));
+  return [...words, ...variables].filter(({ was, value }) => was !== value);
+}
+
+/** Moves a listener to a wildcard address: by a command where exactly one setting of the pod names the old one. */
+export function rebind(view: View, { backend, podPort }: Sample, from: RegExp, to: string): ProposedFix {
+  const summary = `Listen on ${to}`;
+  const workload = view.optional(() => workloadAt(view, backend.owner));
+  const setting = only(
+    (workload?.template.spec?.containers ?? []).flatMap((container, index) =>
+      rewrites(container, podPort, from.source, to).map((each) => ({
+        ...each,
+        path: ['containers', index, ...each.path],
+      })),
+    ),
+  );
+  // A masked credential must never be written back.
+  if (!workload || !setting || isMasked(setting.value)) {
+    return byHand(summary, `Set the program's listen address to ${to}: look for a host, bind or listen setting`);
+  }
+  return patchSpec(workload, summary, [{ op: 'replace', path: setting.path, value: setting.value }]);
+}

@@ -1,0 +1,58 @@
+import { kubectlOn } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { Namespace } from '../../k8s/kinds/cluster.ts';
+import { meshes, meshOf } from '../../k8s/mesh.ts';
+import { backendsOf, groupIntoBackends, type Backend } from '../../k8s/network/backends.ts';
+import type { View } from '../../engine/view.ts';
+import { count } from '../../text/words.ts';
+import { defineCheck, type Fault } from '../../engine/check.ts';
+import { clientPod } from '../../facts/network/client.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { podNames } from '../../facts/network/port-survey.ts';
+import { services } from './lib/subject.ts';
+
+const RESTARTABLE = ['Deployment', 'StatefulSet', 'DaemonSet'];
+
+function judge(view: View, { owner, pods }: Backend): Fault[] {
+  const bare = pods.filter((pod) => !meshOf(pod) && !pod.spec?.hostNetwork);
+  const [pod] = bare;
+  if (!pod || pod.metadata.namespace === 'kube-system') return [];
+  const namespace = view.optional(() => view.get(Namespace, undefined, pod.metadata.namespace ?? ''));
+  return meshes.flatMap((mesh): Fault[] => {
+    const setting = mesh.injectedBy(pod, namespace);
+    if (!setting) return [];
+    const summary = 'Replace the pods: a sidecar is injected only as a pod is created';
+    const restart = { summary, risk: 'disruptive' as const, commands: [kubectlOn(owner, 'rollout restart')] };
+    const fault: Fault = {
+      object: owner,
+      severity: 'warning',
+      confidence: 'confirmed',
+      summary: `The ${mesh.name} sidecar is missing from ${count(bare.length, 'pod')}, so peers that require mutual TLS can't talk to it`,
+      evidence: [
+        fromObject(
+          `${setting} asks for it; no ${mesh.sidecar} container in ${podNames(bare.map((each) => ({ pod: each })))}`,
+        ),
+      ],
+      fixes: [
+        RESTARTABLE.includes(owner.kind) ? restart : byHand(summary),
+        byHand(`If new pods lack it too, check ${mesh.name}'s injector webhook and its namespace selector`),
+      ],
+    };
+    return [fault];
+  });
+}
+
+export const sidecarMissing = defineCheck({
+  id: 'mesh-sidecar-missing',
+  title: 'A pod that should be in the mesh has no sidecar',
+  explanation: `The namespace or the pod asks for Istio's or Linkerd's sidecar, and a pod behind a Service, or the --from
+    pod, runs without it: it is older than that setting, or was created while the injector was down. Pods that opt out,
+    pods on the host's network and Istio's ambient mode are healthy. The mesh's own policies are not evaluated.`,
+  subject: services,
+  aspect: 'availability',
+  run(view, service) {
+    const client = clientPod(view);
+    const all = [...backendsOf(view, service), ...groupIntoBackends(view, client ? [client] : [])];
+    return all.flatMap((backend) => judge(view, backend));
+  },
+});

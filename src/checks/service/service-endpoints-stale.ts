@@ -1,0 +1,45 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { familyOf } from '../../k8s/network/addresses.ts';
+import { endpointsOf, readyPods } from '../../k8s/network/backends.ts';
+import { podPortOf } from '../../k8s/network/ports.ts';
+import { notReadySince, podAddresses } from '../../k8s/pods.ts';
+import { ref } from '../../engine/ref.ts';
+import { ageOf, MINUTE } from '../../text/time.ts';
+import { count } from '../../text/words.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { services } from './lib/subject.ts';
+
+export const endpointsStale = defineCheck({
+  id: 'service-endpoints-stale',
+  title: 'Ready pods have not become endpoints',
+  explanation: `Pods have matched a Service and been ready for over a minute, yet it has no ready endpoint.
+    kube-controller-manager writes EndpointSlices, so it is stopped, has lost its lease or is being refused.`,
+  subject: services,
+  aspect: 'availability',
+  *run(view, service) {
+    const { ipFamilies = [], ports = [] } = service.spec ?? {};
+    // Pods and slices are read a moment apart, so not even --grace shortens this.
+    const isOld = (since: string | undefined) => ageOf(since, view.now) > MINUTE;
+    const due = readyPods(view, service).filter(
+      (pod) =>
+        isOld(notReadySince(pod)) &&
+        podAddresses(pod).some((address) => familyOf(address) === (ipFamilies[0] ?? 'IPv4')) &&
+        ports.every((port) => podPortOf(port, pod) !== undefined),
+    );
+    if (due.length === 0 || !isOld(service.metadata.creationTimestamp) || endpointsOf(view, service).ready.length > 0)
+      return;
+    yield {
+      object: ref('Cluster', undefined, view.context || 'cluster'),
+      severity: 'error',
+      confidence: 'likely',
+      summary: 'EndpointSlices are not being updated, so ready pods get no traffic',
+      evidence: [
+        fromObject(
+          `Service ${service.metadata.name} matches ${count(due.length, 'ready pod')}, and has no ready endpoint`,
+        ),
+      ],
+      fixes: [byHand('Check kube-controller-manager', 'See that it runs, and read its log for "endpointslice"')],
+    };
+  },
+});

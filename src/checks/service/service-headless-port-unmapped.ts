@@ -1,0 +1,50 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { isHeadless } from '../../k8s/network/ports.ts';
+import { refOf } from '../../engine/ref.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromProbe } from '../../engine/evidence.ts';
+import { isHeard, listeningOn } from '../../facts/network/listening.ts';
+import { editPort } from './lib/other-ports.ts';
+import { surveyPorts } from '../../facts/network/port-survey.ts';
+import { services } from './lib/subject.ts';
+
+export const headlessPortUnmapped = defineCheck({
+  id: 'service-headless-port-unmapped',
+  title: "A headless Service's port differs from the one its pods listen on",
+  explanation: `A headless Service's name resolves to its pods' addresses, and nothing translates ports on the way. Clients
+    that dial the Service's port are refused; they must dial the target port. Clients that read SRV records or endpoints,
+    as ingress controllers and Prometheus do, are not affected, so a sweep doesn't report it.`,
+  subject: services,
+  aspect: 'availability',
+  *run(view, service) {
+    if (!isHeadless(service) || (view.scope.sweep && !view.scope.from)) return;
+    for (const { port, samples } of surveyPorts(view, service)) {
+      const heard = samples.find(isHeard);
+      if (!heard || heard.podPort === port.port) continue;
+      const { pod, podPort } = heard;
+      if (listeningOn(view, pod, port.port, { suspect: true }).state !== 'closed') continue;
+      const advertise = editPort(
+        service,
+        port,
+        'port',
+        podPort,
+        `Have clients dial ${podPort}, and make the Service say so`,
+      );
+      yield {
+        object: refOf(service),
+        key: String(port.port),
+        severity: view.scope.port === port.port || view.scope.from ? 'error' : 'warning',
+        confidence: 'confirmed',
+        summary: `It is headless, so port ${port.port} is not mapped to ${podPort}, where the pods listen`,
+        evidence: [fromProbe(`port ${port.port} refused and port ${podPort} open on ${pod.metadata.name}`)],
+        fixes: [
+          { ...advertise, risk: 'disruptive' },
+          {
+            ...byHand('Create the Service again without clusterIP: None', "Its pods' own DNS names will change"),
+            risk: 'disruptive',
+          },
+        ],
+      };
+    }
+  },
+});

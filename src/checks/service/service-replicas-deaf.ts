@@ -1,0 +1,70 @@
+import { groupBy } from '../../engine/collections.ts';
+import { kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import type { Pod } from '../../k8s/kinds/pod.ts';
+import { applicationContainers, readinessPorts } from '../../k8s/network/ports.ts';
+import { refOf } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { workloadAt } from '../../k8s/workload.ts';
+import { defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { editContainer } from '../../fixes/template-edits.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { crashesBehind } from './lib/dying-pods.ts';
+import { isHeard, isUnheard } from '../../facts/network/listening.ts';
+import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts, type Sample } from '../../facts/network/port-survey.ts';
+import { services } from './lib/subject.ts';
+
+function probeFix(view: View, { backend, podPort, pod }: Sample): ProposedFix[] {
+  if (readinessPorts(pod).includes(podPort)) return [];
+  const summary = `Add a readiness probe on port ${podPort}, so that a deaf pod gets no traffic`;
+  const containers = applicationContainers(pod);
+  const container =
+    containers.find(({ ports }) => ports?.some((port) => port.containerPort === podPort)) ?? containers[0];
+  const workload = view.optional(() => workloadAt(view, backend.owner));
+  if (!workload || !container || container.readinessProbe) return [byHand(summary)];
+  return [editContainer(workload, container.name, summary, { readinessProbe: { tcpSocket: { port: podPort } } })];
+}
+
+/** Only a pod that its controller will replace, by one that may differ from it, is worth deleting. */
+function replaceFix({ backend }: Sample, pods: readonly Pod[]): ProposedFix[] {
+  if (backend.owner.kind === 'Pod') return [];
+  const command = kubectl(backend.owner.namespace, 'delete', 'pod', ...pods.map(({ metadata }) => metadata.name));
+  const steps = ['Save their logs first: they say why the program stopped listening'];
+  return [{ summary: 'Replace the deaf pods', risk: 'disruptive', commands: [command], steps }];
+}
+
+export const replicasDeaf = defineCheck({
+  id: 'service-replicas-deaf',
+  title: 'Some replicas behind a Service refuse connections',
+  explanation: `Some pods of one workload answer on the target port and others refuse, though all count as ready, so a
+    share of connections fails. A readiness probe on that port would take such a pod out of the Service.
+    A sweep tries only a few replicas; name the Service to try up to 24 of each workload.`,
+  subject: services,
+  aspect: 'availability',
+  *run(view, service) {
+    const surveyed = surveyPorts(view, service).flatMap(({ samples }) => [
+      ...groupBy(samples, ({ backend }) => backend).values(),
+    ]);
+    for (const samples of surveyed) {
+      const deaf = samples.filter(isUnheard);
+      const heard = samples.filter(isHeard);
+      const [first] = deaf;
+      if (!first || heard.length === 0) continue;
+      const pods = deaf.map(({ pod }) => pod);
+      const isBare = first.backend.owner.kind === 'Pod';
+      const fault = {
+        object: isBare ? refOf(first.pod) : first.backend.owner,
+        severity: 'error' as const,
+        confidence: confidenceOf(deaf),
+        summary: `${deaf.length} of ${samples.length} ready pods tried refuse port ${first.podPort}, so some connections fail`,
+        evidence: sampleEvidence([...deaf, ...heard]),
+        affects: pods.map(refOf),
+        fixes: [...replaceFix(first, pods), ...probeFix(view, first)],
+        grace: startUpGrace(deaf),
+        dependsOn: crashesBehind(view, deaf),
+      };
+      const workload = view.optional(() => workloadAt(view, first.backend.owner));
+      yield workload ? withRollout(view, workload, pods, fault) : fault;
+    }
+  },
+});

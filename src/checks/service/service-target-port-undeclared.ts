@@ -1,0 +1,54 @@
+import { only, uniqueBy } from '../../engine/collections.ts';
+import { backendsOf, portsInQuestion } from '../../k8s/network/backends.ts';
+import { applicationPorts, describePort, protocolOf, targetOf } from '../../k8s/network/ports.ts';
+import { isReady } from '../../k8s/pods.ts';
+import { describeRef, refOf } from '../../engine/ref.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { mentionedPorts, retarget, sparePorts } from './lib/other-ports.ts';
+import { surveyPorts } from '../../facts/network/port-survey.ts';
+import { services } from './lib/subject.ts';
+
+export const targetPortUndeclared = defineCheck({
+  id: 'service-target-port-undeclared',
+  title: 'A Service sends traffic to a port other than the one its pods declare',
+  explanation: `No connection could be tried, as with manifests or --probe off, so this goes by what is written:
+    the pods declare one port that the Service doesn't use, and nothing in them names the Service's target port.
+
+    A process may listen on a port that it doesn't declare, so on a cluster this is a warning for a named Service
+    and only a note in a sweep. Run it with probes to settle it.`,
+  subject: services,
+  aspect: 'availability',
+  onManifests: true,
+  *run(view, service) {
+    const isWritten = view.origin === 'manifests';
+    const backends = backendsOf(view, service).filter(({ pods }) => isWritten || pods.some(isReady));
+    for (const port of portsInQuestion(view, service)) {
+      const target = targetOf(port);
+      if (typeof target !== 'number' || protocolOf(port) !== 'TCP') continue;
+      const isNamed = backends.some(({ template }) =>
+        [...applicationPorts(template).map(({ containerPort }) => containerPort), ...mentionedPorts(template)].includes(
+          target,
+        ),
+      );
+      const spares = isNamed ? [] : backends.flatMap(({ template }) => sparePorts(service, port, template));
+      const spare = only(uniqueBy(spares, ({ containerPort }) => containerPort));
+      if (!spare || !backends[0]) continue;
+      if (surveyPorts(view, service).some((survey) => survey.port === port && survey.samples.length > 0)) continue;
+      const onCluster = view.scope.sweep ? 'info' : 'warning';
+      yield {
+        object: refOf(service),
+        key: String(port.port),
+        severity: isWritten ? 'error' : onCluster,
+        confidence: 'likely',
+        summary: `Traffic goes to port ${target}, but the pods declare ${spare.containerPort}`,
+        evidence: [
+          fromObject(
+            `${describeRef(backends[0].owner)} declares port ${describePort(spare)}, and nowhere names ${target}`,
+          ),
+        ],
+        fixes: [{ ...retarget(service, port, spare.containerPort), risk: isWritten ? 'safe' : 'disruptive' }],
+      };
+    }
+  },
+});

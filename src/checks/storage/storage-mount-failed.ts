@@ -1,0 +1,56 @@
+import { eventEvidence } from '../../k8s/events.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { PersistentVolume } from '../../k8s/kinds/storage.ts';
+import { refOf } from '../../engine/ref.ts';
+import { defineCheck, type Fault } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { knownError, quote } from '../../fixes/known-errors.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { workloads } from '../workload/lib/subject.ts';
+import { MOUNT_ERRORS } from '../../vendors/storage-errors.ts';
+import { failedMounts, isHeldElsewhere, unregisteredDriver } from './lib/mounts.ts';
+
+/** mount's own words come after the command line that the kubelet prints. */
+const PREAMBLE = /^[^]*Output: (?=\S)|^.*? failed for volume "[^"]*" : /;
+
+export const mountFailed = defineCheck({
+  id: 'storage-mount-failed',
+  title: 'A volume does not attach or mount',
+  explanation:
+    'The pod has a node, but stays in ContainerCreating because a volume cannot be set up. Known errors of NFS, host paths and ' +
+    'cloud disks come with their remedy; any other is quoted. An error is past once the pod has got any further.',
+  subject: workloads,
+  aspect: 'availability',
+  *run(view, workload) {
+    for (const failure of failedMounts(view, workload)) {
+      if (isHeldElsewhere(failure) || unregisteredDriver(failure)) continue;
+      const { pod, volume, claim, source, event, message, grace } = failure;
+      const known = knownError(MOUNT_ERRORS, message);
+      const persistent = view.optional(() =>
+        view.get(PersistentVolume, undefined, claim?.spec?.volumeName ?? ''),
+      )?.spec;
+      const { nfs, hostPath } = persistent ?? volume;
+      const what = nfs
+        ? `the NFS export ${nfs.server}:${nfs.path}`
+        : hostPath
+          ? `the host path ${hostPath.path}`
+          : `the volume ${volume.name}`;
+      const node = pod.spec?.nodeName ?? '';
+      const fault = {
+        object: source,
+        key: claim ? undefined : volume.name,
+        severity: 'error',
+        confidence: 'confirmed',
+        summary: `${claim ? 'It' : `Its volume ${volume.name}`} does not mount, because ${known?.cause ?? `the node reports ${quote(message.replace(PREAMBLE, ''))}`}`,
+        evidence: [fromObject(`pod ${pod.metadata.name} waits on ${node} for ${what}`), eventEvidence(view, event)],
+        fixes: [
+          known?.fix ??
+            byHand(`Mend what the error names; the logs of the kubelet and of the storage driver on ${node} say more`),
+        ],
+        affects: claim && [refOf(claim)],
+        grace,
+      } satisfies Fault;
+      yield claim ? fault : withRollout(view, workload, [pod], fault);
+    }
+  },
+});

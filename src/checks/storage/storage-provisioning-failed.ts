@@ -1,0 +1,39 @@
+import { eventEvidence } from '../../k8s/events.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { readLog } from '../../facts/add-on-down.ts';
+import { knownError, quote } from '../../fixes/known-errors.ts';
+import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
+import { workloadsOfDriver } from '../../vendors/provisioners.ts';
+import { blamed, type Reason } from './lib/unbound.ts';
+
+const PREAMBLE = /^[Ff]ailed to provision volume with StorageClass "[^"]*": /;
+
+export const provisioningFailed: Reason = {
+  id: 'storage-provisioning-failed',
+  title: 'The provisioner refuses to make the volume',
+  explanation:
+    'The provisioner tried, and reported an error. Known errors come with their remedy; any other is quoted. An error that ' +
+    'success followed is past. Provisioners try again by themselves once the cause is gone.',
+  judge(view, unbound) {
+    const { events, storageClass, consumers, awaitsPlacement } = unbound;
+    const event = events.find(({ reason }) => reason === 'ProvisioningFailed' || reason === 'ProvisioningSucceeded');
+    const message = event?.message ?? '';
+    // A class that was missing, and a pod that has gone, leave such events behind.
+    const isPast = /storageclass\S* ".*" not found/.test(message) || (awaitsPlacement && consumers.length === 0);
+    if (event?.reason !== 'ProvisioningFailed' || isPast) return undefined;
+    const known = knownError(PROVISIONING_ERRORS, message);
+    const workload =
+      storageClass && workloadsOfDriver(view, storageClass.provisioner)?.find(({ kind }) => kind !== 'DaemonSet');
+    return {
+      object: blamed(view, unbound),
+      key: known?.cause,
+      confidence: 'confirmed',
+      summary: `No volume is provisioned, because ${known?.cause ?? `the provisioner reports ${quote(message.replace(PREAMBLE, ''))}`}`,
+      evidence: [eventEvidence(view, event)],
+      fixes: [
+        known?.fix ?? byHand('Mend what the error names; the provisioner tries again by itself'),
+        ...(workload ? [readLog(workload, 'the provisioner')] : []),
+      ],
+    };
+  },
+};

@@ -1,0 +1,33 @@
+import { failureOf, runsOf } from '../../../k8s/jobs.ts';
+import { CronJob } from '../../../k8s/kinds/workloads.ts';
+import { refOf } from '../../../engine/ref.ts';
+import { availabilityOf } from '../../../engine/check.ts';
+import { objectSubject } from '../../../engine/object-subject.ts';
+
+const RUNS_EXAMINED = 3;
+
+export const cronJobs = objectSubject(CronJob, {
+  area: 'Workloads',
+  // A sweep meets their Jobs anyway.
+  all: () => [],
+  dependencies: (view, cronJob) =>
+    runsOf(view, refOf(cronJob))
+      .slice(0, RUNS_EXAMINED)
+      .map((job) => availabilityOf(refOf(job))),
+  path(view, cronJob) {
+    const { schedule = '', suspend } = cronJob.spec ?? {};
+    const [last] = runsOf(view, refOf(cronJob));
+    const failure = last && failureOf(last);
+    const outcome = failure ? 'failed' : last?.status?.completionTime ? 'succeeded' : 'has not finished';
+    return [
+      { label: 'Schedule', status: suspend ? 'untested' : 'ok', text: `${schedule}${suspend ? ', suspended' : ''}` },
+      last
+        ? {
+            label: 'Last run',
+            status: failure ? 'failed' : outcome === 'succeeded' ? 'ok' : 'untested',
+            text: `${last.metadata.name} ${outcome}`,
+          }
+        : { label: 'Last run', status: 'untested', text: 'no Job is left' },
+    ];
+  },
+});

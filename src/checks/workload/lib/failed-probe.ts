@@ -1,0 +1,48 @@
+import { blockingProbe, describeProbe, killingProbe, type FailedProbe } from '../../../k8s/container-probes.ts';
+import { eventEvidence } from '../../../k8s/events.ts';
+import { isMeshSidecar } from '../../../k8s/mesh.ts';
+import type { Evidence } from '../../../engine/report.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import { clip } from '../../../text/words.ts';
+import { fromObject } from '../../../engine/evidence.ts';
+import { exitEvidence } from './container-log.ts';
+import { containerEvents, podNames, type Trouble } from './trouble.ts';
+
+/** The probe that kills a container, or keeps it unready. */
+export const failedProbeOf = memoized((view, trouble: Trouble): FailedProbe | undefined => {
+  const { livenessProbe, startupProbe } = trouble.container;
+  // A mesh's sidecar that is not ready has a check of its own.
+  if (trouble.plight === 'unready' && isMeshSidecar(trouble.container.name)) return undefined;
+  if (trouble.plight === 'unready') return blockingProbe(trouble, containerEvents(view, trouble));
+  const mayBeKilled = trouble.plight === 'crashing' && (livenessProbe ?? startupProbe);
+  return mayBeKilled ? killingProbe(trouble, containerEvents(view, trouble)) : undefined;
+});
+
+const OUTCOMES: [RegExp, string][] = [
+  [/connection refused/, 'is refused'],
+  [/Timeout exceeded|deadline exceeded|timed out|i\/o timeout|^\w+ probe failed: timeout/, 'times out'],
+];
+
+/** "gets 404", "is refused", "times out" or "fails" */
+export function outcomeOf({ event }: FailedProbe): string {
+  const message = event?.message ?? '';
+  const status = /statuscode: (\d+)/.exec(message)?.[1];
+  return status ? `gets ${status}` : (OUTCOMES.find(([words]) => words.test(message))?.[1] ?? 'fails');
+}
+
+/** "The readiness probe of web (GET /ready on port 8080)" */
+export function probeName({ container }: Trouble, { type, probe }: FailedProbe): string {
+  return `The ${type} probe of ${container.name} (${clip(describeProbe(probe), 80)})`;
+}
+
+export function probeEvidence(view: View, trouble: Trouble, { event }: FailedProbe): Evidence[] {
+  const { plight, pods, status } = trouble;
+  const state = `${podNames(pods)}: ${plight === 'crashing' ? 'being killed' : 'running, but not ready'}`;
+  const said = event && { ...event, message: event.message?.replace(/rpc error: .*container process: /, '').trim() };
+  return [
+    plight === 'crashing' && (status.restartCount > 0 || status.state?.terminated)
+      ? exitEvidence(trouble)
+      : fromObject(state),
+    ...(said ? [eventEvidence(view, said)] : []),
+  ];
+}

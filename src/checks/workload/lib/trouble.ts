@@ -1,0 +1,120 @@
+import { groupBy, unique } from '../../../engine/collections.ts';
+import { isBeingKilled, isOnTrial } from '../../../k8s/container-probes.ts';
+import { expectedStart, instancesOf, isCrashing, lastExit, type Instance } from '../../../k8s/container-state.ts';
+import { eventsOf } from '../../../k8s/events.ts';
+import { failureOf, hasSucceeded, isSuperseded } from '../../../k8s/jobs.ts';
+import type { Event } from '../../../k8s/kinds/cluster.ts';
+import type { Pod } from '../../../k8s/kinds/pod.ts';
+import { allContainers, hasEnded, isActive, isReady, notReadySince } from '../../../k8s/pods.ts';
+import { revisionHash } from '../../../k8s/revisions.ts';
+import { podsLeftBehind } from '../../../k8s/rollout-progress.ts';
+import { ageOf, earliest, HOUR, MINUTE } from '../../../text/time.ts';
+import { memoized, type View } from '../../../engine/view.ts';
+import { count } from '../../../text/words.ts';
+import type { Workload } from '../../../k8s/workload.ts';
+import type { Fault } from '../../../engine/check.ts';
+import { sourceOf } from '../../../fixes/template-edits.ts';
+import { hasRecovered } from './recovered.ts';
+
+/** crashing: it keeps ending. waiting: it has not been started. unready, initialising: it runs, and the pod waits. */
+type Plight = 'crashing' | 'waiting' | 'unready' | 'initialising';
+
+/** A container that is in the same trouble in some pods. The instance stands for them all. */
+export interface Trouble extends Instance {
+  plight: Plight;
+  pods: Pod[];
+}
+
+function plightOf(instance: Instance, now: number): Plight | 'on trial' | undefined {
+  const { pod, status, role } = instance;
+  if (isCrashing(instance, now)) return 'crashing';
+  if (hasEnded(pod)) return undefined;
+  if (status.state?.waiting) return 'waiting';
+  if (!status.state?.running) return undefined;
+  if (role === 'init container') return 'initialising';
+  if (!status.ready) return 'unready';
+  return isOnTrial(instance, now) ? 'on trial' : undefined;
+}
+
+/** The failed pod that still tells how a workload stands: a Job's last attempt, or a pod that nothing replaces. */
+function lastFailure(view: View, { ref, controller, pods }: Workload): Pod[] {
+  const age = (pod: Pod) => ageOf(pod.metadata.creationTimestamp, view.now);
+  // A reason on the pod means that its node ended it.
+  const failed = pods.filter(({ status, metadata }) => {
+    return status?.phase === 'Failed' && !status.reason && !metadata.deletionTimestamp;
+  });
+  const [last] = failed.sort((a, b) => age(a) - age(b));
+  if (!last) return [];
+  if (controller?.kind !== 'Job') {
+    const isRecent = ref.kind === 'Pod' && ageOf(notReadySince(last), view.now) < HOUR;
+    return !controller && (isRecent || !view.scope.sweep) ? [last] : [];
+  }
+  if (failureOf(controller)) return isSuperseded(view, controller) ? [] : [last];
+  if (hasSucceeded(controller) || controller.spec?.suspend) return [];
+  const isGettingOn = pods.some((pod) => age(pod) <= age(last) && (isReady(pod) || pod.status?.phase === 'Succeeded'));
+  return isGettingOn ? [] : [last];
+}
+
+/** The pods that are meant to run and that the workload's present template answers for. */
+export const livePods = memoized((_view, workload: Workload) => {
+  const leftBehind = new Set(podsLeftBehind(workload));
+  return workload.pods.filter((pod) => isActive(pod) && !leftBehind.has(pod));
+});
+
+export const troublesOf = memoized((view, workload: Workload): Trouble[] => {
+  const found = [...livePods(view, workload), ...lastFailure(view, workload)].flatMap(instancesOf).flatMap((each) => {
+    const plight = plightOf(each, view.now);
+    return plight ? [{ ...each, plight }] : [];
+  });
+  const alike = groupBy(found, ({ pod, status, plight }) => {
+    const how = plight === 'crashing' ? lastExit(status)?.reason : status.state?.waiting?.reason;
+    return [revisionHash(pod), status.name, plight, how?.replace('ErrImagePull', 'ImagePullBackOff')].join();
+  });
+  const troubles = view.each([...alike.values()], (group) => {
+    const worst = group.reduce((a, b) => (b.status.restartCount > a.status.restartCount ? b : a));
+    if (worst.plight === 'crashing' && group.every((each) => hasRecovered(view, each))) return [];
+    const isKilled = isOnTrial(worst, view.now) && isBeingKilled(worst, containerEvents(view, worst), view.now);
+    const plight = isKilled ? 'crashing' : worst.plight;
+    return plight === 'on trial' ? [] : [{ ...worst, plight, pods: unique([worst, ...group].map(({ pod }) => pod)) }];
+  });
+  // Where a container crashes in one pod, its being unready in another is the same trouble a moment earlier.
+  const placeOf = ({ pod, container }: Trouble) => [revisionHash(pod), container.name].join();
+  const crashing = new Set(
+    troubles
+      .flat()
+      .filter(({ plight }) => plight === 'crashing')
+      .map(placeOf),
+  );
+  return troubles
+    .flat()
+    .filter((each) => ['crashing', 'waiting'].includes(each.plight) || !crashing.has(placeOf(each)));
+});
+
+/** What every fault of a container says alike. */
+export function faultOf(workload: Workload, { container }: Trouble) {
+  return { object: sourceOf(workload), key: container.name, severity: 'error', confidence: 'confirmed' } as const;
+}
+
+/** "Container web", "Init container migrate" */
+export function named({ role, container }: Instance): string {
+  return `${role.charAt(0).toUpperCase()}${role.slice(1)} ${container.name}`;
+}
+
+/** "web-x2x4p and 2 more pods" */
+export function podNames(pods: readonly Pod[]): string {
+  const first = pods[0]?.metadata.name ?? '';
+  return pods.length > 1 ? `${first} and ${count(pods.length - 1, 'more pod')}` : first;
+}
+
+/** About a minute from when the first of these pods was last ready, beyond what their probes allow for a start. */
+export function startingGrace(pods: readonly Pod[]): NonNullable<Fault['grace']> {
+  const slowest = Math.max(0, ...allContainers(pods[0] ?? {}).map(expectedStart));
+  return { since: earliest(pods.map(notReadySince)), ms: MINUTE + slowest };
+}
+
+/** Newest first. */
+export function containerEvents(view: View, { pod, container }: Instance): Event[] {
+  return eventsOf(view, pod).filter(({ involvedObject: { fieldPath } }) => {
+    return !fieldPath || fieldPath.endsWith(`{${container.name}}`);
+  });
+}

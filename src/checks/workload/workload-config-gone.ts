@@ -1,0 +1,29 @@
+import { configReferences } from '../../k8s/config-references.ts';
+import { isReady } from '../../k8s/pods.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { faultsOf, gapIn } from './workload-config-missing.ts';
+import { workloads } from './lib/subject.ts';
+import { livePods, podNames } from './lib/trouble.ts';
+
+export const configGone = defineCheck({
+  id: 'workload-config-gone',
+  title: 'Running pods need a ConfigMap, a Secret or a key that is gone',
+  explanation:
+    'The pods read it when they started, and work. The next pod will not start. This costs a read for each reference, so it is checked only for a workload that is asked about by name.',
+  subject: workloads,
+  aspect: 'upkeep',
+  run(view, workload) {
+    const pods = livePods(view, workload);
+    if (view.scope.sweep || pods.length === 0 || !pods.every(isReady)) return [];
+    const gaps = view.each(configReferences(workload.template), (reference) =>
+      view.optional(() => gapIn(view, workload.ref.namespace, reference)),
+    );
+    const still = fromObject(`${podNames(pods)}: running, but will not start again`);
+    return faultsOf(view, workload, gaps).map((fault) => ({
+      ...fault,
+      severity: 'warning',
+      evidence: [...fault.evidence, still],
+    }));
+  },
+});

@@ -1,0 +1,27 @@
+import { lastExit } from '../../k8s/container-state.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { exitEvidence, logEvidence } from './lib/container-log.ts';
+import { waitingOnPeers } from './lib/peers.ts';
+import type { Rival } from './lib/rivals.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { faultOf, named, type Trouble } from './lib/trouble.ts';
+
+export const containerFinishes: Rival<Trouble> = {
+  id: 'workload-container-finishes',
+  title: 'A container that is meant to stay up ends with success',
+  explanation:
+    'With restartPolicy Always, Kubernetes restarts a container even after exit code 0, with ever longer pauses. The program goes to the background, has nothing to do, or is a one-off task. Keep it in the foreground, or run it as a Job or an init container.',
+  explain(view, workload, trouble) {
+    if (trouble.plight !== 'crashing' || lastExit(trouble.status)?.exitCode !== 0) return undefined;
+    return withRollout(view, workload, trouble.pods, {
+      ...faultOf(workload, trouble),
+      summary: `${named(trouble)} finishes with exit code 0, and restartPolicy Always starts it again and again`,
+      evidence: [exitEvidence(trouble), ...logEvidence(view, trouble)],
+      fixes: [
+        byHand('Give it a command that stays in the foreground'),
+        byHand('If it is a one-off task, run it as a Job or an init container'),
+      ],
+      ...waitingOnPeers(view, trouble),
+    });
+  },
+};

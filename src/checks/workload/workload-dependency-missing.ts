@@ -1,0 +1,127 @@
+import { only } from '../../engine/collections.ts';
+import { kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { Service } from '../../k8s/kinds/network.ts';
+import { replaceHost } from '../../k8s/named-hosts.ts';
+import { describeRef, qualifiedName, refKey } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import type { Fault, ProposedFix } from '../../engine/check.ts';
+import { fromLog, fromObject } from '../../engine/evidence.ts';
+import { nearestName } from '../../facts/config-names.ts';
+import { isUnresolved, networkFailure, peersOf, type Peer } from './lib/peers.ts';
+import { rewriteSettings } from './lib/rewrite-settings.ts';
+import type { Rival } from './lib/rivals.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { faultOf, named, podNames, startingGrace, type Trouble } from './lib/trouble.ts';
+
+/** The Services that may have been meant, and the names that reach them: a near name, or this one elsewhere. */
+function meant(view: View, { host, ref }: Peer): { service: Service; host: string }[] {
+  const neighbours = view.held(Service, { namespace: ref.namespace });
+  const name = nearestName(
+    ref.name,
+    neighbours.map(({ metadata }) => metadata.name),
+  );
+  const near = neighbours.find(({ metadata }) => metadata.name === name);
+  const label = new RegExp(`(?<=^|\\.)${ref.name}(?=\\.|$)`);
+  if (near) return [{ service: near, host: host.replace(label, near.metadata.name) }];
+  return view
+    .held(Service, { fields: { 'metadata.name': ref.name } })
+    .map((service) => ({ service, host: `${ref.name}.${service.metadata.namespace ?? ''}` }));
+}
+
+function missingService(view: View, workload: Workload, trouble: Trouble, peer: Peer) {
+  const { host, ref } = peer;
+  const candidates = meant(view, peer);
+  const right = only(candidates);
+  const absent = fromObject(`there is no Service ${ref.name} in ${ref.namespace ?? ''}`);
+  if (!right) {
+    return {
+      summary: `${named(trouble)} needs ${host}, but ${describeRef(ref)} does not exist`,
+      evidence: [
+        absent,
+        ...(candidates.length > 0
+          ? [
+              fromObject(
+                `other namespaces have one: ${listOf(
+                  candidates.map((each) => each.host),
+                  5,
+                )}`,
+              ),
+            ]
+          : []),
+      ],
+      fixes: [byHand(`Create ${describeRef(ref)}, or correct the name ${host}`)],
+    };
+  }
+  const { name, namespace = '' } = right.service.metadata;
+  const isElsewhere = namespace !== ref.namespace;
+  const summary = `Use ${right.host} in place of ${host}`;
+  const target = `--external-name=${name}.${namespace}.svc.cluster.local`;
+  const alias: ProposedFix = {
+    summary: `Make ${host} another name for ${right.host}`,
+    risk: 'safe',
+    commands: [kubectl(ref.namespace, 'create', 'service', 'externalname', ref.name, target)],
+  };
+  const edit = rewriteSettings(workload, trouble, summary, (text) => replaceHost(text, host, right.host));
+  return {
+    summary: isElsewhere
+      ? `${named(trouble)} needs ${host}, but that Service is in namespace ${namespace}`
+      : `${named(trouble)} needs ${host}, but the Service is named ${name}`,
+    evidence: [absent, fromObject(`Service ${qualifiedName(right.service.metadata)} exists`)],
+    fixes: edit ? [edit] : [alias, byHand(`${summary}, wherever the container is given it`)],
+  };
+}
+
+function missingPort(workload: Workload, trouble: Trouble, { host, port, ref, service }: Peer) {
+  const { ports = [], clusterIP, type } = service?.spec ?? {};
+  // These names lead straight to pods or hosts, on any port.
+  if (!port || clusterIP === 'None' || type === 'ExternalName' || ports.some((each) => each.port === port)) return;
+  const right = (ports.find(({ targetPort }) => targetPort === port) ?? only(ports))?.port;
+  const summary = `Use port ${right ?? 'a port'} of ${host} in place of ${port}`;
+  const rewrite = (text: string) => {
+    return text === String(port)
+      ? String(right)
+      : text.replace(new RegExp(`(\\b${ref.name}[\\w.-]*[: /])${port}\\b`, 'g'), `$1${right}`);
+  };
+  const offered = listOf(ports.map((each) => each.port));
+  return {
+    summary: `${named(trouble)} dials ${host}:${port}, but that Service has only port ${offered}`,
+    evidence: [fromObject(`${describeRef(ref)} has port ${offered}`)],
+    fixes: [
+      (right === undefined ? undefined : rewriteSettings(workload, trouble, summary, rewrite)) ??
+        byHand(`Dial port ${offered}, or add port ${port} to ${describeRef(ref)}`),
+    ],
+  };
+}
+
+export const dependencyMissing: Rival<Trouble> = {
+  id: 'workload-dependency-missing',
+  title: 'A container needs a Service, or a port of one, that does not exist',
+  explanation:
+    'A container crashes, stays unready or waits because the address in its log or command leads nowhere: no Service has that name, the Service is in another namespace, or it lacks the port. Correct the address, or create the Service. Where the Service exists and is broken, the fault is reported there instead.',
+  explain(view, workload, trouble) {
+    if (trouble.plight === 'waiting') return undefined;
+    for (const peer of peersOf(view, trouble).filter(({ isDialled }) => isDialled)) {
+      // A name that was refused or timed out did resolve, to something outside the cluster.
+      if (!peer.service && networkFailure(view, trouble) && !isUnresolved(view, trouble)) continue;
+      const found = peer.service ? missingPort(workload, trouble, peer) : missingService(view, workload, trouble, peer);
+      if (!found) continue;
+      const dials = fromObject(
+        `${podNames(trouble.pods)}: the command of ${trouble.container.name} names ${peer.host}`,
+      );
+      const fault: Fault = {
+        ...faultOf(workload, trouble),
+        ...found,
+        key: peer.host,
+        shared: { cause: [refKey(peer.ref), peer.service && peer.port].join() },
+        confidence: 'likely',
+        evidence: [peer.line ? fromLog(peer.line) : dials, ...found.evidence],
+        ...(trouble.plight !== 'crashing' && { grace: startingGrace(trouble.pods) }),
+      };
+      return withRollout(view, workload, trouble.pods, fault);
+    }
+    return undefined;
+  },
+};

@@ -1,0 +1,75 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { ref } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import { clip } from '../../text/words.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import { availabilityOf, type Fault, type ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { editContainer } from '../../fixes/template-edits.ts';
+import { PULL_ADVICE, PULL_FAILED, pullFailureIn, registryOf, type PullFailure } from '../../vendors/image-failures.ts';
+import { readPullSecrets } from './lib/pull-secrets.ts';
+import type { Rival } from './lib/rivals.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { containerEvents, faultOf, podNames, type Trouble } from './lib/trouble.ts';
+
+/** Why the pull failed. The status may say only "back-off", or lag behind the event. */
+function pullMessage(view: View, trouble: Trouble): { text: string; source: 'object' | 'event' } | undefined {
+  const { reason = '', message = '' } = trouble.status.state?.waiting ?? {};
+  const hasFailed = PULL_FAILED.test(reason);
+  if (!hasFailed && reason !== 'ContainerCreating' && reason !== 'PodInitializing') return undefined;
+  const stated = { text: message || reason, source: 'object' } as const;
+  if (hasFailed && pullFailureIn(`${reason} ${message}`)) return stated;
+  const last = containerEvents(view, trouble).find((event) => {
+    return event.reason === 'Pulled' || event.message?.startsWith('Failed to pull image');
+  });
+  if (last?.reason === 'Failed') return { text: last.message ?? '', source: 'event' };
+  return hasFailed ? stated : undefined;
+}
+
+function commandFor(workload: Workload, { container }: Trouble, failure: PullFailure | undefined): ProposedFix[] {
+  const { name, image = '' } = container;
+  if (failure === 'never') {
+    return [editContainer(workload, name, 'Set imagePullPolicy to IfNotPresent', { imagePullPolicy: 'IfNotPresent' })];
+  }
+  const tidied = image.replace(/^https?:\/\//, '').replace(/^[^@]*?(?=:[^/]*$|@|$)/, (path) => path.toLowerCase());
+  const isMended = failure === 'invalid' && tidied !== image && /^[a-z\d][\w./:@-]*\w$/.test(tidied);
+  return isMended ? [editContainer(workload, name, `Use the image ${tidied}`, { image: tidied })] : [];
+}
+
+export const imageNotPulled: Rival<Trouble> = {
+  id: 'workload-image-not-pulled',
+  title: 'An image cannot be pulled',
+  explanation:
+    "The node's own error tells the cause: no such tag or repository, access denied, a rate limit, a registry that can't be resolved, reached or trusted, no build for the node's platform, an invalid name, or imagePullPolicy Never. Where access is denied, the pull secrets are checked for their existence and type. A missing pull secret is no fault while the image can be pulled without it.",
+  explain(view, workload, trouble) {
+    const message = trouble.plight === 'waiting' ? pullMessage(view, trouble) : undefined;
+    if (!message) return undefined;
+    const { pod, pods, container, status } = trouble;
+    const image = container.image ?? '';
+    // The image's own name must not be read as the registry's words.
+    const failure = pullFailureIn(`${status.state?.waiting?.reason ?? ''} ${message.text.replaceAll(image, '')}`);
+    const advice = failure && PULL_ADVICE[failure](image, registryOf(image));
+    // Some registries hide what is private as "not found".
+    const mayNeedLogin = failure === 'denied' || failure === 'rate' || Boolean(pod.spec?.imagePullSecrets?.length);
+    const login = mayNeedLogin ? readPullSecrets(view, workload, pod, pods) : undefined;
+    const isLogin = failure === 'denied' || failure === 'rate' || failure === undefined;
+    const gist = message.text.replace(/^.*(?:failed to resolve (?:reference|image) "[^"]*"|desc =):? /, '');
+    const fixes = [
+      ...commandFor(workload, trouble, failure),
+      byHand(advice?.fix ?? "Mend what the node's message names", ...(advice?.steps ?? [])),
+    ];
+    const fault: Fault = {
+      ...faultOf(workload, trouble),
+      key: image,
+      shared: { cause: [image, failure, isLogin && login?.text].join() },
+      summary: `Image ${image} can't be pulled${advice ? `: ${advice.why}` : ''}${isLogin && login?.isBroken ? `, and ${login.text}` : ''}`,
+      evidence: [
+        { source: message.source, text: `${podNames(pods)}, container ${container.name}: ${clip(gist, 400)}` },
+        ...(login && (isLogin ? !login.isBroken : login.isBroken) ? [fromObject(login.text)] : []),
+      ],
+      fixes: login?.fix ? fixes.toSpliced(isLogin ? 0 : fixes.length, 0, login.fix) : fixes,
+      ...(failure === 'disk' && { dependsOn: [availabilityOf(ref('Node', undefined, pod.spec?.nodeName ?? ''))] }),
+    };
+    return withRollout(view, workload, pods, fault);
+  },
+};

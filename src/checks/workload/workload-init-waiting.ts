@@ -1,0 +1,41 @@
+import { doctor, inlineCommand } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { ageOf, formatDuration } from '../../text/time.ts';
+import { listOf } from '../../text/words.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { logEvidence, readLogStep } from './lib/container-log.ts';
+import { peersOf, waitingOnPeers } from './lib/peers.ts';
+import type { Rival } from './lib/rivals.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { faultOf, named, podNames, startingGrace, type Trouble } from './lib/trouble.ts';
+
+export const initWaiting: Rival<Trouble> = {
+  id: 'workload-init-waiting',
+  title: 'An init container does not finish',
+  explanation:
+    'The other containers start only once every init container has ended. The Services named in its log, command and variables are examined, and a fault found there is reported in its place. For its first minute it is only a note.',
+  explain(view, workload, trouble) {
+    if (trouble.plight !== 'initialising') return undefined;
+    const { pod, pods, status } = trouble;
+    const peers = peersOf(view, trouble).filter(({ service }) => service);
+    const running = formatDuration(ageOf(status.state?.running?.startedAt, view.now));
+    const dials = peers.flatMap(({ host, port }) => {
+      return port ? [doctor(pod.metadata.namespace, 'tcp', `${host}:${port}`, '--probe', 'deep')] : [];
+    });
+    return withRollout(view, workload, pods, {
+      ...faultOf(workload, trouble),
+      confidence: 'likely',
+      summary: `${named(trouble)} ${peers.length > 0 ? `is still waiting for ${listOf(peers.map(({ host }) => host))}` : 'has not finished'}`,
+      evidence: [fromObject(`${podNames(pods)}: it has run for ${running}`), ...logEvidence(view, trouble)],
+      fixes: [
+        byHand(
+          'Find what it waits for',
+          readLogStep(view, trouble),
+          ...dials.map((command) => `Test the connection: ${inlineCommand(view, command)}`),
+        ),
+      ],
+      grace: startingGrace(pods),
+      ...waitingOnPeers(view, trouble),
+    });
+  },
+};

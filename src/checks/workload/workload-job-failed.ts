@@ -1,0 +1,73 @@
+import { inlineCommand, kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { cronJobRefOf, failureOf, isSuperseded } from '../../k8s/jobs.ts';
+import { CronJob } from '../../k8s/kinds/workloads.ts';
+import { ageOf, DAY, formatDuration } from '../../text/time.ts';
+import type { View } from '../../engine/view.ts';
+import { count, uncapitalised } from '../../text/words.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { sourceOf } from '../../fixes/template-edits.ts';
+import { crashFault } from './workload-crashing.ts';
+import { workloads } from './lib/subject.ts';
+import { troublesOf } from './lib/trouble.ts';
+
+function runAgain(view: View, workload: Workload) {
+  const { kind, namespace, name } = sourceOf(workload);
+  const create = kubectl(namespace, 'create', 'job', `${name.slice(0, 50)}-again`, `--from=cronjob/${name}`);
+  return kind === 'CronJob'
+    ? `Then wait for the next run, or start one: ${inlineCommand(view, create)}`
+    : 'A failed Job does not run again: delete it and create it anew';
+}
+
+function lastCrash(view: View, workload: Workload): Fault | undefined {
+  const trouble = troublesOf(view, workload).find(({ plight }) => plight === 'crashing');
+  return trouble && crashFault(view, workload, trouble);
+}
+
+export const jobFailed = defineCheck({
+  id: 'workload-job-failed',
+  title: 'A Job has failed',
+  explanation:
+    'The Job used up its attempts or its time, and the log of its last pod is quoted. A Job that succeeded on a retry is healthy. Of a CronJob only the last finished run counts, and the finding is on the CronJob. A Job of no CronJob that failed more than a day ago is a warning.',
+  subject: workloads,
+  aspect: 'availability',
+  *run(view, workload) {
+    const { controller: job, ref } = workload;
+    const failure = job?.kind === 'Job' && !job.metadata.deletionTimestamp ? failureOf(job) : undefined;
+    if (job?.kind !== 'Job' || !failure || isSuperseded(view, job)) return;
+    const age = ageOf(failure.lastTransitionTime, view.now);
+    const isLate = failure.reason === 'DeadlineExceeded';
+    const crash = isLate ? undefined : lastCrash(view, workload);
+    const how = isLate
+      ? `ran out of its ${job.spec?.activeDeadlineSeconds ?? 0}s (activeDeadlineSeconds)`
+      : `gave up after ${count(Math.max(1, job.status?.failed ?? 0), 'attempt')}`;
+    const [
+      fix = byHand(
+        isLate
+          ? 'Find what holds it up, or raise activeDeadlineSeconds'
+          : 'Its pods are gone: look for their logs where you collect them',
+      ),
+    ] = crash?.fixes ?? [];
+    const when = Number.isFinite(age) ? ` (${formatDuration(age)} ago)` : '';
+    // Of the usual two reasons the message says no more than the summary does.
+    const detail = isLate || failure.reason === 'BackoffLimitExceeded' ? '' : `: ${failure.message ?? ''}`;
+    const owner = cronJobRefOf(job);
+    const mayBeHistory = owner && !view.canRead(CronJob, { namespace: owner.namespace, name: owner.name });
+    yield {
+      object: sourceOf(workload),
+      severity: age > DAY && !owner ? 'warning' : 'error',
+      confidence: 'confirmed',
+      summary: `${owner ? 'Its last run' : 'It'} ${how}${crash ? `: ${uncapitalised(crash.summary)}` : ''}`,
+      evidence: [
+        fromObject(`Job ${ref.name}: ${failure.reason ?? 'Failed'}${detail}${when}`),
+        ...(crash?.evidence ?? []),
+      ],
+      unless: mayBeHistory ? 'its CronJob has succeeded since, or is suspended' : undefined,
+      fixes: [{ ...fix, steps: [...(fix.steps ?? []), runAgain(view, workload)] }],
+      dependsOn: [availabilityOf(ref), ...(crash?.dependsOn ?? [])],
+      passOn: crash?.passOn,
+    };
+  },
+});

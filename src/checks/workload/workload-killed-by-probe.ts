@@ -1,0 +1,62 @@
+import { neverPassed, type FailedProbe } from '../../k8s/container-probes.ts';
+import { probeAllowance } from '../../k8s/container-state.ts';
+import { formatDuration, MINUTE, SECOND } from '../../text/time.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import type { ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { containerPath, editContainer, patchSpec } from '../../fixes/template-edits.ts';
+import { failedProbeOf, outcomeOf, probeName } from './lib/failed-probe.ts';
+import { faultOfProbe } from './workload-probe-failing.ts';
+import type { Rival } from './lib/rivals.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import type { Trouble } from './lib/trouble.ts';
+
+function longerStart(workload: Workload, { container }: Trouble, { type, probe }: FailedProbe): ProposedFix {
+  const allowed = Math.max(5 * MINUTE, 2 * probeAllowance(probe));
+  const failureThreshold = Math.ceil(allowed / SECOND / (probe.periodSeconds ?? 10));
+  const time = `${formatDuration(allowed)} to start`;
+  if (type === 'startup') {
+    const summary = `Raise the startup probe's failureThreshold to ${failureThreshold}, which allows ${time}`;
+    return editContainer(workload, container.name, summary, { startupProbe: { failureThreshold } });
+  }
+  const at = containerPath(workload, container.name);
+  return patchSpec(
+    workload,
+    `Add a startup probe that allows ${time}`,
+    at
+      ? [
+          { op: 'copy', from: [...at, 'livenessProbe'], path: [...at, 'startupProbe'] },
+          { op: 'add', path: [...at, 'startupProbe', 'failureThreshold'], value: failureThreshold },
+        ]
+      : [],
+  );
+}
+
+export const killedByProbe: Rival<Trouble> = {
+  id: 'workload-killed-by-probe',
+  title: 'A liveness or startup probe keeps killing a container',
+  explanation:
+    'The kubelet restarts a container that fails these probes. Where it is killed before it has ever answered, it is probably slow to start, and a startup probe gives it time. Where the probe times out, a longer timeout is offered. A container that was restarted once after a long run is not reported.',
+  explain(view, workload, trouble) {
+    const failure = trouble.plight === 'crashing' ? failedProbeOf(view, trouble) : undefined;
+    if (!failure) return undefined;
+    const fault = faultOfProbe(view, workload, trouble, failure);
+    const { type, probe } = failure;
+    const mayBeStarting =
+      (type === 'startup' || !trouble.container.startupProbe) &&
+      outcomeOf(failure) !== 'times out' &&
+      neverPassed(trouble, probe);
+    if (!mayBeStarting) {
+      return withRollout(view, workload, trouble.pods, { ...fault, summary: `${fault.summary}, so it is killed` });
+    }
+    const { initialDelaySeconds = 0, periodSeconds = 10, failureThreshold = 3 } = probe;
+    const settings = `initialDelaySeconds ${initialDelaySeconds}, then ${failureThreshold} tries ${periodSeconds}s apart`;
+    return withRollout(view, workload, trouble.pods, {
+      ...fault,
+      confidence: 'likely',
+      summary: `${probeName(trouble, failure)} kills it after ${formatDuration(probeAllowance(probe))}, before it has started`,
+      evidence: [...fault.evidence, fromObject(`the probe allows ${settings}`)],
+      fixes: [longerStart(workload, trouble, failure), ...fault.fixes],
+    });
+  },
+};

@@ -1,0 +1,54 @@
+import type { FailedProbe } from '../../k8s/container-probes.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { isMeshSidecar } from '../../k8s/mesh.ts';
+import type { View } from '../../engine/view.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import { availabilityOf, type Fault, type ProposedFix } from '../../engine/check.ts';
+import { editContainer } from '../../fixes/template-edits.ts';
+import { logEvidence, readLogStep } from './lib/container-log.ts';
+import { fixFromLog } from './workload-crashing.ts';
+import { failedProbeOf, outcomeOf, probeEvidence, probeName } from './lib/failed-probe.ts';
+import { waitingOnPeers } from './lib/peers.ts';
+import type { Rival } from './lib/rivals.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { faultOf, startingGrace, troublesOf, type Trouble } from './lib/trouble.ts';
+
+function longerTimeout(workload: Workload, { container }: Trouble, { type, probe }: FailedProbe): ProposedFix {
+  const { timeoutSeconds: now = 1 } = probe;
+  const timeoutSeconds = Math.max(10, 2 * now);
+  const summary = `Raise the ${type} probe's timeoutSeconds from ${now} to ${timeoutSeconds}`;
+  return editContainer(workload, container.name, summary, { [`${type}Probe`]: { timeoutSeconds } });
+}
+
+export function faultOfProbe(view: View, workload: Workload, trouble: Trouble, failure: FailedProbe): Fault {
+  const outcome = outcomeOf(failure);
+  const investigate =
+    fixFromLog(view, workload, trouble) ??
+    byHand('Find why the application does not pass it', readLogStep(view, trouble));
+  return {
+    ...faultOf(workload, trouble),
+    summary: `${probeName(trouble, failure)} ${outcome}`,
+    evidence: [...probeEvidence(view, trouble, failure), ...logEvidence(view, trouble)],
+    fixes: [...(outcome === 'times out' ? [longerTimeout(workload, trouble, failure)] : []), investigate],
+    ...waitingOnPeers(view, trouble),
+  };
+}
+
+export const probeFailing: Rival<Trouble> = {
+  id: 'workload-probe-failing',
+  title: 'A running container does not pass its readiness or startup probe',
+  explanation:
+    "The probe looks right, but the application does not pass it, so the pod gets no traffic. Its log is quoted, and where that blames a broken Service the fault is reported there instead. It is only a note for a minute beyond the time that the pod's own probes allow for a start.",
+  explain(view, workload, trouble) {
+    const failure = trouble.plight === 'unready' ? failedProbeOf(view, trouble) : undefined;
+    if (!failure) return undefined;
+    const fault = faultOfProbe(view, workload, trouble, failure);
+    const summary = failure.event ? fault.summary : `${probeName(trouble, failure)} has not passed`;
+    const grace = startingGrace(trouble.pods);
+    const isBesideWorse = troublesOf(view, workload).some(({ pod, plight, container }) => {
+      return pod === trouble.pod && (plight === 'crashing' || isMeshSidecar(container.name));
+    });
+    if (isBesideWorse) return { ...fault, summary, grace, dependsOn: [availabilityOf(workload.ref)] };
+    return withRollout(view, workload, trouble.pods, { ...fault, summary, grace });
+  },
+};

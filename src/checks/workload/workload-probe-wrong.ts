@@ -1,0 +1,187 @@
+import { isDefined, only, unique } from '../../engine/collections.ts';
+import { probePort, type FailedProbe } from '../../k8s/container-probes.ts';
+import { isMasked } from '../../text/credentials.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import { meshOf } from '../../k8s/mesh.ts';
+import { podTarget } from '../../k8s/pods.ts';
+import { podRequest } from '../../k8s/probes/http.ts';
+import type { Evidence } from '../../engine/report.ts';
+import type { View } from '../../engine/view.ts';
+import { listOf } from '../../text/words.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import type { Fault } from '../../engine/check.ts';
+import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { editContainer } from '../../fixes/template-edits.ts';
+import { failedProbeOf, outcomeOf, probeEvidence, probeName } from './lib/failed-probe.ts';
+import { loopbackEvidence, portNumber, rightPort } from './lib/probe-port.ts';
+import type { Rival } from './lib/rivals.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { faultOf, startingGrace, type Trouble } from './lib/trouble.ts';
+
+const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'] as const;
+
+/** Where applications commonly say how they are. All are safe to GET. */
+const READY_PATHS = ['/readyz', '/ready', '/actuator/health/readiness'];
+const HEALTH_PATHS = ['/healthz', '/health', '/actuator/health'];
+
+interface Mistake {
+  /** Follows the probe's name. */
+  what: string;
+  evidence?: Evidence[];
+  advice: string;
+  /** The fields of the probe's handler that mend it, where they are known. */
+  mend?: object;
+  /** A slow start looks the same, or the mend is only the best candidate. */
+  isUncertain?: boolean;
+}
+
+function ask(view: View, trouble: Trouble, port: number, path: string, tls: boolean) {
+  // A mesh rewrites probes, and its sidecar answers in the application's place.
+  if (!trouble.status.state?.running || meshOf(trouble.pod)) return undefined;
+  return view.observe(podRequest, { ...podTarget(trouble.pod), port, path, tls }, { suspect: true });
+}
+
+function wrongPath(view: View, trouble: Trouble, { type, probe }: FailedProbe, status: string): Mistake {
+  const { path = '/', port: named, scheme } = probe.httpGet ?? {};
+  const port = portNumber(trouble, named) ?? 0;
+  const { livenessProbe, readinessProbe, startupProbe } = trouble.container;
+  const others = [livenessProbe, readinessProbe, startupProbe].map((other) => other?.httpGet?.path).filter(isDefined);
+  const usual = [...(type === 'readiness' ? READY_PATHS : ['/livez']), ...HEALTH_PATHS, '/'];
+  const paths = unique([...others, ...usual]).filter((other) => other !== path && !isMasked(other));
+  const answers = view.each(paths, (other) => ask(view, trouble, port, other, scheme === 'HTTPS')?.status);
+  const right = paths.find((_, index) => answers[index] === 200);
+  return {
+    what: `gets ${status}`,
+    evidence: right ? [fromProbe(`GET ${right} on port ${port} gets 200`)] : [],
+    advice: right
+      ? `Probe ${right}, which answers, in place of ${path}`
+      : `Point the probe at a path that the application serves without a login, in place of ${path}`,
+    mend: right ? { path: right } : undefined,
+    isUncertain: right !== undefined,
+  };
+}
+
+function wrongPort(view: View, trouble: Trouble, port: number): Mistake | undefined {
+  const right = rightPort(view, trouble, port);
+  if (right) {
+    return {
+      what: `is refused: the application's port is ${right.port}`,
+      evidence: right.evidence,
+      advice: `Probe port ${right.port} in place of ${port}`,
+      mend: { port: right.port },
+      isUncertain: !right.isProven,
+    };
+  }
+  const onLoopback = loopbackEvidence(view, trouble, port);
+  const advice = 'Make the application listen on 0.0.0.0 rather than 127.0.0.1';
+  return onLoopback && { what: 'is refused: the application listens on loopback only', evidence: [onLoopback], advice };
+}
+
+function unknownPortName(view: View, trouble: Trouble, name: string): Mistake {
+  const ports = trouble.container.ports ?? [];
+  const declared = only(ports);
+  const right = declared ? (declared.name ?? declared.containerPort) : rightPort(view, trouble)?.port;
+  const offered = listOf(ports.map((each) => each.name ?? each.containerPort));
+  return {
+    what: 'names a port that the container does not have',
+    evidence: [fromObject(`container ${trouble.container.name} declares ${offered ? `port ${offered}` : 'no port'}`)],
+    advice: right
+      ? `Probe port ${right} in place of ${name}`
+      : `Probe a port by its number, or name one of the container's ports ${name}`,
+    mend: right ? { port: right } : undefined,
+  };
+}
+
+const PLAIN_REQUEST =
+  /^(?:\S*sh -c )?(?:curl|wget)(?: -[fsSqO-]+| --(?:fail|silent|quiet|spider))* (?:http:\/\/)?(?:localhost|127\.0\.0\.1)(?::(\d+))?(\/[\w/.-]*)?(?: \|\| exit 1)?$/;
+
+/** The handler for a command that only GETs a page of the pod's own. */
+function sameAsHttpGet(command: readonly string[]) {
+  const [request, port = '80', path = '/'] = PLAIN_REQUEST.exec(command.join(' ')) ?? [];
+  return request === undefined ? undefined : { path, port: Number(port) };
+}
+
+function mistakeIn(view: View, trouble: Trouble, failure: FailedProbe): Mistake | undefined {
+  const { probe, event } = failure;
+  const message = event?.message ?? '';
+  const port = probePort(probe);
+  if (typeof port === 'string' && !portNumber(trouble, port)) return unknownPortName(view, trouble, port);
+  if (/server gave HTTP response to HTTPS client|first record does not look like a TLS/.test(message)) {
+    return {
+      what: 'uses TLS, but the port speaks plain HTTP',
+      advice: 'Probe with the scheme HTTP',
+      mend: { scheme: 'HTTP' },
+    };
+  }
+  const program = /exec: "([^"]+)": (?:executable file not found|stat )|(\S+): (?:command )?not found/.exec(message);
+  if (probe.exec && program) {
+    const what = `runs ${program[1] ?? program[2] ?? ''}, which the image does not have`;
+    const httpGet = sameAsHttpGet(probe.exec.command ?? []);
+    if (httpGet) return { what, advice: 'Let the kubelet make that request, with httpGet', mend: httpGet };
+    return { what, advice: 'Probe with httpGet or tcpSocket, or with a program that is in the image' };
+  }
+  const host = (probe.httpGet ?? probe.tcpSocket)?.host;
+  if (host && /^(?:localhost|127\.)/.test(host) && !trouble.pod.spec?.hostNetwork) {
+    return {
+      what: `goes to ${host}, which is the node and not the pod`,
+      advice: "Remove the probe's host",
+      mend: { host: null },
+    };
+  }
+  if (
+    probe.httpGet &&
+    probe.httpGet.scheme !== 'HTTPS' &&
+    /malformed HTTP response "\\x15\\x03|statuscode: 400|: EOF|reset by peer/.test(message)
+  ) {
+    const overTls = ask(view, trouble, portNumber(trouble, port) ?? 0, probe.httpGet.path ?? '/', true)?.status;
+    if (overTls ?? message.includes('\\x15\\x03')) {
+      return {
+        what: 'uses plain HTTP, but the port speaks TLS',
+        advice: 'Probe with the scheme HTTPS',
+        mend: { scheme: 'HTTPS' },
+      };
+    }
+  }
+  const status = /statuscode: (40[1345])/.exec(message)?.[1];
+  if (status) return wrongPath(view, trouble, failure, status);
+  const refused = !event || outcomeOf(failure) === 'is refused' ? portNumber(trouble, port) : undefined;
+  return refused ? wrongPort(view, trouble, refused) : undefined;
+}
+
+function fixOf(workload: Workload, { container }: Trouble, { probe }: FailedProbe, { advice, mend }: Mistake) {
+  if (!mend) return byHand(advice);
+  if (probe.exec) {
+    const alike = PROBES.filter((field) => String(container[field]?.exec?.command) === String(probe.exec?.command));
+    const replaced = Object.fromEntries(alike.map((field) => [field, { exec: null, httpGet: mend }]));
+    return editContainer(workload, container.name, advice, replaced);
+  }
+  const handler = probe.httpGet ? 'httpGet' : probe.tcpSocket ? 'tcpSocket' : 'grpc';
+  // Probes are often copies of each other, and the next one would fail in turn.
+  const copies = PROBES.filter((field) => {
+    const [ours, theirs] = [probe[handler], container[field]?.[handler]] as (Record<string, unknown> | undefined)[];
+    return theirs && theirs.port === ours?.port && Object.keys(mend).every((key) => theirs[key] === ours?.[key]);
+  });
+  const fields = Object.fromEntries(copies.map((field) => [field, { [handler]: mend }]));
+  return editContainer(workload, container.name, advice, fields);
+}
+
+export const probeWrong: Rival<Trouble> = {
+  id: 'workload-probe-wrong',
+  title: 'A probe asks for something that the container does not serve',
+  explanation:
+    'A readiness, liveness or startup probe has the wrong path, port, scheme or host, runs a program that the image lacks, or meets a server that listens on loopback only, so the pod never becomes ready or is killed again and again. Where the container is running, its other ports and the usual health paths are tried through the API server, and one that answers becomes the fix.',
+  explain(view, workload, trouble) {
+    const failure = failedProbeOf(view, trouble);
+    const mistake = failure && mistakeIn(view, trouble, failure);
+    if (!failure || !mistake) return undefined;
+    const fault: Fault = {
+      ...faultOf(workload, trouble),
+      confidence: mistake.isUncertain ? 'likely' : 'confirmed',
+      summary: `${probeName(trouble, failure)} ${mistake.what}`,
+      evidence: [...probeEvidence(view, trouble, failure), ...(mistake.evidence ?? [])],
+      fixes: [fixOf(workload, trouble, failure, mistake)],
+      ...(trouble.plight === 'unready' && { grace: startingGrace(trouble.pods) }),
+    };
+    return withRollout(view, workload, trouble.pods, fault);
+  },
+};

@@ -1,0 +1,69 @@
+import { byHand } from '../../fixes/fixes.ts';
+import { conditionOf } from '../../k8s/kinds/kind.ts';
+import type { Pod } from '../../k8s/kinds/pod.ts';
+import { isReady } from '../../k8s/pods.ts';
+import { earliest, MINUTE } from '../../text/time.ts';
+import { defineCheck } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { patchSpec, sourceOf } from '../../fixes/template-edits.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+import { workloads } from './lib/subject.ts';
+import { livePods, podNames } from './lib/trouble.ts';
+
+const LOAD_BALANCER_GATES = [
+  {
+    type: /^target-health\.(?:elbv2\.k8s\.aws|alb\.ingress\.k8s\.aws|eks\.amazonaws\.com)\//,
+    keeper: 'the AWS Load Balancer Controller',
+    advice: "Check that the controller runs, then the target group's health check and the pods' security groups",
+  },
+  {
+    type: /^cloud\.google\.com\/load-balancer-neg-ready$/,
+    keeper: "GKE's NEG controller",
+    advice: "Check the load balancer's health check, and the firewall rule that lets it reach the pods",
+  },
+];
+
+function unmetGate(pod: Pod): string | undefined {
+  if (isReady(pod) || conditionOf(pod, 'ContainersReady')?.status !== 'True') return undefined;
+  return pod.spec?.readinessGates
+    ?.map((gate) => gate.conditionType)
+    .find((type) => conditionOf(pod, type)?.status !== 'True');
+}
+
+export const gateUnmet = defineCheck({
+  id: 'workload-readiness-gate-unmet',
+  title: 'A readiness gate is never met',
+  explanation:
+    "The containers are ready, but the pod is not until some controller sets the condition that its readiness gate names. That controller is missing, or its own check fails. A load balancer's gate is only a note for five minutes, any other for one.",
+  subject: workloads,
+  aspect: 'availability',
+  *run(view, workload) {
+    const pods = livePods(view, workload).filter(unmetGate);
+    const [pod] = pods;
+    const gate = pod && unmetGate(pod);
+    if (!gate) return;
+    const known = LOAD_BALANCER_GATES.find(({ type }) => type.test(gate));
+    const condition = conditionOf(pod, gate);
+    const said = [condition?.status, condition?.reason, condition?.message].filter(Boolean).join(': ');
+    const gates = workload.template.spec?.readinessGates ?? [];
+    const value = gates.filter(({ conditionType }) => conditionType !== gate);
+    const remove = patchSpec(workload, `Remove the readiness gate ${gate}`, [
+      { op: 'replace', path: ['readinessGates'], value },
+    ]);
+    const mend = byHand(known?.advice ?? `Start or mend the controller that sets ${gate}`);
+    const removal = value.length < gates.length ? [remove] : [];
+    yield withRollout(view, workload, pods, {
+      object: sourceOf(workload),
+      severity: 'error',
+      confidence: 'confirmed',
+      summary: `Pods wait for the readiness gate ${gate}, which ${known?.keeper ?? 'its controller'} has not ${condition ? 'passed' : 'set'}`,
+      evidence: [fromObject(`${podNames(pods)}: every container is ready; the condition is ${said || 'absent'}`)],
+      // A condition that is there has a keeper, whose verdict should not be brushed aside.
+      fixes: condition ? [mend, ...removal] : [...removal, mend],
+      grace: {
+        since: earliest(pods.map((each) => conditionOf(each, 'ContainersReady')?.lastTransitionTime)),
+        ms: (known ? 5 : 1) * MINUTE,
+      },
+    });
+  },
+});

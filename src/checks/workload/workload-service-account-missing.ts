@@ -1,0 +1,63 @@
+import { kubectl } from '../../fixes/commands.ts';
+import { ServiceAccount } from '../../k8s/kinds/configuration.ts';
+import type { Kind } from '../../k8s/kinds/kind.ts';
+import { ref } from '../../engine/ref.ts';
+import type { View } from '../../engine/view.ts';
+import type { ProposedFix } from '../../engine/check.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { editSpec } from '../../fixes/template-edits.ts';
+import { nearestName } from '../../facts/config-names.ts';
+import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import type { Rival } from './lib/rivals.ts';
+import { withRollout } from '../../fixes/rollout.ts';
+
+/** The other names of its kind, where this one is missing. Where that can't be read, the refusal must say so. */
+export function othersIfMissing(view: View, kind: Kind, namespace: string | undefined, name: string, isSaid: boolean) {
+  const isMissing = view.optional(() => !view.get(kind, namespace, name)) ?? isSaid;
+  return isMissing ? view.held(kind, { namespace }).map(({ metadata }) => metadata.name) : undefined;
+}
+
+export const accountMissing: Rival<Shortfall> = {
+  id: 'workload-service-account-missing',
+  title: "A pod's service account does not exist",
+  explanation:
+    'The API server refuses a pod whose service account is not in its namespace, so the controller has no pods to show for it. Create the account, or correct its name. A new account has no permissions but those that bindings already give to its name.',
+  explain(view, workload, { message, evidence, retry }) {
+    const { namespace } = workload.ref;
+    const name = workload.template.spec?.serviceAccountName;
+    // Kubernetes makes "default" itself, moments after the namespace.
+    if (!name || name === 'default') return undefined;
+    const others = othersIfMissing(
+      view,
+      ServiceAccount,
+      namespace,
+      name,
+      message.includes(`serviceaccount "${name}" not`),
+    );
+    if (!others) return undefined;
+    const right = nearestName(name, others);
+    const create: ProposedFix = {
+      summary: `Create service account ${name}`,
+      risk: 'safe',
+      commands: [kubectl(namespace, 'create', 'serviceaccount', name), retry],
+    };
+    const absent = fromObject(
+      `${workload.ref.kind} ${workload.ref.name} runs as service account ${name}, which is not in ${namespace ?? ''}`,
+    );
+    const fault = { ...refusalOf(workload), evidence: [absent, ...evidence] };
+    if (!right) {
+      const summary = 'Does not exist, so no pod that runs as this service account can be created';
+      return { ...fault, object: ref('ServiceAccount', namespace, name), summary, fixes: [create] };
+    }
+    return withRollout(view, workload, [], {
+      ...fault,
+      shared: { cause: name },
+      confidence: 'likely',
+      summary: `No pod can be created: service account ${name} does not exist; ${right} does`,
+      fixes: [
+        editSpec(workload, `Use service account ${right}`, { serviceAccountName: right, serviceAccount: right }),
+        create,
+      ],
+    });
+  },
+};

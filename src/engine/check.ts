@@ -1,0 +1,108 @@
+import type { Ref } from './ref.ts';
+import type { Command, Confidence, Evidence, Explanation, Fix, Hop, Severity, Table } from './report.ts';
+import type { View } from './view.ts';
+
+/**
+ * What about an object a check judges. A symptom is explained only by faults in the aspect that it depends on.
+ * availability: it does its job now (passes traffic, has its pods, is bound, is ready). address: its external address.
+ * upkeep: anything else, which explains no symptom.
+ */
+export type Aspect = 'availability' | 'address' | 'upkeep';
+
+/** An edge of the graph along which faults are followed and folded. */
+export interface Dependency {
+  ref: Ref;
+  aspect: Aspect;
+}
+
+export function availabilityOf(ref: Ref): Dependency {
+  return { ref, aspect: 'availability' };
+}
+
+export function addressOf(ref: Ref): Dependency {
+  return { ref, aspect: 'address' };
+}
+
+/** A sort of thing that checks examine: Services, workloads, a connection. */
+export interface Subject<T> {
+  /** Its line in a sweep's report: "Services". Subjects may share one. */
+  area: string;
+  /** The kinds of Ref that it loads. "*" takes those that no other subject does. */
+  kinds: readonly string[];
+  /** Its refs name no object of the cluster, so they are never listed under `affects`. */
+  abstract?: boolean;
+  /** What a sweep of `view.scope` examines. */
+  all(view: View): Ref[];
+  /** Undefined where there is no such object. */
+  load(view: View, ref: Ref): T | undefined;
+  /** The hops shown when it is asked about by name. */
+  path?(view: View, item: T): Hop[];
+  /** Whether its path left untested just what was asked, so that finding nothing is no answer. */
+  isInconclusive?(view: View, item: T): boolean;
+  /** What is always examined along with it, as an Ingress's Services are. */
+  dependencies?(view: View, item: T): Dependency[];
+  /** What an error in its availability takes down, for `affects`. Asked only once there is such an error. */
+  dependents?(view: View, item: T): Ref[];
+  /** The command that examines it again; `kubectl doctor TYPE/NAME` by default. */
+  verify?(ref: Ref): Command;
+}
+
+export interface ProposedFix extends Omit<Fix, 'caution'> {
+  /** The change as one would make it in the object's source, "set targetPort to 8080", where an owner would undo it. */
+  change?: string;
+  /** What the commands change, where that is not the fault's object. */
+  target?: Ref;
+  /** Its value is only the best candidate, so a finding whose first fix it is can be no more than likely. */
+  isGuess?: boolean;
+}
+
+/** What a check reports. Folding turns faults into findings. */
+export interface Fault {
+  /** The thing to change. Where that is not what was examined, the latter goes under `affects`. */
+  object: Ref;
+  /** Faults of one check, object and key are one finding. */
+  key?: string;
+  /**
+   * Objects of one namespace whose faults have the same check and `cause` get one finding, which mends them all.
+   * That finding has the object and the summary given here, if any, and these fixes first.
+   */
+  shared?: { cause: string } & Partial<Pick<Fault, 'object' | 'summary' | 'fixes'>>;
+  severity: Severity;
+  confidence: Confidence;
+  summary: string;
+  evidence: Evidence[];
+  /** What would excuse it, where the objects that would show that can't be read. It is then no more than likely. */
+  unless?: string;
+  /** The best first. */
+  fixes: ProposedFix[];
+  affects?: Ref[];
+  table?: Table;
+  /** It may be work in progress: only a note until it has lasted this long, or as long as `--grace` says. */
+  grace?: { since: string | undefined; ms: number };
+  /** It is a symptom of any fault found in these, and is reported only if there is none. May name its own object. */
+  dependsOn?: Dependency[];
+  /** Any other fault with the same object says more, and takes its place. */
+  general?: boolean;
+  /** Evidence that the cause's finding gains when this fault is folded or merged into it. */
+  passOn?: Evidence[];
+  /** A note that still explains symptoms, as a workload that was scaled to zero on purpose does. */
+  intended?: boolean;
+}
+
+export interface Check<T = unknown> extends Explanation {
+  subject: Subject<T>;
+  aspect: Aspect;
+  /** It needs no status, so it also runs on manifests that were never applied. */
+  onManifests?: boolean;
+  run(view: View, item: T): Iterable<Fault>;
+}
+
+export function defineCheck<T>(check: Check<T>): Check {
+  return check;
+}
+
+/** A folder of checks, with the subjects that it introduces. */
+export interface Area {
+  subjects: readonly Subject<unknown>[];
+  checks: readonly Check[];
+}

@@ -1,0 +1,149 @@
+import { kindNamed } from '../k8s/kinds/index.ts';
+import { nearest } from '../text/nearest.ts';
+import { describeRef, type Ref } from './ref.ts';
+import type { Command, Hop, Report } from './report.ts';
+import type { Snapshot, Want } from './snapshot.ts';
+import { View } from './view.ts';
+import { Agenda } from './agenda.ts';
+import { Areas } from './areas.ts';
+import { Examination, hasChecks, subjectsOf } from './examination.ts';
+import { toFinding } from './finding.ts';
+import { fold, type Cause } from './fold.ts';
+import { applyGrace } from './grace.ts';
+import { isIgnoredByAnnotation, isIgnoredByRule } from './ignore.ts';
+import type { Named, Question, Sweep } from './question.ts';
+import { compareFindings, compareSkipped } from './rank.ts';
+import { unite } from './shared-causes.ts';
+
+export interface Outcome {
+  report: Report;
+  /** The named object, or the main kind, could not be read. */
+  blind: boolean;
+  /** The named object doesn't exist. */
+  missing?: { target: Ref; nearest: string | undefined };
+}
+
+/** Answers one question from one snapshot. Call `advance` until it wants nothing more, then `conclude`. */
+export class Diagnosis {
+  readonly #snapshot: Snapshot;
+  readonly #question: Question;
+  readonly #view: View;
+  readonly #agenda: Agenda;
+  readonly #examination: Examination;
+  readonly #areas = new Areas();
+  #title: string;
+  #path: Hop[] = [];
+  #verify: Command | undefined;
+  #blind = true;
+  #missing: Outcome['missing'];
+
+  constructor(snapshot: Snapshot, question: Question) {
+    this.#snapshot = snapshot;
+    this.#question = question;
+    this.#view = new View(snapshot, question.scope, question.connection);
+    this.#agenda = new Agenda(this.#view);
+    this.#examination = new Examination(this.#view, this.#agenda, (area) => this.#areas.note(area, [], true));
+    const { about, scope } = question;
+    if ('target' in about) {
+      this.#title = about.title ?? describeRef(about.target);
+      this.#agenda.add(this.#title, () => this.#startFrom(about));
+    } else {
+      this.#title = `${about.title} in ${scope.namespace ?? (this.#view.origin === 'cluster' ? 'all namespaces' : 'the input')}`;
+      this.#sweep(about);
+    }
+  }
+
+  /** Goes as far as the snapshot allows, and says what it lacks to go further. */
+  advance(): Want[] {
+    this.#agenda.advance();
+    return this.#view.takeWants();
+  }
+
+  conclude(): Outcome {
+    const { about, connection, probeFlags, files, scope } = this.#question;
+    const { context, now, origin } = this.#view;
+    const judged = this.#examination.raised.map((raised) => ({
+      ...raised,
+      fault: applyGrace(raised.fault, now, scope.graceMs),
+    }));
+    const causes = fold(unite(judged, (alone) => this.#isIgnored({ members: [alone], symptoms: [] })));
+    const shown = causes.filter((cause) => !this.#isIgnored(cause));
+    if (origin === 'dump' && shown.some(({ members }) => members[0].fault.inProgress)) {
+      const reason = 'ages count from its newest timestamp; if it was taken later, add --grace 0s';
+      this.#view.skip({ what: 'When the dump was taken', reason });
+    }
+    const setting = { snapshot: this.#snapshot, connection, probeFlags, files, verify: this.#verify };
+    const report: Report = {
+      schemaVersion: 1,
+      title: context ? `${this.#title} on ${context}` : this.#title,
+      path: 'target' in about ? this.#path : this.#areas.lines(shown, origin),
+      findings: shown.map((cause) => toFinding(cause, setting)).sort(compareFindings),
+      skipped: this.#view.gaps.sort(compareSkipped),
+      ignored: causes.length - shown.length,
+    };
+    return { report, blind: this.#blind, missing: this.#missing };
+  }
+
+  #startFrom({ target, orElse = [], title, verify }: Named): void {
+    const view = this.#view;
+    const exists = (candidate: Ref) => {
+      const kind = kindNamed(candidate.kind);
+      if (kind?.kind === candidate.kind) return view.get(kind, candidate.namespace, candidate.name) !== undefined;
+      return subjectsOf(candidate).some((subject) => this.#examination.load(subject, candidate) !== undefined);
+    };
+    const found = exists(target) ? target : orElse.find((other) => view.optional(() => exists(other)));
+    if (!found) {
+      this.#missing = { target, nearest: nearest(target.name, this.#namesLike(target)) };
+      return;
+    }
+    this.#title = title ?? describeRef(found);
+    this.#verify = verify ?? subjectsOf(found)[0]?.verify?.(found);
+    this.#blind = false;
+    for (const subject of subjectsOf(found)) {
+      this.#examination.examine(subject, found);
+      this.#agenda.add(`The path to ${describeRef(found)}`, () => {
+        const item = this.#examination.load(subject, found);
+        if (item === undefined) return;
+        if (subject.isInconclusive?.(view, item)) this.#blind = true;
+        if (subject.path) this.#path = [...this.#path, ...subject.path(view, item)];
+      });
+    }
+  }
+
+  #namesLike(target: Ref): string[] {
+    const view = this.#view;
+    const kind = kindNamed(target.kind);
+    if (!kind) return subjectsOf(target).flatMap((subject) => subject.all(view).map(({ name }) => name));
+    return kind.onDemand ? [] : view.held(kind, { namespace: target.namespace }).map(({ metadata }) => metadata.name);
+  }
+
+  #sweep({ subjects, mainKind }: Sweep): void {
+    const view = this.#view;
+    this.#agenda.add('The sweep', () => {
+      if (mainKind) view.list(mainKind, { namespace: view.scope.namespace });
+      this.#blind = false;
+    });
+    for (const subject of subjects) {
+      this.#areas.note(subject.area);
+      this.#agenda.add(subject.area, () => {
+        const unreadBefore = view.unread;
+        const all = view.optional(() => subject.all(view)) ?? [];
+        // A dump or manifests seldom cover a kind, and are judged for what they do hold.
+        if (view.origin !== 'cluster' && !subject.abstract && all.length > 0) this.#blind = false;
+        if (!hasChecks(view, subject)) return;
+        this.#areas.note(subject.area, all, view.unread > unreadBefore);
+        for (const target of all) this.#examination.examine(subject, target);
+      });
+    }
+  }
+
+  #isIgnored({ members }: Cause): boolean {
+    const [{ check, fault }] = members;
+    const annotated = (object: Ref) => isIgnoredByAnnotation(check.id, this.#snapshot.find(object));
+    return (
+      isIgnoredByRule(this.#question.ignore, check.id, fault.object) ||
+      annotated(fault.object) ||
+      members.every(({ examined }) => annotated(examined))
+    );
+  }
+}

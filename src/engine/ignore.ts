@@ -1,0 +1,32 @@
+import picomatch from 'picomatch/posix.js';
+import type { KubeObject } from '../k8s/kinds/kind.ts';
+import { qualifiedName, type Ref } from './ref.ts';
+
+const IGNORE_ANNOTATION = 'kubectl-doctor/ignore';
+
+/** `--ignore ID[:OBJECT-GLOB]` */
+export interface IgnoreRule {
+  id: string;
+  objects?: string;
+}
+
+function spellings(object: Ref): string[] {
+  const names = [object.name, qualifiedName(object)];
+  return [...names, ...names.map((name) => `${object.kind}/${name}`)];
+}
+
+/** The glob may be written as NAME, NAMESPACE/NAME, KIND/NAME or KIND/NAMESPACE/NAME. */
+export function isIgnoredByRule(rules: readonly IgnoreRule[], id: string, object: Ref): boolean {
+  return rules.some(
+    (rule) =>
+      rule.id === id &&
+      (!rule.objects ||
+        spellings(object).some((name) => picomatch.isMatch(name, rule.objects ?? '', { nocase: true }))),
+  );
+}
+
+/** The annotation holds finding ids, separated by commas, or "*" for all. */
+export function isIgnoredByAnnotation(id: string, object: KubeObject | undefined): boolean {
+  const ids = object?.metadata.annotations?.[IGNORE_ANNOTATION]?.split(/[\s,]+/) ?? [];
+  return ids.includes(id) || ids.includes('*') || ids.includes('true');
+}

@@ -1,0 +1,39 @@
+import type { Subject } from './check.ts';
+import type { Connection } from '../fixes/commands.ts';
+import type { Kind } from '../k8s/kinds/kind.ts';
+import type { Ref } from './ref.ts';
+import type { Command } from './report.ts';
+import type { Scope } from './view.ts';
+import type { IgnoreRule } from './ignore.ts';
+
+/** One object, by name. */
+export interface Named {
+  target: Ref;
+  /** Tried in order where the target doesn't exist: the same name as other kinds. */
+  orElse?: readonly Ref[];
+  /** The report's heading, and the command that asks again, where the target's own would not do. */
+  title?: string;
+  verify?: Command;
+  /** Leaves a Service's other ports out of it. */
+  port?: number;
+}
+
+/** All in scope, of some subjects. */
+export interface Sweep {
+  subjects: readonly Subject<unknown>[];
+  /** "Services", as in "Services in shop". */
+  title: string;
+  /** Where this can't be read, finding nothing means nothing. */
+  mainKind?: Kind;
+}
+
+export interface Question {
+  about: Named | Sweep;
+  scope: Scope;
+  ignore: readonly IgnoreRule[];
+  connection: Connection;
+  /** `--from`, `--probe deep` and `--probe-image`, as they were given. */
+  probeFlags?: readonly string[];
+  /** `-f`, as it was given. */
+  files?: readonly string[];
+}

@@ -1,0 +1,111 @@
+import { compareText, getOrAdd, isRecord } from './collections.ts';
+import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
+import { ObjectStore } from './object-store.ts';
+import type { Probe } from './probe.ts';
+import { queryKey, type Query } from './query.ts';
+import type { Ref } from './ref.ts';
+import type { Skipped } from './report.ts';
+
+export interface Provenance {
+  /** cluster: read from an API server, now or earlier. dump: kubectl's output. manifests: never applied, so no status. */
+  origin: 'cluster' | 'dump' | 'manifests';
+  context: string;
+  /** The namespace that was asked about; none for all. */
+  namespace?: string;
+  takenAt: string;
+  /** What was assumed or left out in reading files. Every report names these under `skipped`. */
+  caveats?: Skipped[];
+}
+
+/** One attempt to read objects. With a gap, the snapshot holds some or none of them, and absence proves nothing. */
+export interface Read {
+  kind: string;
+  query: Query;
+  gap?: Skipped;
+}
+
+/** One attempt to probe. It has a result, or a gap, or neither where the probe level ruled it out. */
+export interface Observation {
+  probe: string;
+  request: unknown;
+  result?: unknown;
+  gap?: Skipped;
+}
+
+/** What a diagnosis needs and the snapshot lacks. */
+export type Want = ObjectWant | ProbeWant;
+export interface ObjectWant {
+  kind: Kind;
+  query: Query;
+}
+export interface ProbeWant {
+  probe: Probe<never, unknown>;
+  request: unknown;
+  /** It would explain a fault already seen, so it goes first when a budget is short. */
+  suspect?: boolean;
+}
+
+function sortKeys(_key: string, value: unknown): unknown {
+  return isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b))) : value;
+}
+
+export function observationKey(probe: string, request: unknown): string {
+  return `${probe} ${JSON.stringify(request, sortKeys)}`;
+}
+
+/** All that has been learnt about one cluster, and a record of what that covers. */
+export class Snapshot {
+  provenance: Provenance;
+  readonly stores = new Map<string, ObjectStore>();
+  readonly reads = new Map<string, Read>();
+  readonly observations = new Map<string, Observation>();
+  /** By kind, the fields that were kept when it was saved. Empty unless it came from a snapshot file. */
+  readonly savedFields = new Map<string, readonly string[]>();
+  /** By `refKey`, where each manifest is written. */
+  readonly writtenIn = new Map<string, string>();
+  /** By kind, a read of all its objects that succeeded. It settles nearly every query of a sweep. */
+  readonly #wholeReads = new Map<string, Read>();
+
+  constructor(provenance: Provenance) {
+    this.provenance = provenance;
+  }
+
+  store(kind: string): ObjectStore {
+    return getOrAdd(this.stores, kind, () => new ObjectStore());
+  }
+
+  addRead(read: Read, objects: Iterable<KubeObject> = []): void {
+    const store = this.store(read.kind);
+    for (const object of objects) store.put(object);
+    const key = queryKey(read.query);
+    this.reads.set(`${read.kind} ${key}`, read);
+    if (key !== queryKey({})) return;
+    if (read.gap) this.#wholeReads.delete(read.kind);
+    else this.#wholeReads.set(read.kind, read);
+  }
+
+  addObservation(observation: Observation): void {
+    this.observations.set(observationKey(observation.probe, observation.request), observation);
+  }
+
+  /** The read that settles a query: a wider one that succeeded, or else its own, successful or not. */
+  readOf(kind: Kind, query: Query): Read | undefined {
+    const lookUp = (scope: Query) => this.reads.get(`${kind.id} ${queryKey(scope)}`);
+    const wider = this.#wholeReads.get(kind.id) ?? lookUp({ namespace: query.namespace });
+    return wider && !wider.gap ? wider : lookUp(query);
+  }
+
+  keepsField(kind: Kind, path: string): boolean {
+    const saved = this.savedFields.get(kind.id);
+    return !saved || saved.some((field) => path === field || path.startsWith(`${field}.`));
+  }
+
+  /** The object, if it happens to have been read. */
+  find({ kind, namespace, name }: Ref): KubeObject | undefined {
+    for (const store of this.stores.values()) {
+      const object = store.get(namespace, name);
+      if (object?.kind === kind) return object;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,170 @@
+import { getOrAdd } from './collections.ts';
+import type { Connection } from '../fixes/commands.ts';
+import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
+import type { LabelSelector } from './labels.ts';
+import type { Probe, ProbeLevel } from './probe.ts';
+import { describeQuery, type Query } from './query.ts';
+import type { Ref } from './ref.ts';
+import type { Skipped } from './report.ts';
+import { observationKey, type Provenance, type Snapshot, type Want } from './snapshot.ts';
+
+/** What the user asked about, and how. */
+export interface Scope {
+  /** None for all namespaces. */
+  namespace?: string;
+  selector?: LabelSelector;
+  /** False where one object was named. A sweep probes less. */
+  sweep: boolean;
+  probe: ProbeLevel;
+  /** `--from`: the pod or workload to test from. */
+  from?: Ref;
+  /** The one port that `tcp` asks about. */
+  port?: number;
+  /** `--grace`, which replaces every default. */
+  graceMs?: number;
+}
+
+// A big sweep throws thousands of these, so each is made once.
+/** Thrown on reading what is not gathered yet. The reader runs again once it is. Never catch it: see `optional`. */
+export const PENDING = new Error('not gathered yet');
+/** Thrown on reading what could not be gathered. It ends the check, and the gap is reported as skipped. */
+export const UNKNOWN = new Error('could not be read');
+
+/**
+ * How a check reads a snapshot. Every answer is final: reading what the snapshot lacks records a want and stops the
+ * check. So checks are pure, gathering reads only what they ask for, and unknown can never pass for missing.
+ */
+export class View {
+  readonly now: number;
+  readonly scope: Scope;
+  readonly origin: Provenance['origin'];
+  readonly context: string;
+  readonly connection: Connection;
+  /** How many reads have failed so far. */
+  unread = 0;
+  /** How many of those were no lesser gap: of the namespaces in scope, or failed for more than a lack of rights. */
+  missed = 0;
+  readonly #snapshot: Snapshot;
+  readonly #gaps = new Map<string, Skipped>();
+  readonly #memos = new Map<unknown, Map<unknown, unknown>>();
+  #wants: Want[] = [];
+
+  constructor(snapshot: Snapshot, scope: Scope, connection: Connection = []) {
+    this.connection = connection;
+    this.#snapshot = snapshot;
+    this.scope = scope;
+    this.now = Date.parse(snapshot.provenance.takenAt);
+    this.origin = snapshot.provenance.origin;
+    this.context = snapshot.provenance.context;
+    for (const caveat of snapshot.provenance.caveats ?? []) this.skip(caveat);
+  }
+
+  /** Every match, sorted by namespace and name. */
+  list<T extends KubeObject>(kind: Kind<T>, query: Query = {}): readonly T[] {
+    const scoped = kind.namespaced ? query : { ...query, namespace: undefined };
+    const read = this.#snapshot.readOf(kind, scoped);
+    if (!read) this.#wait({ kind, query: scoped });
+    if (read.gap) {
+      const isInScope = kind.namespaced && [undefined, query.namespace].includes(this.scope.namespace);
+      if (isInScope || !read.gap.reason.startsWith('forbidden')) this.missed++;
+      this.giveUp(read.gap);
+    }
+    return this.#snapshot.store(kind.id).select(scoped) as readonly T[];
+  }
+
+  /** The object, or undefined where it is known not to exist. */
+  get<T extends KubeObject>(kind: Kind<T>, namespace: string | undefined, name: string): T | undefined {
+    if (!name) return undefined;
+    const held = this.#snapshot.store(kind.id).get(kind.namespaced ? namespace : undefined, name);
+    return (held as T | undefined) ?? this.list(kind, { namespace, name })[0];
+  }
+
+  /** The matches that could be read, which may not be all: a set of manifests holds only some. Absence proves nothing. */
+  held<T extends KubeObject>(kind: Kind<T>, query: Query = {}): readonly T[] {
+    const scoped = kind.namespaced ? query : { ...query, namespace: undefined };
+    return this.optional(() => this.list(kind, query)) ?? (this.#snapshot.store(kind.id).select(scoped) as T[]);
+  }
+
+  /** Whether `held` gives all that there is. */
+  canRead(kind: Kind, query: Query = {}): boolean {
+    return this.optional(() => this.list(kind, query)) !== undefined;
+  }
+
+  /** A probe's result, or undefined where it was not run. */
+  observe<Request, Result>(
+    probe: Probe<Request, Result>,
+    request: NoInfer<Request>,
+    { suspect = false } = {},
+  ): Result | undefined {
+    if (this.scope.probe === 'off' && probe.level !== 'off' && !probe.inClient) return undefined;
+    const observation = this.#snapshot.observations.get(observationKey(probe.id, request));
+    if (!observation) this.#wait({ probe, request, suspect });
+    if (observation.gap) this.skip(observation.gap);
+    return observation.result as Result | undefined;
+  }
+
+  /** For reads that a check can do without: undefined where they could not be made. */
+  optional<T>(read: () => T): T | undefined {
+    try {
+      return read();
+    } catch (error) {
+      if (error === UNKNOWN) return undefined;
+      throw error;
+    }
+  }
+
+  /** Like `map`, but what the items lack is gathered in one round rather than one round each. */
+  each<Item, T>(items: readonly Item[], read: (item: Item) => T): T[] {
+    const results: T[] = [];
+    for (const item of items) {
+      try {
+        results.push(read(item));
+      } catch (error) {
+        if (error !== PENDING) throw error;
+      }
+    }
+    if (results.length < items.length) throw PENDING;
+    return results;
+  }
+
+  /** Stops a check that reads a field which snapshots of earlier releases did not keep. */
+  requireField(kind: Kind, path: string): void {
+    if (this.#snapshot.keepsField(kind, path)) return;
+    this.giveUp({ what: `${path} of ${describeQuery(kind, this.scope)}`, reason: 'not in this older snapshot' });
+  }
+
+  /** Names something that was not evaluated, under `skipped`. */
+  skip(gap: Skipped): void {
+    this.#gaps.set(`${gap.what}\n${gap.reason}`, gap);
+  }
+
+  giveUp(gap: Skipped): never {
+    this.skip(gap);
+    this.unread++;
+    throw UNKNOWN;
+  }
+
+  memo(owner: unknown): Map<unknown, unknown> {
+    return getOrAdd(this.#memos, owner, () => new Map<unknown, unknown>());
+  }
+
+  get gaps(): Skipped[] {
+    return [...this.#gaps.values()];
+  }
+
+  takeWants(): Want[] {
+    const wants = this.#wants;
+    this.#wants = [];
+    return wants;
+  }
+
+  #wait(want: Want): never {
+    this.#wants.push(want);
+    throw PENDING;
+  }
+}
+
+/** Computes a fact once per diagnosis, for all the checks that share it. The key is compared by identity. */
+export function memoized<Key, Value>(compute: (view: View, key: Key) => Value): (view: View, key: Key) => Value {
+  return (view, key) => getOrAdd(view.memo(compute), key, () => compute(view, key)) as Value;
+}

@@ -1,0 +1,34 @@
+import type { KubeObject } from '../k8s/kinds/kind.ts';
+import { controllerRefOf } from '../k8s/workload.ts';
+
+interface Manager {
+  who: string;
+  /** When it undoes a change made by hand, and where the change belongs. */
+  when: string;
+  source: string;
+}
+
+function managerOf(object: KubeObject): Manager | undefined {
+  const { labels = {}, annotations = {} } = object.metadata;
+  const application =
+    annotations['argocd.argoproj.io/tracking-id']?.split(':')[0] ?? labels['argocd.argoproj.io/instance'];
+  if (application) return { who: `Argo CD application "${application}"`, when: '', source: 'its source' };
+  const fluxRelease = labels['helm.toolkit.fluxcd.io/name'];
+  if (fluxRelease) return { who: `Flux HelmRelease "${fluxRelease}"`, when: '', source: 'its values or chart' };
+  const kustomization = labels['kustomize.toolkit.fluxcd.io/name'];
+  if (kustomization) return { who: `Flux Kustomization "${kustomization}"`, when: '', source: 'its source' };
+  const controller = controllerRefOf(object);
+  if (controller) return { who: `${controller.kind} "${controller.name}"`, when: '', source: 'its spec' };
+  const release = annotations['meta.helm.sh/release-name'] ?? (labels.heritage === 'Tiller' ? labels.release : '');
+  if (!release) return undefined;
+  return { who: `Helm release "${release}"`, when: ' at its next upgrade', source: 'its values or chart' };
+}
+
+/** Names the tool that would undo a change to this object, and what to do there. */
+export function managerCaution(object: KubeObject | undefined, change: string): string | undefined {
+  const manager = object && managerOf(object);
+  return (
+    manager &&
+    `${manager.who} owns this ${object.kind} and will undo that${manager.when}: ${change} in ${manager.source}.`
+  );
+}

@@ -1,0 +1,108 @@
+import { Namespace } from '../../k8s/kinds/cluster.ts';
+import { NetworkPolicy } from '../../k8s/kinds/network.ts';
+import type { Pod } from '../../k8s/kinds/pod.ts';
+import { isAddress } from '../../k8s/network/addresses.ts';
+import { readyPods } from '../../k8s/network/backends.ts';
+import { blocking, isolating, type Direction, type Flow, type Party } from '../../k8s/network/policy.ts';
+import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
+import { podAddresses } from '../../k8s/pods.ts';
+import { memoized, type View } from '../../engine/view.ts';
+import { listeningOn } from './listening.ts';
+import { clientPod, type Outcome } from './client.ts';
+import { attempt, endsOf, nameFailed, type Connection } from './connection.ts';
+import { dnsService } from './dns.ts';
+
+/** A flow that the policies which isolate one of its ends do not admit. */
+export interface Block {
+  flow: Flow;
+  direction: Direction;
+  policies: NetworkPolicy[];
+  isLookup: boolean;
+  /** What became of it when it was tried. */
+  outcome?: Outcome;
+}
+
+export function policiesOver(view: View, pod: Pod): readonly NetworkPolicy[] {
+  return view.list(NetworkPolicy, { namespace: pod.metadata.namespace });
+}
+
+export function isIsolated(view: View, pod: Pod, direction: Direction): boolean {
+  return isolating(policiesOver(view, pod), pod, direction).length > 0;
+}
+
+export function partyOf(view: View, pod: Pod): Party {
+  const namespace = view.optional(() => view.get(Namespace, undefined, pod.metadata.namespace ?? ''));
+  return { pod, addresses: podAddresses(pod), namespaceLabels: namespace?.metadata.labels };
+}
+
+export function blocksOf(view: View, flow: Flow, isLookup = false, outcome?: Outcome): Block[] {
+  return (['egress', 'ingress'] as const).flatMap((direction) => {
+    const { pod } = direction === 'egress' ? flow.from : flow.to;
+    const policies = pod ? blocking(view.optional(() => policiesOver(view, pod)) ?? [], flow, direction) : [];
+    return policies.length > 0 ? [{ flow, direction, policies, isLookup, outcome }] : [];
+  });
+}
+
+function lookupBlocks(view: View, connection: Connection, from: Party): Block[] {
+  const { whole } = attempt(view, connection);
+  if (isAddress(connection.host) || whole === 'open' || whole === 'refused') return [];
+  return lookupBlocksOf(view, from, nameFailed(view, connection) ? 'unresolved' : undefined);
+}
+
+export function lookupBlocksOf(view: View, from: Party, outcome?: Outcome): Block[] {
+  if (!(from.pod?.spec?.dnsPolicy ?? 'ClusterFirst').startsWith('ClusterFirst')) return [];
+  const service = view.optional(() => dnsService(view));
+  const pod = service && view.optional(() => readyPods(view, service))?.[0];
+  const servicePort = service?.spec?.ports?.find((port) => protocolOf(port) === 'UDP');
+  if (pod && servicePort) {
+    return blocksOf(
+      view,
+      { from, to: partyOf(view, pod), port: podPortOf(servicePort, pod) ?? 53, protocol: 'UDP' },
+      true,
+      outcome,
+    );
+  }
+  // With the DNS pods out of sight, only a policy that opens port 53 to nobody can be blamed.
+  const blocks = blocksOf(view, { from, to: { addresses: [] }, port: 53, protocol: 'UDP' }, true, outcome);
+  const mayAdmit = ({ spec }: NetworkPolicy) =>
+    spec?.egress?.some(({ ports }) => !ports?.length || ports.some((port) => protocolOf(port) === 'UDP'));
+  return blocks.filter(({ policies }) => !policies.some(mayAdmit));
+}
+
+/** Every block on the way from the `--from` pod, as computed. One whose outcome is `open` is not enforced. */
+export const computedBlocks = memoized((view, connection: Connection): Block[] => {
+  const client = clientPod(view);
+  if (!client) return [];
+  const from = partyOf(view, client);
+  const { whole, ends } = attempt(view, connection);
+  const { destination, host, port } = connection;
+  const isOutside = destination.is === 'outside' || connection.service?.spec?.type === 'ExternalName';
+  const flows = isOutside
+    ? [{ to: { addresses: isAddress(host) ? [host] : [] }, port, outcome: whole === 'unresolved' ? undefined : whole }]
+    : ends.map((end) => ({ to: partyOf(view, end.pod), port: end.port, outcome: end.outcome }));
+  return [
+    ...lookupBlocks(view, connection, from),
+    ...flows.flatMap(({ outcome, ...rest }) => blocksOf(view, { from, protocol: 'TCP', ...rest }, false, outcome)),
+  ];
+});
+
+/** A connection that works overrules a policy; so does a refusal that a closed port accounts for. */
+export function isEnforced(view: View, { outcome, flow }: Block): boolean {
+  if (outcome !== 'refused' || !flow.to.pod) return outcome !== 'open';
+  return listeningOn(view, flow.to.pod, flow.port, { suspect: true }).state !== 'closed';
+}
+
+/** Whether the policies at both ends of the connection could be read. */
+export function arePoliciesKnown(view: View, connection: Connection): boolean {
+  const namespaces = [connection.namespace, ...endsOf(view, connection).map(({ pod }) => pod.metadata.namespace)];
+  return namespaces.every((namespace) => view.canRead(NetworkPolicy, { namespace }));
+}
+
+/** Our own pod is nobody's intended client, so where policies apply, its failure says nothing. */
+export function ownPodIsStranger(view: View, connection: Connection): boolean {
+  if (view.scope.from) return false;
+  const policies = view.optional(() => view.list(NetworkPolicy, { namespace: connection.namespace }));
+  const stranger: Pod = { kind: 'Pod', metadata: { name: '', namespace: connection.namespace } };
+  if (!policies || isolating(policies, stranger, 'egress').length > 0) return true;
+  return endsOf(view, connection).some(({ pod }) => view.optional(() => isIsolated(view, pod, 'ingress')) !== false);
+}

@@ -1,0 +1,23 @@
+import { jsonPatch } from '../../fixes/commands.ts';
+import type { Service } from '../../k8s/kinds/network.ts';
+import type { PodTemplate } from '../../k8s/kinds/pod.ts';
+import { formatLabels, type Labels } from '../../engine/labels.ts';
+import { refOf } from '../../engine/ref.ts';
+import type { ProposedFix } from '../../engine/check.ts';
+
+// These differ from pod to pod, or change with each rollout or release.
+const PASSING = /hash$|generation$|pod-name$|pod-index$|controller-uid$|completion-index$|version$|chart$/;
+
+/** A pod's labels that a selector can rely on. */
+export function lastingLabels({ metadata }: PodTemplate): Labels {
+  return Object.fromEntries(Object.entries(metadata?.labels ?? {}).filter(([key]) => !PASSING.test(key)));
+}
+
+export function setSelector(service: Service, selector: Labels, summary: string): ProposedFix {
+  return {
+    summary,
+    risk: 'safe',
+    commands: [jsonPatch(refOf(service), { op: 'add', path: '/spec/selector', value: selector })],
+    change: `set the selector to ${formatLabels(selector)}`,
+  };
+}

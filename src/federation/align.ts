@@ -1,0 +1,73 @@
+import { unique } from '../engine/collections.ts';
+import { jsonPatch, kubectlOn, mergePatch, pointer, type PatchStep } from '../fixes/commands.ts';
+import { refOf } from '../engine/ref.ts';
+import type { Command } from '../engine/report.ts';
+import { canBeCopied, isRemoval, type Drift } from './compare.ts';
+import type { Copy } from './fleet.ts';
+import { on } from './member.ts';
+import { namePorts } from './settings/service.ts';
+import type { Draft } from './settings/setting.ts';
+
+interface Alignment {
+  commands: Command[];
+  /** What is left to do by hand. */
+  steps: string[];
+  keys: string[];
+}
+
+function specSteps(before: Record<string, unknown>, after: Record<string, unknown>): PatchStep[] {
+  return unique([...Object.keys(before), ...Object.keys(after)]).flatMap((field): PatchStep[] => {
+    const [path, value] = [pointer('spec', field), after[field]];
+    if (JSON.stringify(value) === JSON.stringify(before[field])) return [];
+    if (value !== undefined && JSON.stringify(value) !== '[]') return [{ op: 'add', path, value }];
+    return before[field] === undefined ? [] : [{ op: 'remove', path }];
+  });
+}
+
+function commandsFor({ object }: Copy, { annotations, spec }: Draft): Command[] {
+  const target = refOf(object);
+  const steps = specSteps(object.spec ?? {}, spec);
+  const pairs = [...annotations].map(([key, value]) => (value === null ? `${key}-` : `${key}=${value}`));
+  // JSON keeps a value of several lines on one.
+  const annotate = pairs.some((pair) => /\p{C}/u.test(pair))
+    ? mergePatch(target, { metadata: { annotations: Object.fromEntries(annotations) } })
+    : kubectlOn(target, 'annotate', '--overwrite', ...pairs);
+  // Annotations go first: one of them may be what keeps a new load balancer private.
+  return [...(pairs.length > 0 ? [annotate] : []), ...(steps.length > 0 ? [jsonPatch(target, ...steps)] : [])];
+}
+
+function attempt(copy: Copy, drifts: readonly Drift[], mayRemove: boolean) {
+  const draft: Draft = { annotations: new Map(), spec: structuredClone(copy.object.spec ?? {}), checks: [] };
+  const steps: string[] = [];
+  const keys: string[] = [];
+  for (const drift of drifts) {
+    const { setting, reference } = drift;
+    if (!reference) continue;
+    let obstacle;
+    if (!canBeCopied(reference, setting)) obstacle = 'each cluster has its own value';
+    else if (isRemoval(drift) && !mayRemove) obstacle = 'it may be needed until the rest is in line';
+    else obstacle = setting.align?.(draft, reference.copy, copy);
+    const verb = isRemoval(drift) ? 'remove' : 'change';
+    const like = `to be like ${reference.copy.member.context}`;
+    if (obstacle) steps.push(`In ${copy.member.context}, ${verb} ${setting.key} by hand, ${like}: ${obstacle}`);
+    else keys.push(setting.key);
+  }
+  return { draft, steps, keys };
+}
+
+/** What brings one copy into line, on every setting in which it is the odd one. */
+export function align(copy: Copy, drifts: readonly Drift[]): Alignment {
+  const own = drifts.filter(({ odd }) => odd.some((cell) => cell.copy === copy));
+  // Taking something away is safe only together with all that replaces it.
+  const whole = attempt(copy, own, !own.some(({ setting, reference }) => setting.list && !reference));
+  const { draft, steps, keys } = whole.steps.length > 0 ? attempt(copy, own, false) : whole;
+  if ('ports' in draft.spec && draft.spec.ports) {
+    const models = own.flatMap(({ reference }) => reference?.copy.object ?? []);
+    namePorts(
+      draft.spec.ports,
+      models.flatMap((model) => (model.kind === 'Service' ? (model.spec?.ports ?? []) : [])),
+    );
+  }
+  const commands = commandsFor(copy, draft).map((command) => on(copy.member, command));
+  return { commands, steps: [...unique(draft.checks), ...steps], keys };
+}

@@ -1,0 +1,70 @@
+import { inlineCommand, kubectl } from '../../fixes/commands.ts';
+import { byHand } from '../../fixes/fixes.ts';
+import type { Registration } from '../../k8s/kinds/hubs.ts';
+import { conditionOf, type Condition } from '../../k8s/kinds/kind.ts';
+import { refOf } from '../../engine/ref.ts';
+import type { Explanation } from '../../engine/report.ts';
+import { MINUTE } from '../../text/time.ts';
+import { clip } from '../../text/words.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { placed, type FleetFault } from '../fault.ts';
+import type { Hub } from '../hubs/hub.ts';
+import type { Member } from '../member.ts';
+
+export const memberNotReady: Explanation = {
+  id: 'federation-member-not-ready',
+  title: 'A Karmada or KubeFed hub reports a member cluster as not ready',
+  explanation:
+    "The hub can't reach the member's API server, its credentials for it fail, or the member's agent has stopped " +
+    'reporting. Nothing propagates there until it is ready again, so the objects that wait for it are listed as ' +
+    'affected, and not as faults of their own. A member that has only just joined is a note.',
+};
+
+export function unreadyMembers(hub: Hub): Registration[] {
+  return hub.registrations.filter(
+    (registration) => !registration.metadata.deletionTimestamp && conditionOf(registration, 'Ready')?.status !== 'True',
+  );
+}
+
+function troubleOf(registration: Registration): Condition | undefined {
+  // KubeFed replaces Ready with one of these.
+  const worse = ['ConfigMalformed', 'Offline'].map((type) => conditionOf(registration, type));
+  return worse.find((condition) => condition?.status === 'True') ?? conditionOf(registration, 'Ready');
+}
+
+function adviceFor({ metadata: { name }, spec }: Registration, trouble: Condition | undefined): string {
+  if (spec?.syncMode === 'Pull') return `Check that karmada-agent runs in ${name}, and can reach the hub`;
+  if (trouble?.type === 'ConfigMalformed' || /unauthorized|credential|x509|secret/i.test(trouble?.message ?? '')) {
+    return `Renew the hub's credentials for ${name}, in the Secret that its spec.secretRef names`;
+  }
+  return `Check that the API server of ${name} is healthy, and that the hub can reach ${spec?.apiEndpoint ?? 'it'}`;
+}
+
+export function memberNotReadyFaults(member: Member, hub: Hub): FleetFault[] {
+  return unreadyMembers(hub).map((registration) => {
+    const { name, namespace, creationTimestamp } = registration.metadata;
+    const trouble = troubleOf(registration);
+    const waiting = hub.deliveries.filter(({ obstacles }) => obstacles.some(({ cluster }) => cluster === name));
+    const said = [`${trouble?.type ?? ''} is ${trouble?.status ?? ''}`, trouble?.reason, trouble?.message];
+    const details = inlineCommand(member, kubectl(namespace, 'describe', hub.resource, name));
+    return {
+      check: memberNotReady,
+      member,
+      object: refOf(registration),
+      about: [registration],
+      severity: 'error',
+      confidence: 'confirmed',
+      summary: `Not ready, so ${hub.system} can send it nothing${trouble?.reason ? ` (${trouble.reason})` : ''}`,
+      evidence: [fromObject(trouble ? clip(said.filter(Boolean).join(': '), 500) : 'it has never reported its state')],
+      affects: waiting.map(({ source }) => placed(member, source)),
+      fixes: [
+        byHand(
+          `Restore the hub's link to ${name}`,
+          adviceFor(registration, trouble),
+          `See all that the hub knows: ${details}`,
+        ),
+      ],
+      grace: { since: trouble?.lastTransitionTime ?? creationTimestamp, ms: (trouble ? 1 : 5) * MINUTE },
+    };
+  });
+}

@@ -1,0 +1,63 @@
+import { groupBy } from '../../engine/collections.ts';
+import { describeRef, ref as refTo } from '../../engine/ref.ts';
+import type { Explanation } from '../../engine/report.ts';
+import { MINUTE } from '../../text/time.ts';
+import { listOf } from '../../text/words.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import { placed, type FleetFault } from '../fault.ts';
+import { contextsOf, type Namesakes } from '../fleet.ts';
+import { recreate } from '../recreate.ts';
+
+export const missing: Explanation = {
+  id: 'federation-object-missing',
+  title: 'An Ingress or Service is missing from some clusters',
+  explanation:
+    'Some clusters have the object and others, which were read in full, do not. Not everything runs everywhere, so ' +
+    'this is a note, and nothing is ever deleted because of it. It is a warning where the --baseline cluster has ' +
+    "the object, unless a hub places it. The fix creates it from the baseline's copy, if that holds no credential " +
+    "and no value of that cluster's own.",
+};
+
+const MOST_NOTES_ALIKE = 5;
+
+export function missingFault({ ref, copies, absent, baseline, placedBy }: Namesakes): FleetFault | undefined {
+  const [first, ...others] = absent;
+  if (!first) return undefined;
+  const model = placedBy ? undefined : baseline;
+  return {
+    check: missing,
+    member: first,
+    object: ref,
+    about: copies.map(({ object }) => object),
+    severity: model ? 'warning' : 'info',
+    confidence: 'confirmed',
+    summary: `Missing from ${contextsOf(absent)}${model ? `, though ${model.member.context} has it` : ''}`,
+    evidence: [
+      fromObject(`present in ${contextsOf(copies, Infinity)}; absent from ${contextsOf(absent, Infinity)}`),
+      ...(placedBy ? [fromObject(`the hub ${placedBy.context} chooses where it goes`)] : []),
+    ],
+    affects: others.map((member) => placed(member, ref)),
+    fixes: model ? [recreate(model, copies, absent)] : [],
+    grace: model && { since: model.object.metadata.creationTimestamp, ms: MINUTE },
+  };
+}
+
+/** Where much of a namespace is missing from the same clusters, one note says so. */
+export function mergeMissingNotes(faults: readonly FleetFault[]): FleetFault[] {
+  const groups = groupBy(faults, (fault) =>
+    fault.check === missing && fault.severity === 'info' && !fault.grace
+      ? `${fault.object.namespace ?? ''} ${fault.evidence[0]?.text ?? ''}`
+      : fault,
+  );
+  return [...groups.values()].flatMap((group) => {
+    if (group.length <= MOST_NOTES_ALIKE) return group;
+    const [first] = group;
+    const names = listOf(group.map(({ object }) => describeRef({ ...object, namespace: undefined })));
+    return {
+      ...first,
+      object: refTo('Namespace', undefined, first.object.namespace ?? ''),
+      summary: `${first.summary}: ${names}`,
+      affects: group.map(({ member, object }) => placed(member, object)),
+    };
+  });
+}

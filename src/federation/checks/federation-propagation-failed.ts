@@ -1,0 +1,95 @@
+import { unique } from '../../engine/collections.ts';
+import { inlineCommand, kubectl } from '../../fixes/commands.ts';
+import type { Explanation } from '../../engine/report.ts';
+import { MINUTE } from '../../text/time.ts';
+import { clip, listOf } from '../../text/words.ts';
+import { fromObject } from '../../engine/evidence.ts';
+import type { FleetFault } from '../fault.ts';
+import type { Hub, Obstacle } from '../hubs/hub.ts';
+import { unreadyMembers } from './federation-member-not-ready.ts';
+import type { Member } from '../member.ts';
+
+export const propagationFailed: Explanation = {
+  id: 'federation-propagation-failed',
+  title: 'A Karmada or KubeFed hub could not propagate an object',
+  explanation:
+    "The hub's own status says that it found no cluster for the object, or that a member refused it: most often " +
+    'because an object of that name is there already, or an admission rule rejects it. The members then run an old ' +
+    'version, or none, which is not reported again as a difference. Propagation that was suspended on purpose, ' +
+    'and copies that are being removed, are no fault.',
+};
+
+/** The first that matches the reason and message applies. */
+const ADVICE: [RegExp, (cluster: string) => string][] = [
+  [
+    /^ApplyFailed.*(?:already exists?|not managed by karmada)/i,
+    (cluster) =>
+      `${cluster} has an object of that name already. To take it over, set conflictResolution: Overwrite in the PropagationPolicy`,
+  ],
+  [
+    /^AlreadyExists/,
+    (cluster) =>
+      `${cluster} has an object of that name already. Remove it, or enable adoptResources in the KubeFedConfig`,
+  ],
+  [/^ManagedLabelFalse/, (cluster) => `Remove the label kubefed.io/managed=false from the copy in ${cluster}`],
+  [/^ApplyOverridesFailed/, (cluster) => `Correct the paths under spec.overrides for ${cluster}`],
+  [/^NamespaceNotFederated/, () => 'Create a FederatedNamespace for its namespace, placed on the same clusters'],
+  [/^ComputePlacementFailed/, () => 'Correct the selector under spec.placement'],
+  [
+    /^NoClusterFit/,
+    () => "Make the PropagationPolicy's placement match a ready cluster, and tolerate that cluster's taints",
+  ],
+  [
+    /^(?:Unschedulable|QuotaExceeded)/,
+    () => 'Ask for fewer replicas or resources, or make room for them in the members',
+  ],
+  [/namespaces? \S+ not found/, (cluster) => `Propagate its namespace to ${cluster} too`],
+  [
+    /^(?:NotApplied|ClusterNotReady)|TimedOut/,
+    (cluster) => `Check that the hub's controllers run, and can reach ${cluster}`,
+  ],
+];
+
+function adviceFor({ cluster, reason, message = '' }: Obstacle): string[] {
+  const advise = ADVICE.find(([pattern]) => pattern.test(`${reason} ${message}`))?.[1];
+  if (advise) return [advise(cluster ?? 'its members')];
+  return cluster ? [`Mend what ${cluster} objects to, in the hub's copy or in an override for that cluster`] : [];
+}
+
+export function propagationFaults(member: Member, hub: Hub): FleetFault[] {
+  const unready = new Set(unreadyMembers(hub).map(({ metadata }) => metadata.name));
+  return hub.deliveries.flatMap(({ record, resource, source, since, obstacles: all }): FleetFault[] => {
+    const obstacles = all.filter(({ cluster }) => !unready.has(cluster ?? ''));
+    if (obstacles.length === 0 || record.metadata.deletionTimestamp) return [];
+    const clusters = obstacles.flatMap(({ cluster }) => cluster ?? []);
+    const reasons = listOf(unique(obstacles.map(({ reason }) => reason)));
+    const details = inlineCommand(
+      member,
+      kubectl(record.metadata.namespace, 'describe', resource, record.metadata.name),
+    );
+    return [
+      {
+        check: propagationFailed,
+        member,
+        object: source,
+        about: [record],
+        severity: 'error',
+        confidence: 'confirmed',
+        summary: `${hub.system} has not propagated it to ${listOf(clusters) || 'any cluster'} (${reasons})`,
+        evidence: obstacles.map(({ cluster, reason, message }) =>
+          fromObject(clip([cluster, reason, message].filter(Boolean).join(': '), 500)),
+        ),
+        affects: [],
+        fixes: [
+          {
+            summary: 'Clear what stops it; the hub then tries again by itself',
+            risk: 'disruptive',
+            commands: [],
+            steps: [...unique(obstacles.flatMap(adviceFor)), `See the hub's events for it: ${details}`],
+          },
+        ],
+        grace: { since, ms: MINUTE },
+      },
+    ];
+  });
+}

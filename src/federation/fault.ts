@@ -1,0 +1,28 @@
+import type { KubeObject } from '../k8s/kinds/kind.ts';
+import type { Ref } from '../engine/ref.ts';
+import type { Explanation, Fix, ObjectRef } from '../engine/report.ts';
+import type { Fault } from '../engine/check.ts';
+import type { Member } from './member.ts';
+
+/** Its commands span clusters, so each carries its own connection already. */
+export interface FleetFix extends Omit<Fix, 'caution'> {
+  /** What the commands change, and how to say that to whoever owns it. */
+  changes?: { member: Member; object: KubeObject; change: string }[];
+  /** What the commands make a copy of. */
+  model?: KubeObject;
+}
+
+/** A fault found by looking at several clusters. */
+export interface FleetFault extends Omit<Fault, 'affects' | 'fixes'> {
+  check: Explanation;
+  /** Where `object` is. */
+  member: Member;
+  affects: ObjectRef[];
+  fixes: FleetFix[];
+  /** The objects whose ignore annotation hides it. */
+  about: readonly KubeObject[];
+}
+
+export function placed({ context }: Member, object: Ref): ObjectRef {
+  return { context, ...object };
+}

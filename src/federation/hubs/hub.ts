@@ -1,0 +1,34 @@
+import type { Registration } from '../../k8s/kinds/hubs.ts';
+import type { KubeObject } from '../../k8s/kinds/kind.ts';
+import type { Ref } from '../../engine/ref.ts';
+
+/** Why an object has not reached a member, or any member. */
+export interface Obstacle {
+  /** None where the hub could not place the object at all. */
+  cluster?: string;
+  reason: string;
+  message?: string;
+}
+
+/** One object that a hub sends to its members. */
+export interface Delivery {
+  /** The hub's record of it. */
+  record: KubeObject;
+  /** The record's type, as kubectl takes it. */
+  resource: string;
+  /** What is edited on the hub. */
+  source: Ref;
+  /** What appears in the members. */
+  delivered: Ref;
+  obstacles: Obstacle[];
+  since: string | undefined;
+}
+
+/** What Karmada and KubeFed both report, in one form. */
+export interface Hub {
+  system: 'Karmada' | 'KubeFed';
+  /** The registrations' type, as kubectl takes it. */
+  resource: string;
+  registrations: readonly Registration[];
+  deliveries: Delivery[];
+}

@@ -1,0 +1,16 @@
+import type { Explanation } from '../engine/report.ts';
+import { drift } from './checks/federation-drift.ts';
+import { memberNotReady } from './checks/federation-member-not-ready.ts';
+import { missing } from './checks/federation-object-missing.ts';
+import { perCluster } from './checks/federation-per-cluster-values.ts';
+import { propagationFailed } from './checks/federation-propagation-failed.ts';
+import { waitsForStaticIp } from './checks/federation-waits-for-static-ip.ts';
+
+export const federationExplanations: readonly Explanation[] = [
+  drift,
+  missing,
+  perCluster,
+  waitsForStaticIp,
+  memberNotReady,
+  propagationFailed,
+];

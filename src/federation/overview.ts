@@ -1,0 +1,74 @@
+import type { Examined } from './examine.ts';
+import { memberNotReady } from './checks/federation-member-not-ready.ts';
+import type { Member } from './member.ts';
+import { propagationFailed } from './checks/federation-propagation-failed.ts';
+import { describeRef } from '../engine/ref.ts';
+import type { Finding, Hop, Skipped } from '../engine/report.ts';
+import { count, listOf } from '../text/words.ts';
+import { hubSystemOf } from './finding.ts';
+
+const isOnHub = ({ id }: Finding) => id === memberNotReady.id || id === propagationFailed.id;
+
+function statusOf(troubles: readonly Finding[]): Hop['status'] {
+  if (troubles.length === 0) return 'ok';
+  return troubles.some(({ severity }) => severity === 'error') ? 'failed' : 'warning';
+}
+
+function kindLines({ compared }: Examined, troubles: readonly Finding[]): Hop[] {
+  return Object.entries({ Ingress: 'Ingresses', Service: 'Services' }).flatMap(([kind, label]) => {
+    const all = compared.filter(({ ref }) => ref.kind === kind);
+    const shared = all.filter(({ copies }) => copies.length > 1).length;
+    const own = troubles.filter((finding) => finding.object.kind === kind && !isOnHub(finding));
+    const alone = all.length > shared ? `, ${all.length - shared} in one cluster only` : '';
+    const text = own.length > 0 ? `${own.length} of ${all.length} out of line` : `${shared} in line${alone}`;
+    return all.length > 0 ? { label, status: statusOf(own), text } : [];
+  });
+}
+
+/** The lines above the findings. */
+export function overview(
+  members: readonly Member[],
+  examined: Examined,
+  findings: readonly Finding[],
+  unread: number,
+): Hop[] {
+  const troubles = findings.filter(({ severity }) => severity !== 'info');
+  const names = members.map(({ context }) => context).join(', ');
+  const hubs = members.flatMap(({ context, hubs: own }) =>
+    own.map(({ system, registrations: { length } }) => ({
+      label: system,
+      status: statusOf(troubles.filter((finding) => isOnHub(finding) && finding.object.context === context)),
+      text: length > 0 ? `${context} is the hub of ${count(length, 'member')}` : `${context} is a hub`,
+    })),
+  );
+  return [
+    {
+      label: 'Contexts',
+      status: unread > 0 ? 'untested' : 'ok',
+      text: unread > 0 ? `${names}; ${unread} not read` : names,
+    },
+    ...hubs,
+    ...(members.length > 1 ? kindLines(examined, troubles) : []),
+  ];
+}
+
+/** What was not seen in the contexts that could be read. */
+export function gapsOf(members: readonly Member[], { masked, compared }: Examined): Skipped[] {
+  const unread = members.flatMap(({ context, gaps, hubs }) =>
+    [...gaps, ...hubs.flatMap((hub) => hub.gaps)].map(({ what, reason }) => ({
+      what: `${what} on ${context}`,
+      reason,
+    })),
+  );
+  const hidden = [...masked].map(([key, refs]) => ({
+    what: `${key} of ${listOf(refs.map(describeRef))}`,
+    reason: 'it seems to hold a credential, which is masked and so not compared',
+  }));
+  const systems = new Set(compared.flatMap(({ copies }) => copies.flatMap(({ object }) => hubSystemOf(object) ?? [])));
+  for (const { system } of members.flatMap(({ hubs }) => hubs)) systems.delete(system);
+  const unseenHubs = [...systems].map((system) => ({
+    what: `Propagation by ${system}`,
+    reason: 'no context could be read as its hub; add the hub to --contexts',
+  }));
+  return [...unread, ...hidden, ...unseenHubs];
+}

@@ -1,0 +1,67 @@
+import { isDefined, unique } from '../../engine/collections.ts';
+import { isMasked } from '../../text/credentials.ts';
+import { labelValue } from '../../engine/labels.ts';
+import { CLASS_ANNOTATION } from '../../facts/routes.ts';
+import type { Copy } from '../fleet.ts';
+import { ADDRESS_RULE, cloudOf, OWN_VALUE, PLACEMENT, writerOf } from './annotation-keys.ts';
+import { annotationMeaning } from './annotation-meaning.ts';
+import { blankPlaces, blankPrivateNetworks, type Blanker } from './own-values.ts';
+import { cellsOf, valueOf, type Setting, type Value } from './setting.ts';
+
+const keysOf = ({ object }: Copy) => Object.keys(object.metadata.annotations ?? {});
+const written = ({ object }: Copy, key: string) => labelValue(object.metadata.annotations, key);
+
+/** An annotation's value in each copy. */
+export function annotationValues(key: string, copies: readonly Copy[], blank: Blanker, read = written) {
+  const meanings = new Map(copies.map((copy) => [copy, annotationMeaning(key, read(copy, key))]));
+  const set = [...meanings.values()].filter(isDefined);
+  // Where clusters share an address or a host name, one that strays from it has drifted.
+  const eachItsOwn = set.length > 1 && unique(set).length === set.length;
+  const blankAddresses = ADDRESS_RULE.test(key) ? blankPrivateNetworks : blankPlaces;
+  return (copy: Copy): Value => {
+    const text = read(copy, key);
+    const meaning = meanings.get(copy);
+    if (meaning === undefined) return { ...valueOf(undefined), text };
+    if (OWN_VALUE.test(key) || PLACEMENT.test(key)) return valueOf(text, meaning, '\0');
+    const own = blank(copy, meaning);
+    const shape = eachItsOwn ? blank(copy, blankAddresses(meaning)) : own;
+    return { text, meaning, shape, portable: own === meaning };
+  };
+}
+
+export function annotationSettings(copies: readonly Copy[], blank: Blanker): Setting[] {
+  const clouds = new Map(copies.map((copy) => [copy, unique(keysOf(copy).map(cloudOf).filter(isDefined))]));
+  const isOnAnotherCloud = (copy: Copy, cloud: string | undefined) => {
+    const own = clouds.get(copy) ?? [];
+    if (!cloud || own.includes(cloud)) return false;
+    const alongside = [...clouds.values()].filter((theirs) => theirs.includes(cloud)).flat();
+    return own.some((other) => !alongside.includes(other));
+  };
+
+  return unique(copies.flatMap(keysOf))
+    .filter((key) => key !== CLASS_ANNOTATION)
+    .sort()
+    .flatMap((key): Setting[] => {
+      const texts = copies.map((copy) => written(copy, key));
+      const masked = texts.some(isMasked);
+      if (!masked && unique(texts).length === 1) return [];
+      const writer = writerOf(key);
+      const valueIn = annotationValues(key, copies, blank);
+      return [
+        {
+          key,
+          cells: cellsOf(copies, (copy) => ({ ...valueIn(copy), abstains: isOnAnotherCloud(copy, cloudOf(key)) })),
+          ignored: writer && `written by ${writer}`,
+          perCluster: PLACEMENT.test(key),
+          masked,
+          align(draft, from) {
+            const value = written(from, key);
+            if (isMasked(value)) return 'its value holds a credential, which was not read';
+            if (OWN_VALUE.test(key)) return 'each cluster has its own value';
+            draft.annotations.set(key, value ?? null);
+            return undefined;
+          },
+        },
+      ];
+    });
+}

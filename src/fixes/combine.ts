@@ -1,0 +1,17 @@
+import { isDefined } from '../engine/collections.ts';
+import type { ProposedFix } from '../engine/check.ts';
+
+/** Fixes of one object that mend a fault only as a whole. There must be at least one. */
+export function together(fixes: readonly ProposedFix[]): ProposedFix {
+  return fixes.reduce((all, fix) => ({
+    ...fix,
+    summary: `${all.summary}. ${fix.summary}`,
+    risk: all.risk === 'safe' ? fix.risk : all.risk,
+    commands: [...all.commands, ...fix.commands],
+    change: [all.change, fix.change].filter(isDefined).join(', and '),
+  }));
+}
+
+export function guessed(fix: ProposedFix): ProposedFix {
+  return { ...fix, isGuess: true };
+}

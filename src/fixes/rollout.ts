@@ -1,0 +1,99 @@
+import { kubectlOn } from './commands.ts';
+import type { Pod } from '../k8s/kinds/pod.ts';
+import { containerStatuses, isActive, isReady } from '../k8s/pods.ts';
+import { isOfRevision, revisionsOf, type Revision } from '../k8s/revisions.ts';
+import { progressOf } from '../k8s/rollout-progress.ts';
+import { describeDifference, templateDifferences } from '../k8s/template-diff.ts';
+import { ageOf, earliest, formatDuration, HOUR } from '../text/time.ts';
+import type { View } from '../engine/view.ts';
+import { count } from '../text/words.ts';
+import { workloadAt, type Workload } from '../k8s/workload.ts';
+import type { Fault, ProposedFix } from '../engine/check.ts';
+import { fromObject } from '../engine/evidence.ts';
+import { replaceStuckPods } from './template-edits.ts';
+
+const MOST_DIFFERENCES = 4;
+const RESTARTED = 'annotations.kubectl.kubernetes.io/restartedAt';
+
+interface Rollout {
+  current: Revision;
+  before: Revision;
+  /** Ready pods of the revision before, which prove that it works. */
+  serving: number;
+  began: string | undefined;
+}
+
+function rolloutBehind(view: View, workload: Workload, failing: readonly Pod[]): Rollout | undefined {
+  const [current, ...older] = workload.controller ? revisionsOf(view, workload.controller) : [];
+  if (!current || !failing.every((pod) => isOfRevision(pod, current))) return undefined;
+  // Asked about one pod, the workload holds that pod alone.
+  const { pods } = (workload.pods.length === 1 && workloadAt(view, workload.ref)) || workload;
+  const podsOf = (revision: Revision) => pods.filter((pod) => isActive(pod) && isOfRevision(pod, revision));
+  const works = (pod: Pod) =>
+    isReady(pod) &&
+    containerStatuses(pod).every(({ lastState }) => ageOf(lastState?.terminated?.finishedAt, view.now) > HOUR);
+  const proven = older.find((revision) => podsOf(revision).some(works));
+  // An older revision whose pods are still there and don't work is no way back.
+  const before = proven ?? older.find((revision) => podsOf(revision).length === 0);
+  if (!before) return undefined;
+  // Going back to a revision reuses its object, which is then older than the one that it follows.
+  const isReused = older.some(({ created }) => (created ?? '') > (current.created ?? ''));
+  const began = isReused ? earliest(podsOf(current).map((pod) => pod.metadata.creationTimestamp)) : current.created;
+  const isFresh = ageOf(began, view.now) < HOUR || progressOf(workload)?.rolledOut === false;
+  if (!proven && (!isFresh || podsOf(current).some(works))) return undefined;
+  return { current, before, began, serving: podsOf(before).filter(works).length };
+}
+
+function undo(workload: Workload, { before, serving }: Rollout): ProposedFix {
+  const { ref, controller } = workload;
+  const isPaused = controller?.kind === 'Deployment' && controller.spec?.paused;
+  return {
+    summary: `Go back to revision ${before.number}`,
+    risk: serving > 0 ? 'safe' : 'disruptive',
+    commands: [
+      ...(isPaused ? [kubectlOn(ref, 'rollout resume')] : []),
+      kubectlOn(ref, 'rollout undo', `--to-revision=${before.number}`),
+      ...replaceStuckPods(workload),
+    ],
+    change: 'revert the last change to the pod template',
+    target: ref,
+  };
+}
+
+/**
+ * Where a fault began with a rollout, adds when that was, what it changed, and the undo. `failing` are the pods that
+ * show the fault: none where they were never created. The undo follows a fix that has commands, unless `undoFirst`.
+ */
+export function withRollout(
+  view: View,
+  workload: Workload,
+  failing: readonly Pod[],
+  fault: Fault,
+  { undoFirst = false } = {},
+): Fault {
+  const rollout = rolloutBehind(view, workload, failing);
+  if (!rollout) return fault;
+  const { current, before, serving, began } = rollout;
+  const all = templateDifferences(before.template, current.template);
+  const differences = all.filter(({ path }) => path !== RESTARTED);
+  const when = began ? ` ${formatDuration(ageOf(began, view.now))} ago (${began})` : '';
+  const lead = `revision ${current.number} was rolled out${when}`;
+  if (all.length > 0 && differences.length === 0) {
+    const text = `${lead}, but only restarted the pods: what changed is outside their template`;
+    return { ...fault, evidence: [...fault.evidence, fromObject(text)] };
+  }
+  const more = differences.length - MOST_DIFFERENCES;
+  const evidence = [
+    serving > 0 ? `${lead}; revision ${before.number} still has ${count(serving, 'ready pod')}` : lead,
+    ...differences
+      .slice(0, MOST_DIFFERENCES)
+      .map((each) => `since revision ${before.number}, ${describeDifference(each)}`),
+    ...(more > 0 ? [`${count(more, 'more field')} changed`] : []),
+  ];
+  const at = undoFirst || !fault.fixes[0]?.commands.length ? 0 : 1;
+  return {
+    ...fault,
+    evidence: [...fault.evidence, ...evidence.map(fromObject)],
+    fixes: fault.fixes.toSpliced(at, 0, undo(workload, rollout)),
+  };
+}

@@ -1,0 +1,87 @@
+import { kubectl, kubectlOn, patch, pointer } from './commands.ts';
+import { byHand } from './fixes.ts';
+import { cronJobRefOf, failureOf } from '../k8s/jobs.ts';
+import { isActive, isReady } from '../k8s/pods.ts';
+import type { Ref } from '../engine/ref.ts';
+import type { Command } from '../engine/report.ts';
+import { uncapitalised } from '../text/words.ts';
+import type { Workload } from '../k8s/workload.ts';
+import type { ProposedFix } from '../engine/check.ts';
+
+type Path = readonly (string | number)[];
+
+/** A step of a JSON patch, whose paths start at the pod's spec. */
+export type SpecStep =
+  { op: 'add' | 'replace'; path: Path; value: unknown } | { op: 'copy' | 'move'; path: Path; from: Path };
+
+/** Where a workload's pods are described: a CronJob rather than one of its Jobs. */
+export function sourceOf({ ref, controller }: Workload): Ref {
+  return (controller?.kind === 'Job' && cronJobRefOf(controller)) || ref;
+}
+
+/** The way from the source to its pod spec; none where that can't be changed in place. */
+function specPath(workload: Workload): string[] | undefined {
+  const { kind } = sourceOf(workload);
+  if (kind === 'CronJob') return ['spec', 'jobTemplate', 'spec', 'template', 'spec'];
+  return workload.controller && kind !== 'Job' ? ['spec', 'template', 'spec'] : undefined;
+}
+
+/** Some controllers never replace a broken pod when their template changes. */
+export function replaceStuckPods({ ref, controller, pods }: Workload): Command[] {
+  if (controller?.kind === 'Job') return failureOf(controller) ? [] : [kubectlOn(ref, 'delete')];
+  const isStuck =
+    controller?.kind === 'StatefulSet' ||
+    controller?.kind === 'ReplicaSet' ||
+    (controller?.kind === 'DaemonSet' && controller.spec?.updateStrategy?.type === 'OnDelete');
+  const names = isStuck ? pods.filter((pod) => isActive(pod) && !isReady(pod)).map((pod) => pod.metadata.name) : [];
+  return names.length > 0 ? [kubectl(ref.namespace, 'delete', 'pod', ...names, '--ignore-not-found')] : [];
+}
+
+function templateFix(workload: Workload, summary: string, command: Command | undefined): ProposedFix {
+  const target = sourceOf(workload);
+  const change = uncapitalised(summary);
+  if (!command) {
+    const step = ['Pod', 'Job'].includes(target.kind)
+      ? `A ${target.kind} can't be changed in place: change its manifest, delete it and create it again`
+      : `Make this change where the pods of ${target.kind} ${target.name} are described`;
+    return { ...byHand(summary, step), change, target };
+  }
+  const commands = [command, ...replaceStuckPods(workload)];
+  // A new template replaces the pods that work, too.
+  return { summary, risk: workload.pods.some(isReady) ? 'disruptive' : 'safe', commands, change, target };
+}
+
+/** A fix that merges fields into the pod's spec. */
+export function editSpec(workload: Workload, summary: string, fields: object): ProposedFix {
+  const body = specPath(workload)?.reduceRight((inner, key) => ({ [key]: inner }), fields);
+  return templateFix(workload, summary, body && patch(sourceOf(workload), body));
+}
+
+/** A fix that changes the pod's spec by position, where lists have no key to merge by. */
+export function patchSpec(workload: Workload, summary: string, steps: readonly SpecStep[]): ProposedFix {
+  const root = steps.length > 0 ? specPath(workload) : undefined;
+  const rooted = (path: Path) => pointer(...(root ?? []), ...path);
+  const body = steps.map((step) => ({
+    ...step,
+    path: rooted(step.path),
+    ...('from' in step && { from: rooted(step.from) }),
+  }));
+  const command = root && kubectlOn(sourceOf(workload), 'patch', '--type=json', '-p', JSON.stringify(body));
+  return templateFix(workload, summary, command);
+}
+
+/** Where the template has a container; nowhere for one that a webhook injects. */
+export function containerPath({ template }: Workload, name: string): [list: string, index: number] | undefined {
+  for (const list of ['containers', 'initContainers'] as const) {
+    const index = template.spec?.[list]?.findIndex((container) => container.name === name) ?? -1;
+    if (index >= 0) return [list, index];
+  }
+  return undefined;
+}
+
+/** A fix that merges fields into one container, and perhaps others into the pod's spec. */
+export function editContainer(workload: Workload, name: string, summary: string, fields: object, spec = {}) {
+  const [list] = containerPath(workload, name) ?? [];
+  if (!list) return byHand(summary, `Container ${name} is not in the pod template: change it in what adds it`);
+  return editSpec(workload, summary, { [list]: [{ name, ...fields }], ...spec });
+}

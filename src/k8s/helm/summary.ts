@@ -1,0 +1,79 @@
+import { isRecord } from '../../engine/collections.ts';
+import { MASK, maskCredentials } from '../../text/credentials.ts';
+import { ref, type Ref } from '../../engine/ref.ts';
+import { clip } from '../../text/words.ts';
+import { decodeRelease, itemsAt, parseYaml, textAt, type StoredRelease } from './stored-release.ts';
+
+export interface Hook {
+  object: Ref;
+  events: string[];
+  /** How its last run ended. Helm 2 doesn't record that. */
+  phase?: string;
+  startedAt?: string;
+}
+
+/** All that is kept of a revision: no values, no notes, and of its manifests only names. */
+export interface ReleaseSummary {
+  /** Where its objects go, which for Helm 2 is not where it is stored. */
+  namespace: string;
+  chart: string;
+  description: string;
+  deployedAt?: string;
+  deletedAt?: string;
+  /** Those that Helm can wait for. */
+  objects: Ref[];
+  hooks: Hook[];
+}
+
+const AWAITED = 'Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|Pod|PersistentVolumeClaim|Service';
+const NAMES_AWAITED_KIND = new RegExp(String.raw`\bkind["']?: ?\s{0,9}["']?(?:${AWAITED})\b`);
+const IS_AWAITED = new RegExp(`^(?:v1|(?:apps|batch|extensions)/\\w+) (?:${AWAITED})$`);
+const LONGEST_DESCRIPTION = 400;
+const LONGEST_SEARCHED = 20_000;
+const SHORTEST_MASK = 6;
+
+function awaitedIn(manifest: string, namespace: string): Ref[] {
+  return manifest
+    .split(/^---/m)
+    .filter((document) => NAMES_AWAITED_KIND.test(document))
+    .map(parseYaml)
+    .flatMap((object) => [object, ...itemsAt(object, 'items')])
+    .filter((object) => IS_AWAITED.test(`${textAt(object, 'apiVersion')} ${textAt(object, 'kind')}`))
+    .map((object) =>
+      ref(textAt(object, 'kind'), textAt(object, 'metadata.namespace') || namespace, textAt(object, 'metadata.name')),
+    );
+}
+
+function leavesOf(values: unknown): string[] {
+  if (Array.isArray(values) || isRecord(values)) return Object.values(values).flatMap(leavesOf);
+  return typeof values === 'string' || typeof values === 'number' ? [String(values)] : [];
+}
+
+/** The API server quotes what it refuses, at times a whole object, and Helm stores its words. */
+function withoutValues({ description, values, namespace }: StoredRelease, objects: readonly Ref[]): string {
+  const searched = description.slice(0, LONGEST_SEARCHED);
+  const names = [namespace, ...objects.map(({ kind, name }) => `${kind} ${name}`)].join(' ');
+  const quoted = leavesOf(values)
+    .filter((value) => value.length >= SHORTEST_MASK)
+    .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), Buffer.from(value).toString('base64')])
+    .filter((value) => searched.includes(value) && !names.includes(value))
+    .sort((a, b) => b.length - a.length);
+  const text = quoted
+    .reduce((left, value) => left.replaceAll(value, MASK), searched)
+    .replace(/((?:Invalid|Unsupported|Duplicate) value: ).*?(?=: [a-z]+ [a-z]|$)/gs, `$1${MASK}`)
+    .replace(/(error found in #\d+ byte of ).*/s, `$1${MASK}`);
+  return clip(maskCredentials(text), LONGEST_DESCRIPTION);
+}
+
+export function summarise(encoded: string, storedIn: string): ReleaseSummary | undefined {
+  const stored = decodeRelease(encoded);
+  if (!stored) return undefined;
+  const { chart, deployedAt, deletedAt } = stored;
+  const namespace = stored.namespace || storedIn;
+  const objects = awaitedIn(stored.manifest, namespace);
+  const hooks = stored.hooks.flatMap(({ manifest, ...run }) =>
+    awaitedIn(manifest, namespace).map((object) => ({ object, ...run })),
+  );
+  const description = withoutValues(stored, [...objects, ...hooks.map(({ object }) => object)]);
+  return { namespace, chart, description, deployedAt, deletedAt, objects, hooks };
+}

@@ -1,0 +1,56 @@
+import { groupBy } from '../engine/collections.ts';
+import { conditionOf, type Condition } from './kinds/kind.ts';
+import { CronJob, Job } from './kinds/workloads.ts';
+import type { Ref } from '../engine/ref.ts';
+import { ageOf } from '../text/time.ts';
+import { memoized, type View } from '../engine/view.ts';
+import { controllerRefOf } from './workload.ts';
+
+function holding(job: Job, ...types: string[]): Condition | undefined {
+  return types.map((type) => conditionOf(job, type)).find((condition) => condition?.status === 'True');
+}
+
+export function failureOf(job: Job): Condition | undefined {
+  return holding(job, 'Failed', 'FailureTarget');
+}
+
+export function hasSucceeded(job: Job): boolean {
+  return holding(job, 'Complete', 'SuccessCriteriaMet') !== undefined;
+}
+
+export function isUnfinished(job: Job): boolean {
+  return !failureOf(job) && !hasSucceeded(job) && !job.spec?.suspend && !job.metadata.deletionTimestamp;
+}
+
+export function cronJobRefOf(job: Job): Ref | undefined {
+  const owner = controllerRefOf(job);
+  return owner?.kind === 'CronJob' ? owner : undefined;
+}
+
+const jobsByCronJob = memoized((view, namespace: string | undefined) => {
+  const age = ({ metadata }: Job) => ageOf(metadata.creationTimestamp, view.now);
+  const newestFirst = view.held(Job, { namespace }).toSorted((a, b) => age(a) - age(b));
+  return groupBy(newestFirst, (job) => cronJobRefOf(job)?.name);
+});
+
+/** Newest first. */
+export function runsOf(view: View, cronJob: Ref): Job[] {
+  return jobsByCronJob(view, cronJob.namespace).get(cronJob.name) ?? [];
+}
+
+/** Of the CronJob that a Job belongs to. */
+export function lastFinishedRun(view: View, job: Job): Job | undefined {
+  const owner = cronJobRefOf(job);
+  return owner && runsOf(view, owner).find((run) => failureOf(run) ?? hasSucceeded(run));
+}
+
+/** Whether a failed run of a CronJob is history: a later one has finished, or no other is meant to follow. */
+export function isSuperseded(view: View, job: Job): boolean {
+  const owner = cronJobRefOf(job);
+  if (!owner) return false;
+  const lastFinished = lastFinishedRun(view, job);
+  if (lastFinished && lastFinished.metadata.name !== job.metadata.name) return true;
+  const cronJob = view.optional(() => view.get(CronJob, owner.namespace, owner.name));
+  const succeededSince = (cronJob?.status?.lastSuccessfulTime ?? '') > (job.metadata.creationTimestamp ?? '');
+  return succeededSince || cronJob?.spec?.suspend === true;
+}

@@ -1,0 +1,47 @@
+import { maskCredentials } from '../../text/credentials.ts';
+import { whole } from './fields.ts';
+import { conditionMask, defineKind, type Condition } from './kind.ts';
+
+interface Conditioned {
+  status?: { conditions?: Condition[] };
+}
+
+const certManager = { apiVersions: ['cert-manager.io/v1'], custom: true };
+const status = { conditions: conditionMask };
+
+export const ManagedCertificate = defineKind<
+  Conditioned & { spec?: { secretName?: string; issuerRef?: { name: string; kind?: string; group?: string } } }
+>()({
+  ...certManager,
+  kind: 'Certificate',
+  plural: 'certificates',
+  namespaced: true,
+  keep: { spec: whole('secretName', 'issuerRef'), status },
+});
+
+export const Issuer = defineKind<Conditioned>()({
+  ...certManager,
+  kind: 'Issuer',
+  plural: 'issuers',
+  namespaced: true,
+  keep: { status },
+});
+
+export const ClusterIssuer = defineKind<Conditioned>()({
+  ...certManager,
+  kind: 'ClusterIssuer',
+  plural: 'clusterissuers',
+  namespaced: false,
+  keep: { status },
+});
+
+export const Challenge = defineKind<{ spec?: { dnsName?: string }; status?: { reason?: string } }>()({
+  kind: 'Challenge',
+  apiVersions: ['acme.cert-manager.io/v1'],
+  plural: 'challenges',
+  namespaced: true,
+  custom: true,
+  keep: { spec: whole('dnsName'), status: { reason: maskCredentials } },
+});
+
+export const certManagerKinds = [ManagedCertificate, Issuer, ClusterIssuer, Challenge];

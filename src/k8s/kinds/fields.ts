@@ -1,0 +1,54 @@
+import { isRecord } from '../../engine/collections.ts';
+
+/** One of the client library's types as it is on the wire: times are text, and no name has an underscore. */
+export type Wire<T> = T extends Date
+  ? string
+  : T extends (infer Item)[]
+    ? Wire<Item>[]
+    : T extends object
+      ? { [Key in keyof T as Key extends `_${infer Name}` ? Name : Key]: Wire<T[Key]> }
+      : T;
+
+/** Which fields of T to keep: `true` keeps one whole, a function rewrites it, and a list's mask applies to each item. */
+export type Mask<T> = true | ((value: T) => unknown) | NestedMask<T extends (infer Item)[] ? Item : T>;
+export type NestedMask<T> = T extends object ? { [Key in keyof T]?: Mask<NonNullable<T[Key]>> } : never;
+
+/** What is left of T after a mask, so that reading a field that is not kept fails to compile. */
+export type Kept<T, M> = T extends undefined
+  ? undefined
+  : M extends true
+    ? T
+    : M extends (value: never) => infer Result
+      ? Result
+      : T extends (infer Item)[]
+        ? Kept<Item, M>[]
+        : { [Key in keyof T as Key extends keyof M ? Key : never]: Kept<T[Key], M[Key & keyof M]> };
+
+/** A mask that keeps these fields whole. */
+export function whole<const Key extends string>(...keys: Key[]): Record<Key, true> {
+  return Object.fromEntries(keys.map((key) => [key, true])) as Record<Key, true>;
+}
+
+/** Turns a mask into the function that applies it. A null reads as an absent field, as it does in Kubernetes. */
+export function compileMask(mask: unknown): (value: unknown) => unknown {
+  if (typeof mask === 'function') return mask as (value: unknown) => unknown;
+  if (!isRecord(mask)) return (value) => value;
+  const fields = Object.entries(mask).map(([key, inner]) => ({ key, keep: compileMask(inner) }));
+  const keep = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(keep);
+    const kept: Record<string, unknown> = {};
+    if (!isRecord(value)) return kept;
+    for (const field of fields) {
+      const inner = value[field.key];
+      if (inner !== undefined && inner !== null) kept[field.key] = field.keep(inner);
+    }
+    return kept;
+  };
+  return keep;
+}
+
+/** The dotted path of every field that a mask keeps. */
+export function maskPaths(mask: unknown, prefix = ''): string[] {
+  if (!isRecord(mask)) return [prefix];
+  return Object.entries(mask).flatMap(([key, inner]) => maskPaths(inner, prefix ? `${prefix}.${key}` : key));
+}

@@ -1,0 +1,88 @@
+import { maskCredentials } from '../../text/credentials.ts';
+import { whole } from './fields.ts';
+import { conditionMask, defineKind, type Condition, type ObjectOf } from './kind.ts';
+
+interface RawMember {
+  spec?: { apiEndpoint?: string; syncMode?: string };
+  status?: { conditions?: Condition[] };
+}
+
+const memberMask = { spec: whole('apiEndpoint', 'syncMode'), status: { conditions: conditionMask } };
+
+export const KarmadaCluster = defineKind<RawMember>()({
+  kind: 'Cluster',
+  apiVersions: ['cluster.karmada.io/v1alpha1'],
+  plural: 'clusters',
+  namespaced: false,
+  custom: true,
+  keep: memberMask,
+});
+
+export const KubeFedCluster = defineKind<RawMember>()({
+  kind: 'KubeFedCluster',
+  apiVersions: ['core.kubefed.io/v1beta1'],
+  plural: 'kubefedclusters',
+  namespaced: true,
+  custom: true,
+  keep: memberMask,
+});
+export type Registration = ObjectOf<typeof KarmadaCluster> | ObjectOf<typeof KubeFedCluster>;
+
+interface RawBinding {
+  spec?: {
+    resource?: { kind?: string; namespace?: string; name?: string };
+    clusters?: { name: string }[];
+    suspension?: { scheduling?: boolean; dispatching?: boolean; dispatchingOnClusters?: { clusterNames?: string[] } };
+  };
+  status?: {
+    conditions?: Condition[];
+    aggregatedStatus?: { clusterName: string; applied?: boolean; appliedMessage?: string }[];
+  };
+}
+
+function defineBinding(kind: string, namespaced: boolean) {
+  return defineKind<RawBinding>()({
+    kind,
+    apiVersions: ['work.karmada.io/v1alpha2'],
+    plural: `${kind.toLowerCase()}s`,
+    namespaced,
+    custom: true,
+    keep: {
+      spec: { resource: whole('kind', 'namespace', 'name'), clusters: whole('name'), suspension: true },
+      status: {
+        conditions: conditionMask,
+        aggregatedStatus: { ...whole('clusterName', 'applied'), appliedMessage: maskCredentials },
+      },
+    },
+  });
+}
+
+export const ResourceBinding = defineBinding('ResourceBinding', true);
+export const ClusterResourceBinding = defineBinding('ClusterResourceBinding', false);
+export type Binding = ObjectOf<typeof ResourceBinding>;
+
+interface RawFederated {
+  status?: { conditions?: Condition[]; clusters?: { name: string; status?: string }[] };
+}
+
+function defineFederated(type: string) {
+  return defineKind<RawFederated>()({
+    kind: `Federated${type}`,
+    apiVersions: ['types.kubefed.io/v1beta1'],
+    plural: `federated${type.toLowerCase()}${type.endsWith('s') ? 'es' : 's'}`,
+    namespaced: true,
+    custom: true,
+    keep: { status: { conditions: conditionMask, clusters: whole('name', 'status') } },
+  });
+}
+
+export const FederatedService = defineFederated('Service');
+export type Federated = ObjectOf<typeof FederatedService>;
+
+/** KubeFed's default types, but for FederatedSecret: listing those would fetch their values. */
+export const federatedKinds = [
+  FederatedService,
+  ...['Ingress', 'Namespace', 'Deployment', 'ReplicaSet', 'Job', 'ConfigMap', 'ServiceAccount'].map(defineFederated),
+];
+
+export const hubKinds = [KarmadaCluster, ResourceBinding, ClusterResourceBinding, KubeFedCluster, ...federatedKinds];

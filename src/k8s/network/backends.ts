@@ -1,0 +1,79 @@
+import { groupBy } from '../../engine/collections.ts';
+import { EndpointSlice, type Service, type ServicePort } from '../kinds/network.ts';
+import { Pod, type PodTemplate } from '../kinds/pod.ts';
+import { formatLabels, hasLabels } from '../../engine/labels.ts';
+import { isActive, isReady } from '../pods.ts';
+import { refKey, refOf, type Ref } from '../../engine/ref.ts';
+import { memoized, type View } from '../../engine/view.ts';
+import { controllersIn, ownerOf, type Controller } from '../workload.ts';
+import { selectorOf } from './ports.ts';
+
+/** Pods of one sort behind a Service. Among manifests there is a template and no pod. */
+export interface Backend {
+  owner: Ref;
+  template: PodTemplate;
+  pods: Pod[];
+}
+
+export const selectedPods = memoized((view, service: Service): Pod[] => {
+  const query = { namespace: service.metadata.namespace, labels: selectorOf(service) };
+  if (!query.labels) return [];
+  return (view.origin === 'manifests' ? view.held(Pod, query) : view.list(Pod, query)).filter(isActive);
+});
+
+export function readyPods(view: View, service: Service): Pod[] {
+  return selectedPods(view, service).filter(isReady);
+}
+
+/** The controllers whose pods a Service would select, whether or not they have any. */
+export function selectedControllers(view: View, service: Service): Controller[] {
+  const selector = selectorOf(service);
+  const controllers = selector ? controllersIn(view, service.metadata.namespace) : [];
+  return controllers.filter(({ spec }) => hasLabels(spec?.template?.metadata?.labels, selector));
+}
+
+export function groupIntoBackends(view: View, pods: readonly Pod[]): Backend[] {
+  const owned = view.each(pods, (pod) => ({ pod, owner: ownerOf(view, pod) }));
+  // Bare pods with the same labels are replicas in all but name.
+  const sorts = groupBy(owned, ({ pod, owner }) =>
+    owner.kind === 'Pod' ? formatLabels(pod.metadata.labels) : refKey(owner),
+  );
+  return [...sorts.values()].map((sort) => ({
+    owner: sort[0].owner,
+    template: sort[0].pod,
+    pods: sort.map(({ pod }) => pod),
+  }));
+}
+
+export function controllerAsBackend(controller: Controller): Backend {
+  return { owner: refOf(controller), template: controller.spec?.template ?? {}, pods: [] };
+}
+
+export const backendsOf = memoized((view, service: Service): Backend[] => [
+  ...groupIntoBackends(view, selectedPods(view, service)),
+  ...(view.origin === 'manifests' ? selectedControllers(view, service).map(controllerAsBackend) : []),
+]);
+
+export function slicesOf(view: View, { metadata }: Service): readonly EndpointSlice[] {
+  return view.list(EndpointSlice, {
+    namespace: metadata.namespace,
+    labels: { 'kubernetes.io/service-name': metadata.name },
+  });
+}
+
+type Endpoint = NonNullable<EndpointSlice['endpoints']>[number];
+
+/** The endpoints of the Service's first address family. An absent `ready` means ready. */
+export function endpointsOf(view: View, service: Service): { all: Endpoint[]; ready: Endpoint[] } {
+  const family = selectorOf(service) && service.spec?.ipFamilies?.[0];
+  const slices = slicesOf(view, service).filter(({ addressType }) => !family || addressType === family);
+  const all = slices.flatMap(({ endpoints }: Partial<EndpointSlice>) => endpoints ?? []);
+  return { all, ready: all.filter(({ conditions }) => conditions?.ready !== false) };
+}
+
+/** All of a Service's ports, or the one that `tcp` asked about. */
+export function portsInQuestion({ scope }: View, service: Service): ServicePort[] {
+  const ports = service.spec?.ports ?? [];
+  const asked = ports.filter(({ port, nodePort }) => scope.port && [port, nodePort].includes(scope.port));
+  return asked.length > 0 ? asked : ports;
+}

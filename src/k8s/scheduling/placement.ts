@@ -1,0 +1,99 @@
+import { groupBy } from '../../engine/collections.ts';
+import { byAntiAffinity, byPodAffinity } from './affinity-filters.ts';
+import { byHostPorts, byNode, byResources } from './node-filters.ts';
+import type { NodeSet } from './node-set.ts';
+import type { Candidate, Fleet, Refusal } from './refusal.ts';
+import { bySpread } from './spread-filter.ts';
+import { marksControlPlane, marksNodeState } from './taints.ts';
+import { byVolumes } from './volume-filters.ts';
+
+const FILTERS = [byNode, byResources, byHostPorts, byPodAffinity, byAntiAffinity, bySpread, byVolumes];
+
+/**
+ * Most nodes refuse a pod for good reasons. To find the reason that matters, nodes are ruled out in this order: from
+ * where the pod was never meant to go, to what may change by itself. The stage that leaves no node is the cause.
+ */
+const STAGES = [
+  'node-name',
+  'node-selector',
+  'node-affinity',
+  'volume',
+  'control-plane',
+  'capacity',
+  'spread-label',
+  'pod-affinity',
+  'taint',
+  'claim-in-use',
+  'anti-affinity',
+  'repelled',
+  'host-port',
+  'spread',
+  'room',
+  'node-state',
+  'cordon',
+] as const;
+
+export type Stage = (typeof STAGES)[number];
+
+function stageOf(refusal: Refusal): Stage {
+  if (refusal.filter !== 'taint') return refusal.filter;
+  if (marksControlPlane(refusal.taint)) return 'control-plane';
+  return marksNodeState(refusal.taint) ? 'node-state' : 'taint';
+}
+
+export function compareStages(a: Stage, b: Stage): number {
+  return STAGES.indexOf(a) - STAGES.indexOf(b);
+}
+
+export interface Placement {
+  /** The nodes that would take the pod. */
+  fits: NodeSet;
+  /** In the order of their stages. */
+  refusals: Refusal[];
+}
+
+/** Runs the scheduler's filters. */
+export function place(fleet: Fleet, candidate: Candidate): Placement {
+  const refusals = FILTERS.flatMap((filter): Refusal[] => [...filter(fleet, candidate)])
+    .filter(({ nodes }) => !nodes.isEmpty)
+    .sort((a, b) => compareStages(stageOf(a), stageOf(b)));
+  return { refusals, fits: refusals.reduce((left, { nodes }) => left.minus(nodes), fleet.nodes.all) };
+}
+
+/** A stage that rules out all the nodes that were left. */
+export interface Obstacle {
+  stage: Stage;
+  among: NodeSet;
+  /** The one that rules out most of them comes first. */
+  refusals: [Refusal, ...Refusal[]];
+}
+
+/** The cause, and then whatever would stop the pod next. */
+export function obstaclesOf(fleet: Fleet, { refusals }: Placement): Obstacle[] {
+  const obstacles: Obstacle[] = [];
+  let among = fleet.nodes.all;
+  for (const [stage, group] of groupBy(refusals, stageOf)) {
+    const left = group.reduce((rest, { nodes }) => rest.minus(nodes), among);
+    if (!left.isEmpty) {
+      among = left;
+      continue;
+    }
+    const [first, ...others] = group
+      .map((refusal) => ({ refusal, size: refusal.nodes.and(among).size }))
+      .filter(({ size }) => size > 0)
+      .sort((a, b) => b.size - a.size)
+      .map(({ refusal }) => refusal);
+    if (first) obstacles.push({ stage, among, refusals: [first, ...others] });
+  }
+  return obstacles;
+}
+
+/** For each stage, the nodes that nothing else keeps from taking the pod. */
+export function nearMisses(fleet: Fleet, { refusals }: Placement): Obstacle[] {
+  return [...groupBy(refusals, stageOf)].flatMap(([stage, group]) => {
+    const others = refusals.filter((refusal) => !group.includes(refusal));
+    const among = others.reduce((left, { nodes }) => left.minus(nodes), fleet.nodes.all);
+    const [first, ...rest] = group.filter(({ nodes }) => !nodes.and(among).isEmpty);
+    return first ? { stage, among, refusals: [first, ...rest] } : [];
+  });
+}

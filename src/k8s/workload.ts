@@ -1,0 +1,101 @@
+import { groupBy, isDefined, uniqueBy } from '../engine/collections.ts';
+import type { Kind, KubeObject } from './kinds/kind.ts';
+import { Pod, type PodTemplate } from './kinds/pod.ts';
+import { DaemonSet, Deployment, Job, ReplicaSet, StatefulSet } from './kinds/workloads.ts';
+import { ref, refKey, refOf, sameRef, type Ref } from '../engine/ref.ts';
+import { memoized, type View } from '../engine/view.ts';
+
+export type Controller = Deployment | StatefulSet | DaemonSet | Job | ReplicaSet;
+
+export const controllerKinds: readonly Kind<Controller>[] = [Deployment, StatefulSet, DaemonSet, Job, ReplicaSet];
+
+/** Pods, and the thing to change when they are wrong: their topmost controller, or a bare pod itself. */
+export interface Workload {
+  ref: Ref;
+  /** None for a bare pod, and for a controller of a kind that is not read, such as an Argo Rollout. */
+  controller?: Controller;
+  /** The controller's, or else the first pod. */
+  template: PodTemplate;
+  /** Ended and terminating pods too. */
+  pods: readonly Pod[];
+}
+
+export function controllerRefOf({ metadata }: KubeObject): Ref | undefined {
+  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+  // A static pod names its node as its controller.
+  return owner && owner.kind !== 'Node' ? ref(owner.kind, metadata.namespace, owner.name) : undefined;
+}
+
+export function ownerOf(view: View, pod: Pod): Ref {
+  const owner = controllerRefOf(pod);
+  if (owner?.kind !== 'ReplicaSet') return owner ?? refOf(pod);
+  const replicaSet = view.optional(() => view.get(ReplicaSet, owner.namespace, owner.name));
+  if (replicaSet) return controllerRefOf(replicaSet) ?? owner;
+  // A Deployment names each ReplicaSet after itself and this label.
+  const suffix = `-${pod.metadata.labels?.['pod-template-hash'] ?? ''}`;
+  return owner.name.endsWith(suffix) ? ref('Deployment', owner.namespace, owner.name.slice(0, -suffix.length)) : owner;
+}
+
+/** The distinct owners of some pods. */
+export function ownersOf(view: View, pods: readonly Pod[]): Ref[] {
+  const oneOfEach = uniqueBy(pods, (pod) => refKey(controllerRefOf(pod) ?? refOf(pod)));
+  return uniqueBy(
+    view.each(oneOfEach, (pod) => ownerOf(view, pod)),
+    refKey,
+  );
+}
+
+const podsByOwner = memoized((view, namespace: string | undefined) => {
+  const owned = view.each(view.held(Pod, { namespace }), (pod) => ({ pod, owner: refKey(ownerOf(view, pod)) }));
+  return groupBy(owned, ({ owner }) => owner);
+});
+
+export function controllerAt(view: View, target: Ref): Controller | undefined {
+  const kind = controllerKinds.find((candidate) => candidate.kind === target.kind);
+  return kind && view.get(kind, target.namespace, target.name);
+}
+
+function podWorkload(view: View, pod: Pod): Workload {
+  const owner = ownerOf(view, pod);
+  const controller = view.optional(() => controllerAt(view, owner));
+  return { ref: owner, controller, template: controller?.spec?.template ?? pod, pods: [pod] };
+}
+
+/** A controller with all its pods; for a pod, its controller with that pod alone. */
+export function workloadAt(view: View, target: Ref): Workload | undefined {
+  if (target.kind === 'Pod') {
+    const pod = view.get(Pod, target.namespace, target.name);
+    return pod && podWorkload(view, pod);
+  }
+  const controller = view.optional(() => controllerAt(view, target));
+  if (!controller) {
+    const pods = (podsByOwner(view, target.namespace).get(refKey(target)) ?? []).map(({ pod }) => pod);
+    if (pods[0]) return { ref: target, template: pods[0], pods };
+    // With no pods to go by, a controller that could not be read must end the check, not count as missing.
+    controllerAt(view, target);
+    return undefined;
+  }
+  const selected =
+    view.origin === 'manifests'
+      ? []
+      : view.list(Pod, { namespace: target.namespace, labels: controller.spec?.selector?.matchLabels });
+  const isOwn = (pod: Pod) =>
+    sameRef(controllerRefOf(pod) ?? refOf(pod), target) || sameRef(ownerOf(view, pod), target);
+  const pods = view.each(selected, (pod) => (isOwn(pod) ? pod : undefined)).filter(isDefined);
+  return { ref: target, controller, template: controller.spec?.template ?? {}, pods };
+}
+
+/** The controllers of a namespace that could be read, without the ReplicaSets that others own. */
+export const controllersIn = memoized((view, namespace: string | undefined): Controller[] =>
+  view
+    .each(controllerKinds, (kind) => view.held(kind, { namespace }))
+    .flat()
+    .filter((controller) => controller.kind !== 'ReplicaSet' || !controllerRefOf(controller)),
+);
+
+/** How many pods it should have now; undefined for a Job, whose pods come and go. */
+export function desiredPods(controller: Controller): number | undefined {
+  if (controller.kind === 'Job') return undefined;
+  if (controller.kind === 'DaemonSet') return controller.status?.desiredNumberScheduled;
+  return controller.spec?.replicas ?? 1;
+}

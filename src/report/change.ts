@@ -1,0 +1,7 @@
+import type { Finding } from '../engine/report.ts';
+
+/** What `--watch` tells. With its time it is a line of the JSON output: fields may be added, never changed. */
+export interface Change {
+  change: 'appeared' | 'cleared';
+  finding: Finding;
+}

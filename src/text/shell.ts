@@ -1,0 +1,36 @@
+import { escapeUnprintable } from './printable.ts';
+import type { Command } from '../engine/report.ts';
+
+/** `powershell` is Windows PowerShell 5.1, which drops an argument's double quotes unless they are escaped; `pwsh` is 7. */
+export type Shell = 'posix' | 'powershell' | 'pwsh';
+
+export function shellOf(platform: string, env: Record<string, string | undefined>): Shell {
+  if (platform !== 'win32' || env.MSYSTEM) return 'posix';
+  return /\\PowerShell\\7/i.test(env.PSModulePath ?? '') ? 'pwsh' : 'powershell';
+}
+
+const hasUnprintable = (word: string) => escapeUnprintable(word, () => '') !== word;
+
+function posixWord(word: string): string {
+  if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word)) return word;
+  if (!hasUnprintable(word)) return `'${word.replaceAll("'", String.raw`'\''`)}'`;
+  const bytes = (character: string) =>
+    character === '\n'
+      ? '\\n'
+      : [...new TextEncoder().encode(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+  return `$'${escapeUnprintable(word.replace(/[\\']/g, '\\$&'), bytes)}'`;
+}
+
+function powerShellWord(word: string, shell: Shell): string {
+  if (/^(--?[a-z][a-z-]*(=\w+)?|[a-z][\w=:./-]*|\d+)$/i.test(word)) return word;
+  const passed = shell === 'powershell' ? word.replace(/(?<!\\)(\\*)"/g, '$1$1\\"') : word;
+  // PowerShell takes curly quotes for straight ones.
+  if (!hasUnprintable(passed)) return `'${passed.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
+  const literal = passed.replace(/[`$"\u201c-\u201e]/g, '`$&');
+  return `"${escapeUnprintable(literal, (character) => `$([char]${character.charCodeAt(0)})`)}"`;
+}
+
+/** One line that the shell reads back as exactly these arguments. */
+export function quoteCommand(command: Command, shell: Shell): string {
+  return command.map((word) => (shell === 'posix' ? posixWord(word) : powerShellWord(word, shell))).join(' ');
+}

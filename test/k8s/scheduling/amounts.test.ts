@@ -1,0 +1,73 @@
+import test from 'ava';
+import { podRequests } from '../../../src/k8s/pod-resources.ts';
+import { formatQuantity, parseQuantity } from '../../../src/k8s/quantity.ts';
+import { statedReasons } from '../../../src/k8s/scheduling/scheduler-message.ts';
+
+test('quantities are read in every form', (t) => {
+  const forms = ['100m', '.5', '2.', '+1k', '1Ki', '1.5Gi', '129e6', '1E', '1E3', '250000n', '5u', 2, undefined];
+  t.deepEqual(forms.map(parseQuantity), [
+    0.1,
+    0.5,
+    2,
+    1000,
+    1024,
+    1.5 * 2 ** 30,
+    129e6,
+    1e18,
+    1000,
+    0.00025,
+    5e-6,
+    2,
+    0,
+  ]);
+  t.true(['1GB', '1K', '', 'Mi'].map(parseQuantity).every(Number.isNaN));
+});
+
+test('quantities are written as people write them', (t) => {
+  const written = { cpu: ['250m', '2', '1500m'], memory: ['512Mi', '1.5Gi', '1100Mi', '500M', '4G', '100', '400m'] };
+  for (const [resource, texts] of Object.entries(written)) {
+    t.deepEqual(
+      texts.map((text) => formatQuantity(resource, parseQuantity(text))),
+      texts,
+    );
+  }
+  t.is(formatQuantity('requests.memory', parseQuantity('8131684Ki')), '7.8Gi');
+});
+
+const asking = (cpu, fields = {}) => ({ name: 'c', resources: { requests: { cpu } }, ...fields });
+
+test('a pod requests the most that it uses at one time', (t) => {
+  const sidecar = asking('200m', { restartPolicy: 'Always' });
+  const containers = [asking('100m')];
+  t.deepEqual(podRequests({ containers, initContainers: [sidecar] }), { cpu: 0.3 });
+  t.deepEqual(podRequests({ containers, initContainers: [asking('1'), sidecar] }), { cpu: 1 });
+  t.deepEqual(podRequests({ containers, initContainers: [sidecar, asking('1')] }), { cpu: 1.2 });
+  t.deepEqual(podRequests({ containers, resources: { requests: { cpu: '2' } }, overhead: { cpu: '50m' } }), {
+    cpu: 2.05,
+  });
+});
+
+test('a limit stands in for a request, and overhead adds only to limits that are set', (t) => {
+  const spec = {
+    containers: [{ name: 'c', resources: { limits: { cpu: '1' } } }],
+    overhead: { cpu: '1', memory: '1k' },
+  };
+  t.deepEqual(podRequests(spec), { cpu: 2, memory: 1000 });
+});
+
+test("the scheduler's message is read in old and new wordings, the likeliest cause first", (t) => {
+  const stages = (listed) => statedReasons(`0/9 nodes are available: ${listed}`).map(({ stage }) => stage);
+  t.deepEqual(
+    stages(
+      "1 node(s) had taint {node-role.kubernetes.io/master: }, that the pod didn't tolerate, 2 Insufficient example.com/gpu.",
+    ),
+    ['room', 'control-plane'],
+  );
+  t.deepEqual(
+    stages(
+      "1 node(s) had untolerated taint(s), 2 node(s) didn't match Pod's node affinity/selector. preemption: 0/3 nodes are available: 3 Preemption is not helpful for scheduling.",
+    ),
+    ['node-selector', 'taint'],
+  );
+  t.deepEqual(statedReasons('no nodes available to schedule pods'), []);
+});
