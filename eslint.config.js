@@ -2,20 +2,29 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
+import { noImportCycles } from './scripts/lint/no-import-cycles.js';
 
 // Data flows one way: gather, then diagnose, then report. Each layer may import only these.
+const base = ['text', 'engine', 'k8s'];
+const knowledge = [...base, 'fixes', 'vendors', 'logs', 'facts'];
 const mayImport = {
-  model: [],
-  kube: ['model'],
-  logs: ['model'],
-  checks: ['model', 'logs'],
-  diagnose: ['model', 'checks'],
-  report: ['model'],
-  probes: ['model', 'kube'],
-  gather: ['model', 'kube', 'probes'],
+  text: [],
+  engine: ['text'],
+  k8s: ['text', 'engine'],
+  kube: base,
+  fixes: base,
+  vendors: [...base, 'fixes'],
+  logs: [...base, 'fixes', 'vendors'],
+  facts: knowledge,
+  checks: knowledge,
+  federation: knowledge,
+  report: ['text', 'engine'],
+  probes: [...base, 'kube'],
+  gather: [...base, 'kube', 'probes', 'logs'],
+  app: [...knowledge, 'kube', 'checks', 'federation', 'probes', 'gather'],
 };
-const pureLayers = ['model', 'checks', 'diagnose', 'report'];
-const layers = [...Object.keys(mayImport), 'cli'];
+const pureLayers = ['engine', 'k8s', 'fixes', 'vendors', 'facts', 'checks', 'federation', 'report'];
+const layers = [...Object.keys(mayImport), 'cli', 'mcp'];
 
 const importDirection = Object.entries(mayImport).map(([layer, allowed]) => {
   const forbidden = layers.filter((other) => other !== layer && !allowed.includes(other));
@@ -31,7 +40,10 @@ const importDirection = Object.entries(mayImport).map(([layer, allowed]) => {
       message: `src/${layer} is pure: it does no I/O.`,
     });
   }
-  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  if (layer === 'app') patterns.push({ regex: '^(yargs|ora|node:(process|tty))', message: 'src/app has no terminal.' });
+  const rules = { 'no-restricted-imports': ['error', { patterns }] };
+  if (layer === 'app' || pureLayers.includes(layer)) rules['no-restricted-globals'] = ['error', 'process', 'console'];
+  return { files: [`src/${layer}/**`], rules };
 });
 
 const droppedAnswer = {
@@ -39,6 +51,12 @@ const droppedAnswer = {
     'ExpressionStatement > AwaitExpression > CallExpression[callee.property.name=/^(ready|shows|event|reach)$/]',
   message: 'This asks once and waits for nothing. Use rollout() or eventually().',
 };
+
+// A View stops a check by throwing. Whoever catches that takes "not read yet" for "not there".
+const caughtStops = ['CatchClause', 'TryStatement > .finalizer ReturnStatement'].map((selector) => ({
+  selector,
+  message: 'Use view.optional() for a read, and unlessInvalid() for a parser.',
+}));
 
 export default defineConfig(
   { ignores: ['dist', 'release', '.cache'] },
@@ -49,11 +67,17 @@ export default defineConfig(
   {
     files: ['src/**/*.ts'],
     extends: [typescript.configs.strictTypeChecked],
+    plugins: { project: { rules: { 'no-import-cycles': noImportCycles } } },
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
+      'project/no-import-cycles': 'error',
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
     },
   },
   importDirection,
+  {
+    files: ['k8s', 'fixes', 'vendors', 'facts', 'checks', 'federation'].map((layer) => `src/${layer}/**`),
+    rules: { 'no-restricted-syntax': ['error', ...caughtStops] },
+  },
 );

@@ -1,10 +1,10 @@
-import { catalogue } from '../src/checks/index.ts';
+import { explanationsByArea } from '../src/checks/index.ts';
 import { catalogueAsMarkdown } from '../src/report/explanations.ts';
 
 export const checkReferencePath = `${import.meta.dirname}/../docs/checks.md`;
 
 export function checkReference() {
-  const headings = Object.keys(catalogue).map(
+  const headings = Object.keys(explanationsByArea).map(
     (heading) => `[${heading}](#${heading.toLowerCase().replaceAll(' ', '-')})`,
   );
   return [
@@ -12,6 +12,6 @@ export function checkReference() {
     '# Checks',
     'Every finding id, as `kubectl doctor explain ID` describes it. Ids never change between releases.',
     headings.join(' · '),
-    catalogueAsMarkdown(catalogue),
+    catalogueAsMarkdown(explanationsByArea),
   ].join('\n\n');
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import type { Report } from '../../src/engine/report.ts';
+import type { Report } from '../../src/engine/index.ts';
 
 export interface App {
   namespace: string;

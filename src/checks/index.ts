@@ -1,8 +1,8 @@
+import type { Explanation } from '../engine/index.ts';
+import { federationExplanations } from '../federation/index.ts';
 import { logExplanations } from '../logs/explanations.ts';
-import type { Explanation } from '../engine/report.ts';
 import { clusterArea } from './cluster/index.ts';
 import { connectionArea } from './connection/index.ts';
-import { federationExplanations } from '../federation/index.ts';
 import { helmArea } from './helm/index.ts';
 import { ingressArea } from './ingress/index.ts';
 import { loadBalancerArea } from './load-balancer/index.ts';
@@ -29,10 +29,10 @@ export const subjects = Object.values(areas).flatMap((area) => area.subjects);
 export const checks = Object.values(areas).flatMap((area) => area.checks);
 
 /** Every finding id, under the headings of `explain` and the check reference. */
-export const catalogue: Record<string, readonly Explanation[]> = {
+export const explanationsByArea: Record<string, readonly Explanation[]> = {
   ...Object.fromEntries(Object.entries(areas).map(([heading, area]) => [heading, area.checks])),
   Federation: federationExplanations,
   Logs: logExplanations,
 };
 
-export const explanations = Object.values(catalogue).flat();
+export const explanations = Object.values(explanationsByArea).flat();

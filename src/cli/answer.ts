@@ -1,9 +1,8 @@
-import { Diagnosis, type Outcome } from '../engine/diagnosis.ts';
+import { catalog } from '../app/catalog.ts';
+import { Diagnosis, Snapshot, type Outcome } from '../engine/index.ts';
 import { closedSource } from '../gather/closed-source.ts';
 import { gather, type Source } from '../gather/gather.ts';
-import { printable } from '../text/printable.ts';
-import { Snapshot } from '../engine/snapshot.ts';
-import { UserError } from '../text/user-error.ts';
+import { printable, UserError } from '../text/index.ts';
 import { openInquiry, type About, type Inquiry } from './inquiry.ts';
 import { isLive } from './live-flags.ts';
 import { printReport, type Session } from './session.ts';
@@ -18,7 +17,7 @@ export function notFound({ target, nearest }: NonNullable<Outcome['missing']>, c
 }
 
 async function diagnose(snapshot: Snapshot, source: Source, { question }: Inquiry): Promise<Answer> {
-  const diagnosis = new Diagnosis(snapshot, question);
+  const diagnosis = new Diagnosis(snapshot, question, catalog);
   await gather(snapshot, source, () => diagnosis.advance());
   const outcome = diagnosis.conclude();
   if (outcome.missing) throw notFound(outcome.missing, snapshot.provenance.context);

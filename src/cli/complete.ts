@@ -1,11 +1,9 @@
 import { explanations } from '../checks/index.ts';
+import { fieldValue, PROBE_LEVELS } from '../engine/index.ts';
 import { collectionPath } from '../gather/api-objects.ts';
 import { kindNamed } from '../k8s/kinds/index.ts';
-import { printable } from '../text/printable.ts';
-import { PROBE_LEVELS } from '../engine/probe.ts';
-import { fieldValue } from '../engine/query.ts';
-import { SECOND } from '../text/time.ts';
 import { FORMATS } from '../report/index.ts';
+import { printable, SECOND } from '../text/index.ts';
 import { commandNames, commands, nameOf } from './commands/index.ts';
 import { commonFlags } from './flags.ts';
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import type { Connection } from '../engine/index.ts';
 import type { ApiClient, ConnectionFlags } from '../kube/api.ts';
-import type { Connection } from '../fixes/commands.ts';
 import type { Session } from './session.ts';
 
 export async function openClient({ terminal, progress }: Session, flags: ConnectionFlags): Promise<ApiClient> {

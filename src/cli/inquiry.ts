@@ -1,10 +1,7 @@
-import type { Named, Question, Sweep } from '../engine/question.ts';
+import { isKind, only, unique, type Named, type Question, type Snapshot, type Sweep } from '../engine/index.ts';
+import { Pod } from '../k8s/kinds/index.ts';
 import type { ApiClient } from '../kube/api.ts';
-import { only, unique } from '../engine/collections.ts';
-import { Pod } from '../k8s/kinds/pod.ts';
-import type { Snapshot } from '../engine/snapshot.ts';
-import { UserError } from '../text/user-error.ts';
-import { listOf } from '../text/words.ts';
+import { listOf, UserError } from '../text/index.ts';
 import { openClient, printedConnection } from './connection.ts';
 import { parseObject } from './names.ts';
 import type { Session } from './session.ts';
@@ -54,7 +51,7 @@ function namespaceHolding(saved: Snapshot, about: Named | Sweep): string | undef
   if (!('target' in about)) return undefined;
   const { kind, name } = about.target;
   const objects = [...saved.stores.values()].flatMap((store) => store.all());
-  const namesakes = objects.filter((object) => object.kind === kind && object.metadata.name === name);
+  const namesakes = objects.filter((object) => isKind(object, about.target) && object.metadata.name === name);
   const namespaces = unique(namesakes.map(({ metadata }) => metadata.namespace ?? ''));
   if (namespaces.length < 2 || namespaces.includes('default')) return only(namespaces) || undefined;
   throw new UserError(`The input holds a ${kind} "${name}" in ${listOf(namespaces)}`, 'Choose one with -n.');

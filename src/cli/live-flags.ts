@@ -1,4 +1,4 @@
-import { UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
 import type { Settings } from './settings.ts';
 
 /** The flag that makes this a live run, if there is one. */

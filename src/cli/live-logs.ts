@@ -1,13 +1,11 @@
+import { describeRef, type KubeObject, type Skipped } from '../engine/index.ts';
 import { chooseRuns, podsOf, streamLog, type ContainerRun } from '../gather/container-logs.ts';
-import { ApiError } from '../kube/api-error.ts';
+import { Pod } from '../k8s/kinds/index.ts';
+import { ApiError, gapOfError } from '../kube/api-error.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { explainFailure } from '../kube/explain-failure.ts';
 import { readLog, type Reading } from '../logs/read.ts';
 import type { Origin } from '../logs/report.ts';
-import type { KubeObject } from '../k8s/kinds/kind.ts';
-import { Pod } from '../k8s/kinds/pod.ts';
-import { describeRef } from '../engine/ref.ts';
-import type { Skipped } from '../engine/report.ts';
 import { notFound } from './answer.ts';
 import { openClient, printedConnection } from './connection.ts';
 import { parseObject } from './names.ts';
@@ -24,8 +22,8 @@ async function readRun(session: Session, client: ApiClient, run: ContainerRun, l
   const name = `${run.pod.metadata.name}/${run.container}${run.previous ? ' before its restart' : ''}`;
   session.progress.show(`Reading the log of ${name}`);
   const gaps: Skipped[] = [];
-  const bytes = streamLog(client, run, session.terminal.signal, (reason) =>
-    gaps.push({ what: `The log of ${name}`, reason }),
+  const bytes = streamLog(client, run, session.terminal.signal, (error) =>
+    gaps.push(gapOfError(`The log of ${name}`, error, 'get on pods/log')),
   );
   const reading = await readLog(bytes, `the log of ${name}`, labelled ? name : undefined);
   reading.skipped.push(...gaps);
@@ -46,7 +44,15 @@ export async function readLiveLogs(session: Session, given: string, container: s
       throw error instanceof ApiError ? explainFailure(error, client) : error;
     });
     if (found instanceof ApiError) {
-      return { readings: [], origin: { ...origin, skipped: [{ what: origin.name, reason: found.message }] } };
+      return {
+        readings: [],
+        origin: {
+          ...origin,
+          skipped: [
+            { code: found.failure === 'forbidden' ? 'forbidden' : 'failed', what: origin.name, reason: found.message },
+          ],
+        },
+      };
     }
     if (!found.object) throw notFound({ target: workload, nearest: undefined }, context);
 

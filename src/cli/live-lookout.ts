@@ -1,11 +1,9 @@
-import type { Outcome } from '../engine/diagnosis.ts';
+import type { Outcome, Scope } from '../engine/index.ts';
 import { LiveCluster, type Pass } from '../gather/live/live-cluster.ts';
 import { waitAtMost } from '../gather/live/timing.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { rest } from '../kube/deadline.ts';
-import { SECOND } from '../text/time.ts';
-import { UserError } from '../text/user-error.ts';
-import type { Scope } from '../engine/view.ts';
+import { SECOND, UserError } from '../text/index.ts';
 import { warnOfLeftovers } from './answer.ts';
 import type { Session } from './session.ts';
 

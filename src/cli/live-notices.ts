@@ -1,8 +1,8 @@
 import { crashLoopsIn } from '../app/watch/crash-loops.ts';
 import type { Sighting } from '../app/watch/tracker.ts';
-import { printable } from '../text/printable.ts';
-import { describeRef } from '../engine/ref.ts';
+import { describeRef } from '../engine/index.ts';
 import { clockTime } from '../report/changes.ts';
+import { printable } from '../text/index.ts';
 import type { Look } from './live-lookout.ts';
 import type { Session } from './session.ts';
 

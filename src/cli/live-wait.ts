@@ -1,11 +1,8 @@
 import { obstacles, unreadRollouts } from '../app/watch/gate.ts';
 import { Tracker } from '../app/watch/tracker.ts';
-import { uniqueBy } from '../engine/collections.ts';
-import { printable } from '../text/printable.ts';
-import type { Finding } from '../engine/report.ts';
-import { formatDuration, SECOND } from '../text/time.ts';
-import { clip } from '../text/words.ts';
+import { uniqueBy, type Finding } from '../engine/index.ts';
 import { headline, skippedLines } from '../report/wording.ts';
+import { clip, formatDuration, printable, SECOND } from '../text/index.ts';
 import { PATIENCE_MS, type Examine, type Look, type Lookout } from './live-lookout.ts';
 import { describeMissing, notify, sightingOf } from './live-notices.ts';
 import { EXIT, printReport, type Session } from './session.ts';
@@ -93,7 +90,7 @@ export async function waitUntilWell(session: Session, lookout: Lookout, examine:
 
 async function giveUp(session: Session, { outcome: { report }, lost }: Look, { awaited }: Holdup, why: string) {
   notify(session, why);
-  const stale = lost ? [{ what: 'The latest changes', reason: lost }] : [];
+  const stale = lost ? [{ code: 'failed' as const, what: 'The latest changes', reason: lost }] : [];
   await printReport(session, { ...report, skipped: [...stale, ...report.skipped] }, false);
   return awaited.length > 0 ? EXIT.found : EXIT.blind;
 }

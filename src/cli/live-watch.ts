@@ -1,8 +1,8 @@
 import { Tracker } from '../app/watch/tracker.ts';
-import type { Skipped } from '../engine/report.ts';
-import { SECOND } from '../text/time.ts';
+import type { Skipped } from '../engine/index.ts';
 import { renderChangeJson, renderChangeText } from '../report/changes.ts';
 import { skippedLines, tally } from '../report/wording.ts';
+import { SECOND } from '../text/index.ts';
 import { PATIENCE_MS, type Examine, type Look, type Lookout } from './live-lookout.ts';
 import { describeMissing, notify, sightingOf } from './live-notices.ts';
 import { EXIT, print, type Session } from './session.ts';

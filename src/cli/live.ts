@@ -1,6 +1,6 @@
-import { Diagnosis } from '../engine/diagnosis.ts';
+import { catalog } from '../app/catalog.ts';
 import { rulesForGate } from '../app/watch/gate.ts';
-import type { Question } from '../engine/question.ts';
+import { Diagnosis, type Question } from '../engine/index.ts';
 import { gather } from '../gather/gather.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { Lookout, type Examine } from './live-lookout.ts';
@@ -28,7 +28,7 @@ export function answerLive(session: Session, client: ApiClient, asked: Question)
     const cluster = lookout.open(client, question.scope);
     return async (patienceMs) => {
       const [outcome, pass] = await cluster.pass(async (snapshot, source) => {
-        const diagnosis = new Diagnosis(snapshot, question);
+        const diagnosis = new Diagnosis(snapshot, question, catalog);
         await gather(snapshot, source, () => diagnosis.advance());
         return diagnosis.conclude();
       }, patienceMs);

@@ -1,8 +1,6 @@
+import { ref, type Kind, type Ref } from '../engine/index.ts';
 import { kindNamed, kinds } from '../k8s/kinds/index.ts';
-import type { Kind } from '../k8s/kinds/kind.ts';
-import { nearest } from '../text/nearest.ts';
-import { ref, type Ref } from '../engine/ref.ts';
-import { UserError } from '../text/user-error.ts';
+import { nearest, UserError } from '../text/index.ts';
 
 export function typeNamed(spelling: string): Kind {
   const kind = kindNamed(spelling);
@@ -23,5 +21,5 @@ export function parseObject(given: string, usualKind: Kind, namespace: string): 
   if (!name)
     throw new UserError(`"${given}" does not name an object`, 'Write NAME or TYPE/NAME, and the namespace with -n.');
   const kind = type ? typeNamed(type) : usualKind;
-  return ref(kind.kind, kind.namespaced ? namespace : undefined, name);
+  return ref(kind, kind.namespaced ? namespace : undefined, name);
 }

@@ -1,8 +1,7 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
 import { kindNamed } from '../k8s/kinds/index.ts';
-import { nearest } from '../text/nearest.ts';
-import { UserError } from '../text/user-error.ts';
+import { nearest, UserError } from '../text/index.ts';
 import { text, type Arguments, type CommandDefinition } from './command.ts';
 import { commandNames, commands, nameOf } from './commands/index.ts';
 import { commonFlags } from './flags.ts';

@@ -1,5 +1,4 @@
-import { printable } from '../text/printable.ts';
-import { messageOf, UserError } from '../text/user-error.ts';
+import { messageOf, printable, UserError } from '../text/index.ts';
 import { parseArguments } from './parse.ts';
 import { EXIT, openSession, widthOf, type Terminal } from './session.ts';
 import { readSettings } from './settings.ts';

@@ -1,7 +1,7 @@
-import type { Report } from '../engine/report.ts';
-import { shellOf } from '../text/shell.ts';
+import type { Report } from '../engine/index.ts';
 import { renderers } from '../report/index.ts';
 import type { Style } from '../report/style.ts';
+import { shellOf } from '../text/index.ts';
 import { openProgress, type Progress } from './progress.ts';
 import type { Settings } from './settings.ts';
 

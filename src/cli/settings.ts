@@ -1,14 +1,9 @@
 import { explanations } from '../checks/index.ts';
-import type { IgnoreRule } from '../engine/ignore.ts';
+import { parseSelector, PROBE_LEVELS } from '../engine/index.ts';
+import type { IgnoreRule, LabelSelector, ProbeLevel, Severity } from '../engine/index.ts';
 import type { ConnectionFlags } from '../kube/api.ts';
-import { parseSelector, type LabelSelector } from '../engine/labels.ts';
-import { nearest } from '../text/nearest.ts';
-import { PROBE_LEVELS, type ProbeLevel } from '../engine/probe.ts';
-import type { Severity } from '../engine/report.ts';
-import { parseDuration } from '../text/time.ts';
-import { UserError } from '../text/user-error.ts';
-import { listOf } from '../text/words.ts';
 import { FORMATS, type Format } from '../report/index.ts';
+import { listOf, nearest, parseDuration, UserError } from '../text/index.ts';
 import { text, texts, type Arguments } from './command.ts';
 
 const DEFAULT_PROBE_IMAGE = 'busybox:1.37';

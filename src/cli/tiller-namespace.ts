@@ -1,5 +1,5 @@
 import type { HelmQuestion } from '../checks/helm/lib/overview.ts';
-import { UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
 import { text, type Arguments } from './command.ts';
 import { valueFlag } from './flags.ts';
 import type { Session } from './session.ts';

@@ -1,4 +1,5 @@
-import { messageOf, UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
+import { crashed } from './run-check.ts';
 import { PENDING, UNKNOWN, type View } from './view.ts';
 
 interface Task {
@@ -34,7 +35,7 @@ export class Agenda {
       }
       // The question itself is at fault, as when --from names no pod.
       if (error instanceof UserError) throw error;
-      if (error !== UNKNOWN) this.#view.skip({ what, reason: `crashed: ${messageOf(error)}` });
+      if (error !== UNKNOWN) this.#view.skip(crashed(what, error));
       onSkip?.();
     }
   }

@@ -1,8 +1,8 @@
 import { getOrAdd } from './collections.ts';
+import type { Cause } from './fold.ts';
 import { refKey, type Ref } from './ref.ts';
 import type { Hop } from './report.ts';
 import type { Provenance } from './snapshot.ts';
-import type { Cause } from './fold.ts';
 
 /** What a sweep examined, by area. An area is incomplete where some of it could not be read. */
 export class Areas {
@@ -20,7 +20,7 @@ export class Areas {
       .filter(({ members }) => members[0].fault.severity !== 'info')
       .flatMap(({ members, symptoms }) => [...members, ...symptoms]);
     return [...this.#areas].flatMap(([label, { examined, incomplete }]): Hop[] => {
-      const own = troubles.filter((at) => at.check.subject.area === label && examined.has(refKey(at.examined)));
+      const own = troubles.filter((at) => at.subject.area === label && examined.has(refKey(at.examined)));
       const troubled = new Set(own.map((at) => refKey(at.examined))).size;
       if (troubled > 0) {
         const status = own.some(({ fault }) => fault.severity === 'error') ? 'failed' : 'warning';

@@ -1,4 +1,4 @@
-import type { Ref } from './ref.ts';
+import type { Ref, TypeMeta } from './ref.ts';
 import type { Command, Confidence, Evidence, Explanation, Fix, Hop, Severity, Table } from './report.ts';
 import type { View } from './view.ts';
 
@@ -9,7 +9,7 @@ import type { View } from './view.ts';
  */
 export type Aspect = 'availability' | 'address' | 'upkeep';
 
-/** An edge of the graph along which faults are followed and folded. */
+/** What a fault is followed to, and folded into. */
 export interface Dependency {
   ref: Ref;
   aspect: Aspect;
@@ -27,8 +27,10 @@ export function addressOf(ref: Ref): Dependency {
 export interface Subject<T> {
   /** Its line in a sweep's report: "Services". Subjects may share one. */
   area: string;
-  /** The kinds of Ref that it loads. "*" takes those that no other subject does. */
-  kinds: readonly string[];
+  /** The kinds of Ref that it loads. */
+  kinds: readonly TypeMeta[];
+  /** It also loads the kinds that no subject names. */
+  takesOtherKinds?: boolean;
   /** Its refs name no object of the cluster, so they are never listed under `affects`. */
   abstract?: boolean;
   /** What a sweep of `view.scope` examines. */
@@ -41,8 +43,6 @@ export interface Subject<T> {
   isInconclusive?(view: View, item: T): boolean;
   /** What is always examined along with it, as an Ingress's Services are. */
   dependencies?(view: View, item: T): Dependency[];
-  /** What an error in its availability takes down, for `affects`. Asked only once there is such an error. */
-  dependents?(view: View, item: T): Ref[];
   /** The command that examines it again; `kubectl doctor TYPE/NAME` by default. */
   verify?(ref: Ref): Command;
 }
@@ -89,16 +89,34 @@ export interface Fault {
   intended?: boolean;
 }
 
+/**
+ * Something wrong that has several possible causes, such as a container that keeps ending. Its checks are tried in the
+ * order of their list, and the first that gives a fault explains it, so that one symptom is one finding.
+ */
+export interface Symptom<Case, Item = unknown> {
+  of: Subject<Item>;
+  find(view: View, item: Item): readonly Case[];
+  /** Adds what all its faults say alike. */
+  complete?(view: View, found: Case, fault: Fault): Fault;
+  /** Its later checks assume that the earlier ones were ruled out, so a read that fails ends them all. */
+  byElimination?: boolean;
+}
+
 export interface Check<T = unknown> extends Explanation {
-  subject: Subject<T>;
+  /** What `run` is given: each object of a subject, or each case of a symptom. */
+  subject: Subject<T> | Symptom<T>;
   aspect: Aspect;
   /** It needs no status, so it also runs on manifests that were never applied. */
   onManifests?: boolean;
-  run(view: View, item: T): Iterable<Fault>;
+  run(view: View, item: T): Iterable<Fault> | Fault | undefined;
 }
 
 export function defineCheck<T>(check: Check<T>): Check {
   return check;
+}
+
+export function subjectOf({ subject }: Check): Subject<unknown> {
+  return 'of' in subject ? subject.of : subject;
 }
 
 /** A folder of checks, with the subjects that it introduces. */

@@ -1,19 +1,20 @@
-import { kindNamed } from '../k8s/kinds/index.ts';
-import { nearest } from '../text/nearest.ts';
-import { describeRef, type Ref } from './ref.ts';
-import type { Command, Hop, Report } from './report.ts';
-import type { Snapshot, Want } from './snapshot.ts';
-import { View } from './view.ts';
+import { nearest } from '../text/index.ts';
 import { Agenda } from './agenda.ts';
 import { Areas } from './areas.ts';
-import { Examination, hasChecks, subjectsOf } from './examination.ts';
+import { subjectsOf, type Catalog } from './catalog.ts';
+import { Examination } from './examination.ts';
 import { toFinding } from './finding.ts';
 import { fold, type Cause } from './fold.ts';
 import { applyGrace } from './grace.ts';
+import { Graph } from './graph.ts';
 import { isIgnoredByAnnotation, isIgnoredByRule } from './ignore.ts';
 import type { Named, Question, Sweep } from './question.ts';
 import { compareFindings, compareSkipped } from './rank.ts';
+import { describeRef, isKind, type Ref } from './ref.ts';
+import type { Command, Hop, Report } from './report.ts';
 import { unite } from './shared-causes.ts';
+import type { Snapshot, Want } from './snapshot.ts';
+import { View } from './view.ts';
 
 export interface Outcome {
   report: Report;
@@ -27,7 +28,9 @@ export interface Outcome {
 export class Diagnosis {
   readonly #snapshot: Snapshot;
   readonly #question: Question;
+  readonly #catalog: Catalog;
   readonly #view: View;
+  readonly #graph: Graph;
   readonly #agenda: Agenda;
   readonly #examination: Examination;
   readonly #areas = new Areas();
@@ -37,12 +40,14 @@ export class Diagnosis {
   #blind = true;
   #missing: Outcome['missing'];
 
-  constructor(snapshot: Snapshot, question: Question) {
+  constructor(snapshot: Snapshot, question: Question, catalog: Catalog) {
+    this.#catalog = catalog;
     this.#snapshot = snapshot;
     this.#question = question;
     this.#view = new View(snapshot, question.scope, question.connection);
+    this.#graph = new Graph(this.#view, catalog.relations);
     this.#agenda = new Agenda(this.#view);
-    this.#examination = new Examination(this.#view, this.#agenda, (area) => this.#areas.note(area, [], true));
+    this.#examination = new Examination(this.#view, catalog, this.#agenda, (area) => this.#areas.note(area, [], true));
     const { about, scope } = question;
     if ('target' in about) {
       this.#title = about.title ?? describeRef(about.target);
@@ -70,9 +75,17 @@ export class Diagnosis {
     const shown = causes.filter((cause) => !this.#isIgnored(cause));
     if (origin === 'dump' && shown.some(({ members }) => members[0].fault.inProgress)) {
       const reason = 'ages count from its newest timestamp; if it was taken later, add --grace 0s';
-      this.#view.skip({ what: 'When the dump was taken', reason });
+      this.#view.skip({ code: 'assumed', what: 'When the dump was taken', reason });
     }
-    const setting = { snapshot: this.#snapshot, connection, probeFlags, files, verify: this.#verify };
+    const setting = {
+      snapshot: this.#snapshot,
+      catalog: this.#catalog,
+      graph: this.#graph,
+      connection,
+      probeFlags,
+      files,
+      verify: this.#verify,
+    };
     const report: Report = {
       schemaVersion: 1,
       title: context ? `${this.#title} on ${context}` : this.#title,
@@ -87,9 +100,11 @@ export class Diagnosis {
   #startFrom({ target, orElse = [], title, verify }: Named): void {
     const view = this.#view;
     const exists = (candidate: Ref) => {
-      const kind = kindNamed(candidate.kind);
-      if (kind?.kind === candidate.kind) return view.get(kind, candidate.namespace, candidate.name) !== undefined;
-      return subjectsOf(candidate).some((subject) => this.#examination.load(subject, candidate) !== undefined);
+      const kind = this.#catalog.kinds.find((known) => isKind(candidate, known));
+      if (kind) return view.get(kind, candidate.namespace, candidate.name) !== undefined;
+      return subjectsOf(this.#catalog, candidate).some(
+        (subject) => this.#examination.load(subject, candidate) !== undefined,
+      );
     };
     const found = exists(target) ? target : orElse.find((other) => view.optional(() => exists(other)));
     if (!found) {
@@ -97,9 +112,9 @@ export class Diagnosis {
       return;
     }
     this.#title = title ?? describeRef(found);
-    this.#verify = verify ?? subjectsOf(found)[0]?.verify?.(found);
+    this.#verify = verify ?? subjectsOf(this.#catalog, found)[0]?.verify?.(found);
     this.#blind = false;
-    for (const subject of subjectsOf(found)) {
+    for (const subject of subjectsOf(this.#catalog, found)) {
       this.#examination.examine(subject, found);
       this.#agenda.add(`The path to ${describeRef(found)}`, () => {
         const item = this.#examination.load(subject, found);
@@ -112,8 +127,8 @@ export class Diagnosis {
 
   #namesLike(target: Ref): string[] {
     const view = this.#view;
-    const kind = kindNamed(target.kind);
-    if (!kind) return subjectsOf(target).flatMap((subject) => subject.all(view).map(({ name }) => name));
+    const kind = this.#catalog.kinds.find((known) => isKind(target, known));
+    if (!kind) return subjectsOf(this.#catalog, target).flatMap((subject) => subject.all(view).map(({ name }) => name));
     return kind.onDemand ? [] : view.held(kind, { namespace: target.namespace }).map(({ metadata }) => metadata.name);
   }
 
@@ -130,7 +145,7 @@ export class Diagnosis {
         const all = view.optional(() => subject.all(view)) ?? [];
         // A dump or manifests seldom cover a kind, and are judged for what they do hold.
         if (view.origin !== 'cluster' && !subject.abstract && all.length > 0) this.#blind = false;
-        if (!hasChecks(view, subject)) return;
+        if (!this.#examination.hasChecks(subject)) return;
         this.#areas.note(subject.area, all, view.unread > unreadBefore);
         for (const target of all) this.#examination.examine(subject, target);
       });

@@ -1,36 +1,27 @@
-import type { Aspect, Check, Dependency, Fault, Subject } from './check.ts';
-import { checks, subjects } from '../checks/index.ts';
-import { getOrAdd, groupBy } from './collections.ts';
-import { refKey, type Ref } from './ref.ts';
-import type { View } from './view.ts';
 import type { Agenda } from './agenda.ts';
+import { subjectsOf, type Catalog } from './catalog.ts';
+import { subjectOf, type Aspect, type Check, type Dependency, type Fault, type Subject } from './check.ts';
+import { getOrAdd, groupBy } from './collections.ts';
+import { Graph, type Edge } from './graph.ts';
+import { refKey, type Ref } from './ref.ts';
+import { explainCase, faultsOf } from './run-check.ts';
+import type { View } from './view.ts';
 
 export type AnySubject = Subject<unknown>;
 
 /** A fault, and where it was found. */
 export interface Raised {
   check: Check;
+  subject: AnySubject;
   fault: Fault;
   examined: Ref;
-  /** What is down because `examined` is. */
-  dependents: Ref[];
+  /** How the outage of `examined` spreads. */
+  outage: Edge[];
 }
 
 const ASPECTS: readonly Aspect[] = ['availability', 'address', 'upkeep'];
-const checksBySubject = groupBy(checks, (check) => check.subject);
-
-export function subjectsOf({ kind }: Ref): AnySubject[] {
-  const claiming = (name: string) => subjects.filter(({ kinds }) => kinds.includes(name));
-  const claimants = claiming(kind);
-  return claimants.length > 0 ? claimants : claiming('*');
-}
 
 const appliesTo = (view: View, check: Check) => view.origin !== 'manifests' || check.onManifests === true;
-
-/** False for a subject whose checks all need a status, where there are only manifests. */
-export function hasChecks(view: View, subject: AnySubject): boolean {
-  return checksBySubject.get(subject)?.some((check) => appliesTo(view, check)) ?? true;
-}
 
 /** Runs checks on objects, and on whatever their faults depend on. */
 export class Examination {
@@ -41,10 +32,23 @@ export class Examination {
   readonly #items = new Map<AnySubject, Map<string, unknown>>();
   readonly #onSkip: (area: string) => void;
 
-  constructor(view: View, agenda: Agenda, onSkip: (area: string) => void) {
+  readonly #catalog: Catalog;
+  /** By subject, what runs as one task: a check alone, or all the checks of a symptom. */
+  readonly #tasks: Map<AnySubject, [Check, ...Check[]][]>;
+
+  constructor(view: View, catalog: Catalog, agenda: Agenda, onSkip: (area: string) => void) {
+    const checks = catalog.checks.filter((check) => appliesTo(view, check));
+    const together = groupBy(checks, (check) => ('of' in check.subject ? check.subject : check));
+    this.#tasks = groupBy(together.values(), ([first]) => subjectOf(first));
+    this.#catalog = catalog;
     this.#onSkip = onSkip;
     this.#view = view;
     this.#agenda = agenda;
+  }
+
+  /** False for a subject whose checks all need a status, where there are only manifests. */
+  hasChecks(subject: AnySubject): boolean {
+    return this.#tasks.has(subject) || !this.#catalog.checks.some((check) => subjectOf(check) === subject);
   }
 
   load(subject: AnySubject, target: Ref): unknown {
@@ -64,9 +68,9 @@ export class Examination {
     const begin = () => {
       const item = this.#watching(subject, () => this.load(subject, target));
       if (item === undefined) return;
-      for (const check of checksBySubject.get(subject) ?? []) {
-        if (!fresh.includes(check.aspect) || !appliesTo(this.#view, check)) continue;
-        this.#agenda.attempt(`Check ${check.id}`, () => this.#run(check, target, item), onSkip);
+      for (const checks of this.#tasks.get(subject) ?? []) {
+        if (!fresh.includes(checks[0].aspect)) continue;
+        this.#agenda.attempt(`Check ${checks[0].id}`, () => this.#run(subject, checks, target, item), onSkip);
       }
       if (!subject.dependencies || !fresh.includes('availability')) return;
       this.#agenda.add(subject.area, () => this.#follow(subject.dependencies?.(this.#view, item)));
@@ -74,15 +78,20 @@ export class Examination {
     this.#agenda.add(subject.area, begin, onSkip);
   }
 
-  #run(check: Check, examined: Ref, item: unknown): void {
-    for (const fault of this.#watching(check.subject, () => [...check.run(this.#view, item)])) {
-      const raised: Raised = { check, fault, examined, dependents: [] };
+  #judge(checks: [Check, ...Check[]], item: unknown): { check: Check; fault: Fault }[] {
+    const [view, [check]] = [this.#view, checks];
+    const { subject } = check;
+    if (!('of' in subject)) return faultsOf(view, check, item).map((fault) => ({ check, fault }));
+    return view.each(subject.find(view, item), (found) => explainCase(view, subject, checks, found)).flat();
+  }
+
+  #run(subject: AnySubject, checks: [Check, ...Check[]], examined: Ref, item: unknown): void {
+    for (const { check, fault } of this.#watching(subject, () => this.#judge(checks, item))) {
+      const raised: Raised = { check, subject, fault, examined, outage: [] };
       this.raised.push(raised);
       this.#follow(fault.dependsOn);
-      if (check.aspect !== 'availability' || fault.severity !== 'error') continue;
-      this.#agenda.add(check.subject.area, () => {
-        raised.dependents = this.#dependents([check.subject], examined, [refKey(examined)]);
-      });
+      if (check.aspect !== 'availability' || fault.severity !== 'error' || subject.abstract) continue;
+      this.#agenda.add(subject.area, () => (raised.outage = Graph.of(this.#view).outageOf(examined)));
     }
   }
 
@@ -98,19 +107,7 @@ export class Examination {
 
   #follow(dependencies: readonly Dependency[] = []): void {
     for (const { ref, aspect } of dependencies) {
-      for (const subject of subjectsOf(ref)) this.examine(subject, ref, [aspect]);
+      for (const subject of subjectsOf(this.#catalog, ref)) this.examine(subject, ref, [aspect]);
     }
-  }
-
-  #dependents(candidates: readonly AnySubject[], target: Ref, visited: readonly string[]): Ref[] {
-    const view = this.#view;
-    const direct = candidates
-      .flatMap((subject) => {
-        const item = subject.dependents && view.optional(() => this.load(subject, target));
-        return item === undefined ? [] : (view.optional(() => subject.dependents?.(view, item)) ?? []);
-      })
-      .filter((dependent) => !visited.includes(refKey(dependent)));
-    const further = view.each(direct, (next) => this.#dependents(subjectsOf(next), next, [...visited, refKey(next)]));
-    return [...direct, ...further.flat()];
   }
 }

@@ -1,17 +1,21 @@
+import type { Catalog } from './catalog.ts';
+import { chainOf } from './chain.ts';
 import type { ProposedFix } from './check.ts';
-import { fromObject } from './evidence.ts';
 import { compareText, uniqueBy } from './collections.ts';
-import { doctor, withConnection, type Connection } from '../fixes/commands.ts';
-import { describeRef, refKey, sameRef, type Ref } from './ref.ts';
+import { doctor, withConnection, type Connection } from './connection.ts';
+import { fromObject } from './evidence.ts';
+import type { Cause, Judged } from './fold.ts';
+import { Graph } from './graph.ts';
+import { describeRef, refKey, sameRef, typeAndName, type Ref } from './ref.ts';
 import type { Command, Finding, Fix, Severity } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
-import type { Cause, Judged } from './fold.ts';
-import { managerCaution } from '../facts/managers.ts';
 
 const MOST_PASSED_ON = 3;
 
 interface Setting {
   snapshot: Snapshot;
+  catalog: Catalog;
+  graph: Graph;
   connection: Connection;
   /** The command that asks again, where an object was named. */
   verify?: Command;
@@ -31,16 +35,16 @@ function toEdit({ summary, risk, steps = [], change, target }: ProposedFix, obje
 function toFix(
   { change, target, summary, risk, steps, ...fix }: ProposedFix,
   object: Ref,
-  { snapshot, connection }: Setting,
+  { snapshot, catalog, connection }: Setting,
 ): Fix {
-  const caution = change && managerCaution(snapshot.find(target ?? object), change);
+  const caution = change && catalog.caution(snapshot.find(target ?? object), change);
   const commands = fix.commands.map((command) => withConnection(command, connection));
   return { summary, risk, commands, ...(steps && { steps }), ...(caution ? { caution } : {}) };
 }
 
-function touchedBy({ check, fault, examined, dependents }: Judged): Ref[] {
-  const own = check.subject.abstract ? [] : [examined, fault.object];
-  return [...own, ...(fault.affects ?? []), ...dependents];
+function touchedBy({ subject, fault, examined, outage }: Judged): Ref[] {
+  const own = subject.abstract ? [] : [examined, fault.object];
+  return [...own, ...(fault.affects ?? []), ...outage.map(({ from }) => from)];
 }
 
 /** What only threatens is broken now, once something is down because of it. */
@@ -50,7 +54,7 @@ function severityOf({ members: [{ fault }], symptoms }: Cause): Severity {
 }
 
 export function toFinding(cause: Cause, setting: Setting): Finding {
-  const [{ check, fault, examined }] = cause.members;
+  const [{ check, subject, fault, examined }] = cause.members;
   const { context } = setting.snapshot.provenance;
   const affects = uniqueBy([...cause.members, ...cause.symptoms].flatMap(touchedBy), refKey)
     .filter((affected) => !sameRef(affected, fault.object))
@@ -62,10 +66,7 @@ export function toFinding(cause: Cause, setting: Setting): Finding {
   const doubts = fault.unless ? [fromObject(`not ruled out: ${fault.unless}`)] : [];
   const isWritten = setting.snapshot.provenance.origin === 'manifests';
   const again = isWritten ? (setting.files ?? []).flatMap((file) => ['-f', file]) : (setting.probeFlags ?? []);
-  const verify =
-    setting.verify ??
-    check.subject.verify?.(examined) ??
-    doctor(examined.namespace, `${examined.kind.toLowerCase()}/${examined.name}`);
+  const verify = setting.verify ?? subject.verify?.(examined) ?? doctor(examined.namespace, typeAndName(examined));
   return {
     id: check.id,
     severity: severityOf(cause),
@@ -74,6 +75,7 @@ export function toFinding(cause: Cause, setting: Setting): Finding {
     summary: fault.summary,
     evidence: [...fault.evidence, ...passedOn.slice(0, MOST_PASSED_ON), ...doubts],
     affects: affects.map((affected) => ({ context, ...affected })),
+    chain: chainOf(cause, affects, setting.graph).map((link) => ({ context, ...link })),
     fixes: fault.fixes.map((fix) => (isWritten ? toEdit : toFix)(fix, fault.object, setting)),
     verify: withConnection([...verify, ...again], setting.connection),
     ...(fault.inProgress && { inProgress: true }),

@@ -1,8 +1,8 @@
 import { compareText, getOrAdd, groupBy, unique } from './collections.ts';
-import { refKey } from './ref.ts';
 import type { Raised } from './examination.ts';
 import type { GracedFault } from './grace.ts';
 import { severityRank } from './rank.ts';
+import { refKey } from './ref.ts';
 
 export interface Judged extends Raised {
   fault: GracedFault;

@@ -1,6 +1,6 @@
+import { ageOf, formatDuration } from '../text/index.ts';
 import type { Fault } from './check.ts';
 import { fromObject } from './evidence.ts';
-import { ageOf, formatDuration } from '../text/time.ts';
 
 export type GracedFault = Fault & { inProgress?: boolean };
 

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch/posix.js';
-import type { KubeObject } from '../k8s/kinds/kind.ts';
+import type { KubeObject } from './kind.ts';
 import { qualifiedName, type Ref } from './ref.ts';
 
 const IGNORE_ANNOTATION = 'kubectl-doctor/ignore';

@@ -1,5 +1,5 @@
 import { compareText, getOrAdd, groupBy } from './collections.ts';
-import type { KubeObject } from '../k8s/kinds/kind.ts';
+import type { KubeObject } from './kind.ts';
 import { labelValue } from './labels.ts';
 import { fieldValue, matchesQuery, type Query } from './query.ts';
 

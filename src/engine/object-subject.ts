@@ -1,8 +1,8 @@
-import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
+import type { Subject } from './check.ts';
+import type { Kind, KubeObject } from './kind.ts';
 import { matchesSelector } from './labels.ts';
 import { refOf } from './ref.ts';
 import type { View } from './view.ts';
-import type { Subject } from './check.ts';
 
 export function isSelected({ scope }: View, object: KubeObject): boolean {
   return !scope.selector || matchesSelector(object.metadata.labels, scope.selector);
@@ -21,7 +21,7 @@ export function objectSubject<T extends KubeObject>(
   rest: Pick<Subject<T>, 'area'> & Partial<Subject<T>>,
 ): Subject<T> {
   return {
-    kinds: [kind.kind],
+    kinds: [kind],
     all: (view) => inScope(view, kind).map(refOf),
     load: (view, { namespace, name }) => view.get(kind, namespace, name),
     ...rest,

@@ -1,5 +1,5 @@
 import { isRecord } from './collections.ts';
-import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
+import type { Kind, KubeObject } from './kind.ts';
 import { formatLabels, hasLabels, type Labels } from './labels.ts';
 
 /** Which objects of a kind. Without a namespace it means all namespaces. */

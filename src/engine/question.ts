@@ -1,10 +1,10 @@
 import type { Subject } from './check.ts';
-import type { Connection } from '../fixes/commands.ts';
-import type { Kind } from '../k8s/kinds/kind.ts';
+import type { Connection } from './connection.ts';
+import type { IgnoreRule } from './ignore.ts';
+import type { Kind } from './kind.ts';
 import type { Ref } from './ref.ts';
 import type { Command } from './report.ts';
 import type { Scope } from './view.ts';
-import type { IgnoreRule } from './ignore.ts';
 
 /** One object, by name. */
 export interface Named {

@@ -1,6 +1,6 @@
+import { defineCheck, type Aspect, type Check, type Fault, type Subject } from './check.ts';
 import type { Explanation } from './report.ts';
 import { memoized, type View } from './view.ts';
-import { defineCheck, type Aspect, type Check, type Fault, type Subject } from './check.ts';
 
 /** A fault of what was examined, unless it names another object. */
 export type Verdict = Omit<Fault, 'object' | 'severity'> & Partial<Pick<Fault, 'object'>>;

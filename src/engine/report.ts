@@ -30,6 +30,15 @@ export interface Fix {
   caution?: string;
 }
 
+/** How an object needs the next one on a chain. Later releases may add to these. */
+export type Relation =
+  'owns' | 'owned by' | 'selects' | 'routes to' | 'mounts' | 'runs on' | 'calls' | 'waits for' | 'depends on';
+
+export interface ChainLink extends ObjectRef {
+  /** To the next link. The last is the cause, and has none. */
+  relation?: Relation;
+}
+
 export interface Finding {
   id: string;
   severity: Severity;
@@ -39,6 +48,8 @@ export interface Finding {
   summary: string;
   evidence: Evidence[];
   affects: ObjectRef[];
+  /** From the outermost symptom down to `object`. */
+  chain?: ChainLink[];
   fixes: Fix[];
   /** Shows whether the fault is there: after a fix, or on the cluster that a log came from. */
   verify?: Command;
@@ -53,7 +64,19 @@ export interface Table {
   rows: string[][];
 }
 
+/**
+ * forbidden: a right is lacking. failed: the server or the file gave an error. not-in-input: a file does not hold it.
+ * limit: left out to keep within a budget. not-tested: a probe proved nothing. assumed: a guess that had to be made.
+ * crashed: our own bug.
+ */
+export type SkipCode = 'forbidden' | 'failed' | 'not-in-input' | 'limit' | 'not-tested' | 'assumed' | 'crashed';
+
 export interface Skipped {
+  code: SkipCode;
+  /** The right that is lacking: "list on nodes". */
+  needs?: string;
+  /** The probe that gave no result. */
+  probe?: string;
   what: string;
   reason: string;
 }
@@ -87,4 +110,8 @@ export interface Explanation {
   title: string;
   /** What goes wrong, how it is told from a healthy look-alike, and how it is mended. */
   explanation: string;
+}
+
+export function forbidden(what: string, needs: string): Skipped {
+  return { code: 'forbidden', what, reason: `forbidden: needs ${needs}`, needs };
 }

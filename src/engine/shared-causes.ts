@@ -1,7 +1,7 @@
 import type { Fault, ProposedFix } from './check.ts';
 import { compareText, groupBy, unique, uniqueBy } from './collections.ts';
-import { refKey } from './ref.ts';
 import type { Judged } from './fold.ts';
+import { refKey } from './ref.ts';
 
 const MOST_STEPS = 10;
 

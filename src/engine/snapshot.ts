@@ -1,9 +1,9 @@
 import { compareText, getOrAdd, isRecord } from './collections.ts';
-import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
+import type { Kind, KubeObject } from './kind.ts';
 import { ObjectStore } from './object-store.ts';
 import type { Probe } from './probe.ts';
 import { queryKey, type Query } from './query.ts';
-import type { Ref } from './ref.ts';
+import { isKind, type Ref } from './ref.ts';
 import type { Skipped } from './report.ts';
 
 export interface Provenance {
@@ -101,10 +101,10 @@ export class Snapshot {
   }
 
   /** The object, if it happens to have been read. */
-  find({ kind, namespace, name }: Ref): KubeObject | undefined {
+  find(target: Ref): KubeObject | undefined {
     for (const store of this.stores.values()) {
-      const object = store.get(namespace, name);
-      if (object?.kind === kind) return object;
+      const object = store.get(target.namespace, target.name);
+      if (isKind(object, target)) return object;
     }
     return undefined;
   }

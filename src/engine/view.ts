@@ -1,6 +1,6 @@
 import { getOrAdd } from './collections.ts';
-import type { Connection } from '../fixes/commands.ts';
-import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
+import type { Connection } from './connection.ts';
+import type { Kind, KubeObject } from './kind.ts';
 import type { LabelSelector } from './labels.ts';
 import type { Probe, ProbeLevel } from './probe.ts';
 import { describeQuery, type Query } from './query.ts';
@@ -48,6 +48,7 @@ export class View {
   readonly #gaps = new Map<string, Skipped>();
   readonly #memos = new Map<unknown, Map<unknown, unknown>>();
   #wants: Want[] = [];
+  #isPeeking = false;
 
   constructor(snapshot: Snapshot, scope: Scope, connection: Connection = []) {
     this.connection = connection;
@@ -66,7 +67,7 @@ export class View {
     if (!read) this.#wait({ kind, query: scoped });
     if (read.gap) {
       const isInScope = kind.namespaced && [undefined, query.namespace].includes(this.scope.namespace);
-      if (isInScope || !read.gap.reason.startsWith('forbidden')) this.missed++;
+      if (isInScope || read.gap.code !== 'forbidden') this.missed++;
       this.giveUp(read.gap);
     }
     return this.#snapshot.store(kind.id).select(scoped) as readonly T[];
@@ -99,7 +100,8 @@ export class View {
     if (this.scope.probe === 'off' && probe.level !== 'off' && !probe.inClient) return undefined;
     const observation = this.#snapshot.observations.get(observationKey(probe.id, request));
     if (!observation) this.#wait({ probe, request, suspect });
-    if (observation.gap) this.skip(observation.gap);
+    if (observation.gap && this.#isPeeking) throw PENDING;
+    if (observation.gap) this.skip({ ...observation.gap, probe: probe.id });
     return observation.result as Result | undefined;
   }
 
@@ -110,6 +112,20 @@ export class View {
     } catch (error) {
       if (error === UNKNOWN) return undefined;
       throw error;
+    }
+  }
+
+  /** Reads without asking for more or recording a gap: undefined where the snapshot lacks something. */
+  peek<T>(read: () => T): T | undefined {
+    const was = this.#isPeeking;
+    this.#isPeeking = true;
+    try {
+      return read();
+    } catch (error) {
+      if (error === PENDING) return undefined;
+      throw error;
+    } finally {
+      this.#isPeeking = was;
     }
   }
 
@@ -130,7 +146,11 @@ export class View {
   /** Stops a check that reads a field which snapshots of earlier releases did not keep. */
   requireField(kind: Kind, path: string): void {
     if (this.#snapshot.keepsField(kind, path)) return;
-    this.giveUp({ what: `${path} of ${describeQuery(kind, this.scope)}`, reason: 'not in this older snapshot' });
+    this.giveUp({
+      code: 'not-in-input',
+      what: `${path} of ${describeQuery(kind, this.scope)}`,
+      reason: 'not in this older snapshot',
+    });
   }
 
   /** Names something that was not evaluated, under `skipped`. */
@@ -139,6 +159,7 @@ export class View {
   }
 
   giveUp(gap: Skipped): never {
+    if (this.#isPeeking) throw PENDING;
     this.skip(gap);
     this.unread++;
     throw UNKNOWN;
@@ -159,7 +180,7 @@ export class View {
   }
 
   #wait(want: Want): never {
-    this.#wants.push(want);
+    if (!this.#isPeeking) this.#wants.push(want);
     throw PENDING;
   }
 }
@@ -167,4 +188,14 @@ export class View {
 /** Computes a fact once per diagnosis, for all the checks that share it. The key is compared by identity. */
 export function memoized<Key, Value>(compute: (view: View, key: Key) => Value): (view: View, key: Key) => Value {
   return (view, key) => getOrAdd(view.memo(compute), key, () => compute(view, key)) as Value;
+}
+
+/** The only way to catch an error where a View may be read: undefined where a parser throws. A View's stops pass. */
+export function unlessInvalid<T>(parse: () => T): T | undefined {
+  try {
+    return parse();
+  } catch (error) {
+    if (error === PENDING || error === UNKNOWN) throw error;
+    return undefined;
+  }
 }

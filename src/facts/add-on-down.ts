@@ -1,9 +1,8 @@
-import { doctor, kubectl, kubectlOn } from '../fixes/commands.ts';
-import type { AddOn } from './installed.ts';
-import { describeRef, refOf } from '../engine/ref.ts';
+import { availabilityOf, describeRef, doctor, fromObject, refOf, typeAndName } from '../engine/index.ts';
+import type { Fault, ProposedFix } from '../engine/index.ts';
+import { kubectl, kubectlOn } from '../fixes/index.ts';
 import { desiredPods } from '../k8s/workload.ts';
-import { availabilityOf, type Fault, type ProposedFix } from '../engine/check.ts';
-import { fromObject } from '../engine/evidence.ts';
+import type { AddOn } from './installed.ts';
 
 /** The fault of an add-on with no ready pod: a symptom of whatever is wrong with its workload. */
 export function controllerDown(addOn: AddOn, consequence: string): Omit<Fault, 'severity'> {
@@ -19,7 +18,7 @@ export function controllerDown(addOn: AddOn, consequence: string): Omit<Fault, '
     : {
         summary: 'Find out why it has no ready pod',
         risk: 'safe',
-        commands: [doctor(object.namespace, 'pod', `${object.kind.toLowerCase()}/${object.name}`)],
+        commands: [doctor(object.namespace, 'pod', typeAndName(object))],
       };
   return {
     object,
@@ -35,8 +34,13 @@ export function controllerDown(addOn: AddOn, consequence: string): Omit<Fault, '
   };
 }
 
-export function readLog({ kind, metadata }: AddOn, name: string): ProposedFix {
-  const target = `${kind.toLowerCase()}/${metadata.name}`;
-  const command = kubectl(metadata.namespace, 'logs', target, '--all-containers', '--tail=100');
+export function readLog(addOn: AddOn, name: string): ProposedFix {
+  const command = kubectl(
+    addOn.metadata.namespace,
+    'logs',
+    typeAndName(refOf(addOn)),
+    '--all-containers',
+    '--tail=100',
+  );
   return { summary: `Read the log of ${name}`, risk: 'safe', commands: [command] };
 }

@@ -1,7 +1,6 @@
-import { only } from '../engine/collections.ts';
-import { isNear, nearest } from '../text/nearest.ts';
+import { only, type View } from '../engine/index.ts';
 import { objectNames } from '../k8s/probes/reads.ts';
-import type { View } from '../engine/view.ts';
+import { isNear, nearest } from '../text/index.ts';
 
 const wordsOf = (name: string) => `-${name.toLowerCase().replace(/[^a-z\d]+/g, '-')}-`;
 

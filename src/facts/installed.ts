@@ -1,8 +1,6 @@
-import type { Kind } from '../k8s/kinds/kind.ts';
-import { DaemonSet, Deployment, StatefulSet } from '../k8s/kinds/workloads.ts';
+import { memoized, qualifiedName, type Kind, type View } from '../engine/index.ts';
+import { DaemonSet, Deployment, StatefulSet } from '../k8s/kinds/index.ts';
 import { allContainers } from '../k8s/pods.ts';
-import { qualifiedName } from '../engine/ref.ts';
-import { memoized, type View } from '../engine/view.ts';
 
 /** How add-ons are run. */
 export type AddOn = Deployment | DaemonSet | StatefulSet;

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../k8s/kinds/kind.ts';
+import type { KubeObject } from '../engine/index.ts';
 import { controllerRefOf } from '../k8s/workload.ts';
 
 interface Manager {

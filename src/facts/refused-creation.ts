@@ -1,16 +1,12 @@
-import { kubectlOn } from '../fixes/commands.ts';
+import { fromObject, memoized, refOf, type Command, type Evidence, type View } from '../engine/index.ts';
+import { kubectlOn, sourceOf } from '../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../k8s/events.ts';
 import { isUnfinished } from '../k8s/jobs.ts';
-import { conditionOf } from '../k8s/kinds/kind.ts';
-import { refOf } from '../engine/ref.ts';
-import type { Command, Evidence } from '../engine/report.ts';
+import { conditionOf } from '../k8s/kinds/index.ts';
 import { replicaSetsOf } from '../k8s/revisions.ts';
 import { progressOf } from '../k8s/rollout-progress.ts';
-import { memoized, type View } from '../engine/view.ts';
-import { clip } from '../text/words.ts';
 import type { Controller, Workload } from '../k8s/workload.ts';
-import { fromObject } from '../engine/evidence.ts';
-import { sourceOf } from '../fixes/template-edits.ts';
+import { clip } from '../text/index.ts';
 
 const RETRY_ANNOTATION = 'kubectl-doctor/retry';
 

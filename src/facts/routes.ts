@@ -1,7 +1,5 @@
-import { groupBy, uniqueBy } from '../engine/collections.ts';
-import { HTTPRoute, Ingress, type Reference } from '../k8s/kinds/routing.ts';
-import { ref, refKey, refOf, type Ref } from '../engine/ref.ts';
-import { memoized, type View } from '../engine/view.ts';
+import { groupBy, memoized, ref, refKey, refOf, uniqueBy, type Ref, type View } from '../engine/index.ts';
+import { HTTPRoute, Ingress, Service, type Reference } from '../k8s/kinds/index.ts';
 
 type Backend = NonNullable<NonNullable<Ingress['spec']>['defaultBackend']>;
 
@@ -36,7 +34,7 @@ export function routesOf({ spec }: Ingress): Route[] {
 /** The Service that a route names. The AWS controller's `use-annotation` names an action, not a Service. */
 export function serviceOf({ metadata }: Ingress, { service }: Route): Ref | undefined {
   if (!service?.name || service.port?.name === 'use-annotation') return undefined;
-  return ref('Service', metadata.namespace, service.name);
+  return ref(Service, metadata.namespace, service.name);
 }
 
 /** "shop.example.com/api" */
@@ -56,7 +54,7 @@ export function backendsOf({ metadata, spec }: HTTPRoute): RouteBackend[] {
     backendRefs.flatMap((reference, index) => {
       const { group, kind = 'Service', namespace = metadata.namespace, name, weight } = reference;
       if (group || kind !== 'Service' || weight === 0) return [];
-      return [{ service: ref(kind, namespace, name), reference, at: ['spec', 'rules', rule, 'backendRefs', index] }];
+      return [{ service: ref(Service, namespace, name), reference, at: ['spec', 'rules', rule, 'backendRefs', index] }];
     }),
   );
 }

@@ -1,7 +1,5 @@
-import { unique } from '../engine/collections.ts';
-import { jsonPatch, kubectlOn, mergePatch, pointer, type PatchStep } from '../fixes/commands.ts';
-import { refOf } from '../engine/ref.ts';
-import type { Command } from '../engine/report.ts';
+import { refOf, unique, type Command } from '../engine/index.ts';
+import { jsonPatch, kubectlOn, mergePatch, pointer, type PatchStep } from '../fixes/index.ts';
 import { canBeCopied, isRemoval, type Drift } from './compare.ts';
 import type { Copy } from './fleet.ts';
 import { on } from './member.ts';

@@ -1,5 +1,4 @@
-import type { Service } from '../k8s/kinds/network.ts';
-import type { Ingress } from '../k8s/kinds/routing.ts';
+import type { Ingress, Service } from '../k8s/kinds/index.ts';
 import type { Copy, Namesakes } from './fleet.ts';
 import { ingressSettings } from './settings/ingress.ts';
 import { serviceSettings } from './settings/service.ts';

@@ -1,21 +1,23 @@
 import picomatch from 'picomatch/posix.js';
+import {
+  compareFindings,
+  compareSkipped,
+  doctor,
+  isIgnoredByAnnotation,
+  isIgnoredByRule,
+  ownKind,
+  ref,
+  typeAndName,
+  withConnection,
+} from '../engine/index.ts';
+import type { Command, Connection, IgnoreRule, Outcome, Ref, Scope, Skipped, Snapshot } from '../engine/index.ts';
+import { count, nearest, UserError } from '../text/index.ts';
+import { mergeMissingNotes } from './checks/federation-object-missing.ts';
 import { examine, type Focus } from './examine.ts';
 import type { FleetFault } from './fault.ts';
-import { readMember, type Member } from './member.ts';
-import { mergeMissingNotes } from './checks/federation-object-missing.ts';
-import { doctor, withConnection, type Connection } from '../fixes/commands.ts';
-import { nearest } from '../text/nearest.ts';
-import { ref, type Ref } from '../engine/ref.ts';
-import type { Command, Skipped } from '../engine/report.ts';
-import type { Snapshot } from '../engine/snapshot.ts';
-import { UserError } from '../text/user-error.ts';
-import type { Scope } from '../engine/view.ts';
-import { count } from '../text/words.ts';
-import type { Outcome } from '../engine/diagnosis.ts';
 import { createNamespacesOnce, oneWarningEach, toFinding } from './finding.ts';
+import { readMember, type Member } from './member.ts';
 import { gapsOf, overview } from './overview.ts';
-import { isIgnoredByAnnotation, isIgnoredByRule, type IgnoreRule } from '../engine/ignore.ts';
-import { compareFindings, compareSkipped } from '../engine/rank.ts';
 
 export const NOT_IN_FILE = 'not in the input';
 
@@ -55,7 +57,7 @@ function judge(reading: Reading, scope: Scope): Reading & { member?: Member } {
 /** What each file says of its own limits. */
 function caveatsOf(reading: Reading): Skipped[] {
   const caveats = 'snapshot' in reading ? reading.snapshot.provenance.caveats : undefined;
-  return (caveats ?? []).map(({ what, reason }) => ({ what: `${what} (${reading.context})`, reason }));
+  return (caveats ?? []).map((gap) => ({ ...gap, what: `${gap.what} (${reading.context})` }));
 }
 
 function tooFew(members: readonly Member[], unread: readonly Skipped[]): UserError {
@@ -78,7 +80,7 @@ function verifyCommand(
   { scope, target, baseline, ignoreKeys, sources }: FleetQuestion,
 ): Command {
   const isCompared = object.kind === 'Service' || object.kind === 'Ingress';
-  const name = isCompared ? `${object.kind.toLowerCase()}/${object.name}` : target?.name;
+  const name = isCompared ? typeAndName(object) : target?.name;
   const namespace = isCompared ? object.namespace : scope.namespace;
   const flags = [
     ...(namespace ? [] : ['-A']),
@@ -100,7 +102,9 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
   const judged = readings.map((reading) => judge(reading, scope));
   const members = judged.flatMap(({ member }) => member ?? []);
   const unread = judged.flatMap((reading) =>
-    'failure' in reading ? { what: `Context ${reading.context}`, reason: reading.failure } : [],
+    'failure' in reading
+      ? { code: 'failed' as const, what: `Context ${reading.context}`, reason: reading.failure }
+      : [],
   );
   if (members.length < 2 && !members[0]?.hubs.length) throw tooFew(members, unread);
 
@@ -141,9 +145,9 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
   };
   // A file holds what it holds; only a live cluster can have kept something back.
   const isPartial = ({ member }: (typeof judged)[number]) =>
-    !member || member.gaps.some(({ reason }) => reason !== NOT_IN_FILE);
+    !member || member.gaps.some(({ code }) => code !== 'not-in-input');
   const isAbsent = target && compared.length + deliveries + ignored.length + examined.faults.length === 0;
   const blind = judged.some((reading) => (reading.named || isAbsent) && isPartial(reading));
-  const missing = isAbsent && !blind && ref(target.kind ?? 'Ingress or Service', scope.namespace, target.name);
+  const missing = isAbsent && !blind && ref(ownKind(target.kind ?? 'Ingress or Service'), scope.namespace, target.name);
   return { report, blind, missing: missing ? notFound(members, missing.name, missing) : undefined };
 }

@@ -1,18 +1,17 @@
-import { getOrAdd, isDefined } from '../engine/collections.ts';
-import { matchesSelector, type LabelSelector } from '../engine/labels.ts';
-import { describeRef, refKey, type Ref } from '../engine/ref.ts';
-import { compare } from './compare.ts';
+import { describeRef, getOrAdd, isDefined, matchesSelector, refKey } from '../engine/index.ts';
+import type { LabelSelector, Ref } from '../engine/index.ts';
 import { driftFault } from './checks/federation-drift.ts';
-import type { FleetFault } from './fault.ts';
-import { namesakesOf, type Namesakes } from './fleet.ts';
-import type { Delivery } from './hubs/hub.ts';
-import { whyLeftOut } from './left-out.ts';
 import { memberNotReadyFaults } from './checks/federation-member-not-ready.ts';
-import type { Member } from './member.ts';
 import { missingFault } from './checks/federation-object-missing.ts';
 import { perClusterNote } from './checks/federation-per-cluster-values.ts';
 import { propagationFaults } from './checks/federation-propagation-failed.ts';
 import { staticIpFault } from './checks/federation-waits-for-static-ip.ts';
+import { compare } from './compare.ts';
+import type { FleetFault } from './fault.ts';
+import { namesakesOf, type Namesakes } from './fleet.ts';
+import type { Delivery } from './hubs/hub.ts';
+import { whyLeftOut } from './left-out.ts';
+import type { Member } from './member.ts';
 
 export interface Focus {
   /** Only objects of this name, and of this kind if one is given. */

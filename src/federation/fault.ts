@@ -1,7 +1,4 @@
-import type { KubeObject } from '../k8s/kinds/kind.ts';
-import type { Ref } from '../engine/ref.ts';
-import type { Explanation, Fix, ObjectRef } from '../engine/report.ts';
-import type { Fault } from '../engine/check.ts';
+import type { Explanation, Fault, Fix, KubeObject, ObjectRef, Ref } from '../engine/index.ts';
 import type { Member } from './member.ts';
 
 /** Its commands span clusters, so each carries its own connection already. */

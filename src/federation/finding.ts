@@ -1,11 +1,7 @@
+import { applyGrace, groupBy, refKey, type Command, type Finding, type Fix, type KubeObject } from '../engine/index.ts';
+import { managerCaution } from '../facts/managers.ts';
 import type { FleetFault, FleetFix } from './fault.ts';
 import { contextsOf } from './fleet.ts';
-import { groupBy } from '../engine/collections.ts';
-import type { KubeObject } from '../k8s/kinds/kind.ts';
-import { refKey } from '../engine/ref.ts';
-import type { Command, Finding, Fix } from '../engine/report.ts';
-import { applyGrace } from '../engine/grace.ts';
-import { managerCaution } from '../facts/managers.ts';
 
 /** The hub that put an object in a member. */
 export function hubSystemOf({ metadata: { labels = {} } }: KubeObject) {

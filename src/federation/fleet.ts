@@ -1,8 +1,6 @@
-import { compareText, groupBy } from '../engine/collections.ts';
-import type { Service } from '../k8s/kinds/network.ts';
-import type { Ingress } from '../k8s/kinds/routing.ts';
-import { qualifiedName, refKey, refOf, type Ref } from '../engine/ref.ts';
-import { listOf } from '../text/words.ts';
+import { compareText, groupBy, qualifiedName, refKey, refOf, type Ref } from '../engine/index.ts';
+import type { Ingress, Service } from '../k8s/kinds/index.ts';
+import { listOf } from '../text/index.ts';
 import { isKnownAbsent, type Member } from './member.ts';
 
 export type Compared = Service | Ingress;

@@ -1,4 +1,4 @@
-import type { Explanation } from '../engine/report.ts';
+import type { Explanation } from '../engine/index.ts';
 import { drift } from './checks/federation-drift.ts';
 import { memberNotReady } from './checks/federation-member-not-ready.ts';
 import { missing } from './checks/federation-object-missing.ts';

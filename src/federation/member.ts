@@ -1,13 +1,6 @@
-import { isDefined } from '../engine/collections.ts';
-import { withConnection, type Connection } from '../fixes/commands.ts';
-import { Namespace } from '../k8s/kinds/cluster.ts';
-import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
-import { Service } from '../k8s/kinds/network.ts';
-import { Ingress, IngressClass } from '../k8s/kinds/routing.ts';
-import { qualifiedName } from '../engine/ref.ts';
-import type { Command, Skipped } from '../engine/report.ts';
-import type { Snapshot, Want } from '../engine/snapshot.ts';
-import { PENDING, View, type Scope } from '../engine/view.ts';
+import { isDefined, PENDING, qualifiedName, View, withConnection } from '../engine/index.ts';
+import type { Command, Connection, Kind, KubeObject, Scope, Skipped, Snapshot, Want } from '../engine/index.ts';
+import { Ingress, IngressClass, Namespace, Service } from '../k8s/kinds/index.ts';
 import type { Hub } from './hubs/hub.ts';
 import { readKarmada } from './hubs/karmada.ts';
 import { readKubeFed } from './hubs/kubefed.ts';

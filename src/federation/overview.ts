@@ -1,11 +1,10 @@
-import type { Examined } from './examine.ts';
+import { describeRef, type Finding, type Hop, type Skipped } from '../engine/index.ts';
+import { count, listOf } from '../text/index.ts';
 import { memberNotReady } from './checks/federation-member-not-ready.ts';
-import type { Member } from './member.ts';
 import { propagationFailed } from './checks/federation-propagation-failed.ts';
-import { describeRef } from '../engine/ref.ts';
-import type { Finding, Hop, Skipped } from '../engine/report.ts';
-import { count, listOf } from '../text/words.ts';
+import type { Examined } from './examine.ts';
 import { hubSystemOf } from './finding.ts';
+import type { Member } from './member.ts';
 
 const isOnHub = ({ id }: Finding) => id === memberNotReady.id || id === propagationFailed.id;
 
@@ -55,18 +54,17 @@ export function overview(
 /** What was not seen in the contexts that could be read. */
 export function gapsOf(members: readonly Member[], { masked, compared }: Examined): Skipped[] {
   const unread = members.flatMap(({ context, gaps, hubs }) =>
-    [...gaps, ...hubs.flatMap((hub) => hub.gaps)].map(({ what, reason }) => ({
-      what: `${what} on ${context}`,
-      reason,
-    })),
+    [...gaps, ...hubs.flatMap((hub) => hub.gaps)].map((gap) => ({ ...gap, what: `${gap.what} on ${context}` })),
   );
-  const hidden = [...masked].map(([key, refs]) => ({
+  const hidden = [...masked].map(([key, refs]): Skipped => ({
+    code: 'not-tested',
     what: `${key} of ${listOf(refs.map(describeRef))}`,
     reason: 'it seems to hold a credential, which is masked and so not compared',
   }));
   const systems = new Set(compared.flatMap(({ copies }) => copies.flatMap(({ object }) => hubSystemOf(object) ?? [])));
   for (const { system } of members.flatMap(({ hubs }) => hubs)) systems.delete(system);
-  const unseenHubs = [...systems].map((system) => ({
+  const unseenHubs = [...systems].map((system): Skipped => ({
+    code: 'not-tested',
     what: `Propagation by ${system}`,
     reason: 'no context could be read as its hub; add the hub to --contexts',
   }));

@@ -1,10 +1,7 @@
-import { unique } from '../engine/collections.ts';
-import { jsonPatch, kubectl } from '../fixes/commands.ts';
-import { isMasked } from '../text/credentials.ts';
-import type { Service } from '../k8s/kinds/network.ts';
-import type { Ingress } from '../k8s/kinds/routing.ts';
-import { refOf } from '../engine/ref.ts';
-import type { Command } from '../engine/report.ts';
+import { refOf, unique, type Command } from '../engine/index.ts';
+import { jsonPatch, kubectl } from '../fixes/index.ts';
+import type { Ingress, Service } from '../k8s/kinds/index.ts';
+import { isMasked } from '../text/index.ts';
 import type { FleetFix } from './fault.ts';
 import { contextsOf, type Copy } from './fleet.ts';
 import { isKnownAbsent, on, type Member } from './member.ts';

@@ -1,7 +1,5 @@
-import { groupBy } from '../engine/collections.ts';
-import type { Evidence, Table } from '../engine/report.ts';
-import { clip, count } from '../text/words.ts';
-import { fromObject } from '../engine/evidence.ts';
+import { fromObject, groupBy, type Evidence, type Table } from '../engine/index.ts';
+import { clip, count } from '../text/index.ts';
 import { contextsOf, type Copy } from './fleet.ts';
 import type { Cell, Setting } from './settings/setting.ts';
 

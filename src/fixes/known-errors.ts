@@ -1,6 +1,6 @@
+import type { ProposedFix } from '../engine/index.ts';
+import { clip } from '../text/index.ts';
 import { byHand } from './fixes.ts';
-import { clip } from '../text/words.ts';
-import type { ProposedFix } from '../engine/check.ts';
 
 /** Another program's error, and what to do about it. "$1" stands for what the pattern's first group matched. */
 export interface KnownError {

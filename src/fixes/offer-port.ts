@@ -1,8 +1,7 @@
-import { jsonPatch, pointer, type PatchStep } from './commands.ts';
-import type { Service } from '../k8s/kinds/network.ts';
+import { refOf, type ProposedFix } from '../engine/index.ts';
+import type { Service } from '../k8s/kinds/index.ts';
 import { protocolOf } from '../k8s/network/ports.ts';
-import { refOf } from '../engine/ref.ts';
-import type { ProposedFix } from '../engine/check.ts';
+import { jsonPatch, pointer, type PatchStep } from './commands.ts';
 
 export function offer(service: Service, port: number, targetPort = port): ProposedFix {
   // Once there are two ports, each needs a name.

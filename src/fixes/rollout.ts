@@ -1,15 +1,12 @@
-import { kubectlOn } from './commands.ts';
-import type { Pod } from '../k8s/kinds/pod.ts';
+import { fromObject, type Fault, type ProposedFix, type View } from '../engine/index.ts';
+import type { Pod } from '../k8s/kinds/index.ts';
 import { containerStatuses, isActive, isReady } from '../k8s/pods.ts';
 import { isOfRevision, revisionsOf, type Revision } from '../k8s/revisions.ts';
 import { progressOf } from '../k8s/rollout-progress.ts';
 import { describeDifference, templateDifferences } from '../k8s/template-diff.ts';
-import { ageOf, earliest, formatDuration, HOUR } from '../text/time.ts';
-import type { View } from '../engine/view.ts';
-import { count } from '../text/words.ts';
 import { workloadAt, type Workload } from '../k8s/workload.ts';
-import type { Fault, ProposedFix } from '../engine/check.ts';
-import { fromObject } from '../engine/evidence.ts';
+import { ageOf, count, earliest, formatDuration, HOUR } from '../text/index.ts';
+import { kubectlOn } from './commands.ts';
 import { replaceStuckPods } from './template-edits.ts';
 
 const MOST_DIFFERENCES = 4;

@@ -1,12 +1,11 @@
+import { isKind, type Command, type ProposedFix, type Ref } from '../engine/index.ts';
+import { cronJobRefOf, failureOf } from '../k8s/jobs.ts';
+import { CronJob, Job, Pod } from '../k8s/kinds/index.ts';
+import { isActive, isReady } from '../k8s/pods.ts';
+import type { Workload } from '../k8s/workload.ts';
+import { uncapitalised } from '../text/index.ts';
 import { kubectl, kubectlOn, patch, pointer } from './commands.ts';
 import { byHand } from './fixes.ts';
-import { cronJobRefOf, failureOf } from '../k8s/jobs.ts';
-import { isActive, isReady } from '../k8s/pods.ts';
-import type { Ref } from '../engine/ref.ts';
-import type { Command } from '../engine/report.ts';
-import { uncapitalised } from '../text/words.ts';
-import type { Workload } from '../k8s/workload.ts';
-import type { ProposedFix } from '../engine/check.ts';
 
 type Path = readonly (string | number)[];
 
@@ -21,9 +20,9 @@ export function sourceOf({ ref, controller }: Workload): Ref {
 
 /** The way from the source to its pod spec; none where that can't be changed in place. */
 function specPath(workload: Workload): string[] | undefined {
-  const { kind } = sourceOf(workload);
-  if (kind === 'CronJob') return ['spec', 'jobTemplate', 'spec', 'template', 'spec'];
-  return workload.controller && kind !== 'Job' ? ['spec', 'template', 'spec'] : undefined;
+  const source = sourceOf(workload);
+  if (isKind(source, CronJob)) return ['spec', 'jobTemplate', 'spec', 'template', 'spec'];
+  return workload.controller && !isKind(source, Job) ? ['spec', 'template', 'spec'] : undefined;
 }
 
 /** Some controllers never replace a broken pod when their template changes. */
@@ -41,9 +40,10 @@ function templateFix(workload: Workload, summary: string, command: Command | und
   const target = sourceOf(workload);
   const change = uncapitalised(summary);
   if (!command) {
-    const step = ['Pod', 'Job'].includes(target.kind)
-      ? `A ${target.kind} can't be changed in place: change its manifest, delete it and create it again`
-      : `Make this change where the pods of ${target.kind} ${target.name} are described`;
+    const step =
+      isKind(target, Pod) || isKind(target, Job)
+        ? `A ${target.kind} can't be changed in place: change its manifest, delete it and create it again`
+        : `Make this change where the pods of ${target.kind} ${target.name} are described`;
     return { ...byHand(summary, step), change, target };
   }
   const commands = [command, ...replaceStuckPods(workload)];

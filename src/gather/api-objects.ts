@@ -1,10 +1,6 @@
+import { formatLabels, isRecord, type Kind, type KubeObject, type Query } from '../engine/index.ts';
 import { ApiError } from '../kube/api-error.ts';
-import type { ApiClient } from '../kube/api.ts';
-import { METADATA_LIST } from '../kube/api.ts';
-import { isRecord } from '../engine/collections.ts';
-import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
-import { formatLabels } from '../engine/labels.ts';
-import type { Query } from '../engine/query.ts';
+import { METADATA_LIST, type ApiClient } from '../kube/api.ts';
 import { sharingParts } from './sharing.ts';
 
 export interface Fetched {

@@ -1,10 +1,9 @@
-import { describeQuery } from '../engine/query.ts';
-import type { Skipped } from '../engine/report.ts';
-import type { ObjectWant, Snapshot } from '../engine/snapshot.ts';
+import { describeQuery, type ObjectWant, type Skipped, type Snapshot } from '../engine/index.ts';
 import type { Source } from './gather.ts';
 
 /** Nobody expects manifests to hold a cluster, so all that they lack is one gap. */
 export const BEYOND_MANIFESTS: Skipped = {
+  code: 'not-in-input',
   what: 'Whatever else is in the cluster, and how these would run there',
   reason: 'only manifests were read',
 };
@@ -12,7 +11,7 @@ export const BEYOND_MANIFESTS: Skipped = {
 function gapOf(snapshot: Snapshot, { kind, query }: ObjectWant, reason: string): Skipped {
   if (snapshot.provenance.origin === 'manifests') return BEYOND_MANIFESTS;
   const holdsSome = snapshot.store(kind.id).select({ namespace: query.namespace }).length > 0;
-  return { what: (holdsSome ? 'Other ' : '') + describeQuery(kind, query), reason };
+  return { code: 'not-in-input', what: (holdsSome ? 'Other ' : '') + describeQuery(kind, query), reason };
 }
 
 /** The source of a snapshot that came from a file: what the file doesn't hold stays unknown. */
@@ -30,7 +29,7 @@ export function closedSource(reason: string): Source {
         snapshot.addObservation({
           probe: probe.id,
           request,
-          gap: isExpected ? { what: probe.what, reason } : undefined,
+          gap: isExpected ? { code: 'not-in-input', what: probe.what, reason } : undefined,
         });
       }
       return Promise.resolve();

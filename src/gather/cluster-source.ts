@@ -1,7 +1,7 @@
+import type { Scope } from '../engine/index.ts';
 import { ApiError } from '../kube/api-error.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { explainFailure } from '../kube/explain-failure.ts';
-import type { Scope } from '../engine/view.ts';
 import { fetchObjects } from './api-objects.ts';
 import type { Source } from './gather.ts';
 import { ObjectReader } from './object-reader.ts';

@@ -1,16 +1,11 @@
+import { describeRef, isKind, matchesSelector } from '../engine/index.ts';
+import type { KubeObject, LabelSelector, Ref, Skipped } from '../engine/index.ts';
+import { Pod, Service, type ContainerStatus } from '../k8s/kinds/index.ts';
+import { allContainers, isReady, podTarget } from '../k8s/pods.ts';
+import { controllerKinds } from '../k8s/workload.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { podPath, type ApiClient } from '../kube/api.ts';
-import type { KubeObject } from '../k8s/kinds/kind.ts';
-import { Service } from '../k8s/kinds/network.ts';
-import { Pod, type ContainerStatus } from '../k8s/kinds/pod.ts';
-import { matchesSelector, type LabelSelector } from '../engine/labels.ts';
-import { allContainers, isReady, podTarget } from '../k8s/pods.ts';
-import { describeRef, type Ref } from '../engine/ref.ts';
-import type { Skipped } from '../engine/report.ts';
-import { ageOf, MINUTE, SECOND } from '../text/time.ts';
-import { UserError } from '../text/user-error.ts';
-import { count, listOf } from '../text/words.ts';
-import { controllerKinds } from '../k8s/workload.ts';
+import { ageOf, count, listOf, MINUTE, SECOND, UserError } from '../text/index.ts';
 import { fetchObjects } from './api-objects.ts';
 
 /** One run of one container. */
@@ -43,7 +38,7 @@ export async function podsOf(
   signal: AbortSignal,
 ): Promise<{ object?: KubeObject; pods: Pod[] }> {
   const { namespace, name } = target;
-  if (target.kind === 'Pod') {
+  if (isKind(target, Pod)) {
     const pods = (await fetchObjects(client, Pod, { namespace, name }, signal)).objects as Pod[];
     return { object: pods[0], pods };
   }
@@ -88,10 +83,10 @@ export function chooseRuns(target: Ref, pods: Pod[], only: string | undefined, n
   const skipped: Skipped[] = [];
   if (started.length === 0) {
     const reason = `${pods.length === 0 ? 'it has no pods' : 'no container has started'}; leave out "logs" to see why`;
-    skipped.push({ what: `The log of ${describeRef(target)}`, reason });
+    skipped.push({ code: 'not-tested', what: `The log of ${describeRef(target)}`, reason });
   } else if (started.length > MOST_PODS) {
     const what = `The logs of ${count(started.length - MOST_PODS, 'more pod')}`;
-    skipped.push({ what, reason: `only ${MOST_PODS} are read, those that are not ready first` });
+    skipped.push({ code: 'limit', what, reason: `only ${MOST_PODS} are read, those that are not ready first` });
   }
   return { runs: started.slice(0, MOST_PODS).flatMap(({ runs }) => runs), skipped };
 }
@@ -101,13 +96,13 @@ export async function* streamLog(
   client: ApiClient,
   { pod, container, previous }: ContainerRun,
   signal: AbortSignal,
-  onFailure: (reason: string) => void,
+  onFailure: (error: ApiError) => void,
 ): AsyncIterable<Uint8Array> {
   const query = { container, previous: previous ? 'true' : undefined, timestamps: 'true' };
   try {
     yield* client.stream(`${podPath(podTarget(pod))}/log`, { query, signal });
   } catch (error) {
     if (!(error instanceof ApiError) || signal.aborted) throw error;
-    onFailure(error.failure === 'forbidden' ? 'forbidden: needs get on pods/log' : error.message);
+    onFailure(error);
   }
 }

@@ -1,6 +1,5 @@
-import { uniqueBy } from '../engine/collections.ts';
-import { queryKey } from '../engine/query.ts';
-import { observationKey, type ObjectWant, type ProbeWant, type Snapshot, type Want } from '../engine/snapshot.ts';
+import { observationKey, queryKey, uniqueBy } from '../engine/index.ts';
+import type { ObjectWant, ProbeWant, Snapshot, Want } from '../engine/index.ts';
 
 /** Where a snapshot gets what it lacks. Each call must settle every want: with what was read, or with a gap. */
 export interface Source {

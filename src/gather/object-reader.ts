@@ -1,12 +1,8 @@
-import { ApiError } from '../kube/api-error.ts';
+import { describeQuery, getOrAdd, queryKey } from '../engine/index.ts';
+import type { Kind, KubeObject, ObjectWant, Query, Scope, Skipped, Snapshot } from '../engine/index.ts';
+import { ApiError, gapOfError } from '../kube/api-error.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { explainFailure } from '../kube/explain-failure.ts';
-import { getOrAdd } from '../engine/collections.ts';
-import type { Kind, KubeObject } from '../k8s/kinds/kind.ts';
-import { describeQuery, queryKey, type Query } from '../engine/query.ts';
-import type { Skipped } from '../engine/report.ts';
-import type { ObjectWant, Snapshot } from '../engine/snapshot.ts';
-import type { Scope } from '../engine/view.ts';
 import { fetchObjects } from './api-objects.ts';
 
 /** Gets the objects of one read, or fails with an ApiError. */
@@ -14,8 +10,7 @@ type Fetch = (want: ObjectWant) => Promise<Iterable<KubeObject>>;
 
 function gapOf(kind: Kind, query: Query, error: ApiError): Skipped {
   const verb = query.name === undefined ? 'list' : 'get';
-  const reason = error.failure === 'forbidden' ? `forbidden: needs ${verb} on ${kind.resource}` : error.message;
-  return { what: describeQuery(kind, query), reason };
+  return gapOfError(describeQuery(kind, query), error, `${verb} on ${kind.resource}`);
 }
 
 /** Reads objects from an API server into a snapshot. */

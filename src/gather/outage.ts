@@ -1,5 +1,5 @@
+import type { Kind } from '../engine/index.ts';
 import { ApiError } from '../kube/api-error.ts';
-import type { Kind } from '../k8s/kinds/kind.ts';
 
 /**
  * Notices that a server has stopped serving, so that each further round of gathering doesn't wait for it anew.

@@ -1,13 +1,11 @@
 import pLimit from 'p-limit';
-import { ApiError } from '../kube/api-error.ts';
+import { allows, crashed } from '../engine/index.ts';
+import type { Observation, ProbeWant, Scope, SkipCode, Snapshot } from '../engine/index.ts';
+import { ApiError, gapOfError } from '../kube/api-error.ts';
 import { explainFailure } from '../kube/explain-failure.ts';
-import { allows } from '../engine/probe.ts';
-import type { Observation, ProbeWant, Snapshot } from '../engine/snapshot.ts';
-import { SECOND } from '../text/time.ts';
-import { messageOf, UserError } from '../text/user-error.ts';
-import type { Scope } from '../engine/view.ts';
 import { runners } from '../probes/index.ts';
 import { NotTested, type ProbeContext } from '../probes/runner.ts';
+import { SECOND, UserError } from '../text/index.ts';
 import type { Outage } from './outage.ts';
 
 const AT_ONCE = 24;
@@ -52,27 +50,30 @@ export class Prober {
     const runner = runners.find((candidate) => candidate.probe === probe);
     if (!runner || this.#context.signal.aborted || !(allows(this.#scope.probe, probe.level) || probe.inClient))
       return {};
-    const notTested = (reason: string) => ({ gap: { what: probe.what, reason } });
-    if (this.#outage?.failure) return notTested(this.#outage.failure.message);
+    const notTested = (code: SkipCode, reason: string) => ({ gap: { code, what: probe.what, reason } });
+    if (this.#outage?.failure) return notTested('failed', this.#outage.failure.message);
     const spent = this.#spent[probe.level];
     const budget = SWEEP_BUDGET[probe.level];
     const used = Math.max(spent.count / budget.count, (spent.ms + elapsedMs) / budget.ms);
     if (this.#scope.sweep && used >= (suspect ? SUSPECT_FACTOR : 1)) {
-      return notTested("some were left out to keep within a sweep's budget; name an object to test it in full");
+      return notTested(
+        'limit',
+        "some were left out to keep within a sweep's budget; name an object to test it in full",
+      );
     }
     spent.count++;
     try {
       return { result: await runner.run(request as never, this.#context) };
     } catch (error) {
       if (error instanceof UserError) throw error;
-      if (error instanceof ApiError && error.failure === 'forbidden')
-        return notTested(`forbidden: needs ${runner.needs}`);
       if (error instanceof ApiError && error.failure === 'unauthorized') {
         const { message, nextStep } = explainFailure(error, this.#context.client);
-        return notTested(`${message}. ${nextStep}`);
+        return notTested('failed', `${message}. ${nextStep}`);
       }
-      if (error instanceof ApiError || error instanceof NotTested) return notTested(error.message);
-      return notTested(`crashed: ${messageOf(error)}`);
+      if (error instanceof NotTested) return notTested('not-tested', error.message);
+      return {
+        gap: error instanceof ApiError ? gapOfError(probe.what, error, runner.needs) : crashed(probe.what, error),
+      };
     }
   }
 }

@@ -1,4 +1,4 @@
-import { isRecord } from '../engine/collections.ts';
+import { isRecord } from '../engine/index.ts';
 
 // Deeper than any field that replicas share, and shallow enough for the stack whatever a file holds.
 const DEEPEST = 16;

@@ -1,10 +1,8 @@
-import { groupBy } from '../engine/collections.ts';
-import { Pod, type PodSpec } from './kinds/pod.ts';
-import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from './kinds/storage.ts';
-import { formatSelector, matchesSelector } from '../engine/labels.ts';
+import { formatSelector, groupBy, matchesSelector, memoized, type View } from '../engine/index.ts';
+import { Pod } from './kinds/index.ts';
+import type { PersistentVolume, PersistentVolumeClaim, PodSpec, StorageClass } from './kinds/index.ts';
 import { hasEnded } from './pods.ts';
 import { parseQuantity } from './quantity.ts';
-import { memoized, type View } from '../engine/view.ts';
 
 export type Volume = NonNullable<PodSpec['volumes']>[number];
 

@@ -1,4 +1,4 @@
-import type { Container, PodTemplate } from './kinds/pod.ts';
+import type { Container, PodTemplate } from './kinds/index.ts';
 import { allContainers } from './pods.ts';
 
 type Path = (string | number)[];

@@ -1,8 +1,7 @@
+import { ageOf, SECOND } from '../text/index.ts';
 import { lastExit, probeAllowance, runTime, type Instance } from './container-state.ts';
 import { lastSeen } from './events.ts';
-import type { Event } from './kinds/cluster.ts';
-import type { ContainerProbe } from './kinds/pod.ts';
-import { ageOf, SECOND } from '../text/time.ts';
+import type { ContainerProbe, Event } from './kinds/index.ts';
 
 /** How far a busy node may be behind in ending a container, and in saying so. */
 const BUSY_NODE = 20 * SECOND;

@@ -1,6 +1,6 @@
-import type { Container, ContainerProbe, ContainerStatus, Pod } from './kinds/pod.ts';
+import { ageOf, MINUTE, SECOND } from '../text/index.ts';
+import type { Container, ContainerProbe, ContainerStatus, Pod } from './kinds/index.ts';
 import { allContainers, containerStatuses, hasEnded } from './pods.ts';
-import { ageOf, MINUTE, SECOND } from '../text/time.ts';
 
 export type Exit = NonNullable<NonNullable<ContainerStatus['state']>['terminated']>;
 

@@ -1,10 +1,6 @@
-import { compareText } from '../engine/collections.ts';
-import { Event } from './kinds/cluster.ts';
-import type { KubeObject } from './kinds/kind.ts';
-import type { Evidence } from '../engine/report.ts';
-import { ageOf, formatDuration } from '../text/time.ts';
-import type { View } from '../engine/view.ts';
-import { clip } from '../text/words.ts';
+import { compareText, type Evidence, type KubeObject, type View } from '../engine/index.ts';
+import { ageOf, clip, formatDuration } from '../text/index.ts';
+import { Event } from './kinds/index.ts';
 
 export function lastSeen(event: Event): string | undefined {
   return event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp;

@@ -1,9 +1,6 @@
-import { groupBy } from '../engine/collections.ts';
-import { conditionOf, type Condition } from './kinds/kind.ts';
-import { CronJob, Job } from './kinds/workloads.ts';
-import type { Ref } from '../engine/ref.ts';
-import { ageOf } from '../text/time.ts';
-import { memoized, type View } from '../engine/view.ts';
+import { groupBy, isKind, memoized, type Ref, type View } from '../engine/index.ts';
+import { ageOf } from '../text/index.ts';
+import { conditionOf, CronJob, Job, type Condition } from './kinds/index.ts';
 import { controllerRefOf } from './workload.ts';
 
 function holding(job: Job, ...types: string[]): Condition | undefined {
@@ -24,7 +21,7 @@ export function isUnfinished(job: Job): boolean {
 
 export function cronJobRefOf(job: Job): Ref | undefined {
   const owner = controllerRefOf(job);
-  return owner?.kind === 'CronJob' ? owner : undefined;
+  return isKind(owner, CronJob) ? owner : undefined;
 }
 
 const jobsByCronJob = memoized((view, namespace: string | undefined) => {

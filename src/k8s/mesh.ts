@@ -1,7 +1,6 @@
-import type { Namespace } from './kinds/cluster.ts';
-import type { PodTemplate } from './kinds/pod.ts';
+import { ref, type Ref } from '../engine/index.ts';
+import { Service, type Namespace, type PodTemplate } from './kinds/index.ts';
 import { allContainers } from './pods.ts';
-import { ref, type Ref } from '../engine/ref.ts';
 
 export interface Mesh {
   name: string;
@@ -15,7 +14,7 @@ export interface Mesh {
 const istio: Mesh = {
   name: 'Istio',
   sidecar: 'istio-proxy',
-  controlPlane: ref('Service', 'istio-system', 'istiod'),
+  controlPlane: ref(Service, 'istio-system', 'istiod'),
   injectedBy({ metadata = {} }, namespace) {
     const { labels = {}, annotations = {} } = metadata;
     const namespaceLabels = namespace?.metadata.labels ?? {};
@@ -33,7 +32,7 @@ const istio: Mesh = {
 const linkerd: Mesh = {
   name: 'Linkerd',
   sidecar: 'linkerd-proxy',
-  controlPlane: ref('Service', 'linkerd', 'linkerd-identity'),
+  controlPlane: ref(Service, 'linkerd', 'linkerd-identity'),
   injectedBy({ metadata }, namespace) {
     const own = metadata?.annotations?.['linkerd.io/inject'];
     const wish = own ?? namespace?.metadata.annotations?.['linkerd.io/inject'];

@@ -1,5 +1,5 @@
-import { uniqueBy } from '../engine/collections.ts';
-import type { Container } from './kinds/pod.ts';
+import { uniqueBy } from '../engine/index.ts';
+import type { Container } from './kinds/index.ts';
 
 /** A host that a container's spec names. */
 export interface NamedHost {

@@ -1,4 +1,4 @@
-import type { Container, PodSpec } from './kinds/pod.ts';
+import type { Container, PodSpec } from './kinds/index.ts';
 import { exact, parseQuantity } from './quantity.ts';
 
 /** Amounts by resource name, in cores, bytes or pieces. */

@@ -1,5 +1,4 @@
-import { conditionOf } from './kinds/kind.ts';
-import type { Container, ContainerStatus, Pod, PodTemplate } from './kinds/pod.ts';
+import { conditionOf, type Container, type ContainerStatus, type Pod, type PodTemplate } from './kinds/index.ts';
 import type { LogRequest } from './probes/reads.ts';
 
 export function isReady(pod: Pod): boolean {

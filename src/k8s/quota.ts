@@ -1,5 +1,4 @@
-import type { LimitRange, ResourceQuota } from './kinds/configuration.ts';
-import type { Container, PodSpec } from './kinds/pod.ts';
+import type { Container, LimitRange, PodSpec, ResourceQuota } from './kinds/index.ts';
 
 /** A request or a limit, as a quota names it. */
 export interface Amount {

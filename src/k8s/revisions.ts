@@ -1,8 +1,5 @@
-import type { KubeObject } from './kinds/kind.ts';
-import type { Pod, PodTemplate } from './kinds/pod.ts';
-import { ControllerRevision, ReplicaSet, type Deployment } from './kinds/workloads.ts';
-import { refOf, sameRef } from '../engine/ref.ts';
-import type { View } from '../engine/view.ts';
+import { refOf, sameRef, type KubeObject, type View } from '../engine/index.ts';
+import { ControllerRevision, ReplicaSet, type Deployment, type Pod, type PodTemplate } from './kinds/index.ts';
 import { controllerRefOf, type Controller } from './workload.ts';
 
 export interface Revision {

@@ -1,4 +1,4 @@
-import type { Pod } from './kinds/pod.ts';
+import type { Pod } from './kinds/index.ts';
 import { isActive, isReady } from './pods.ts';
 import { revisionHash } from './revisions.ts';
 import { desiredPods, type Controller, type Workload } from './workload.ts';

@@ -1,6 +1,6 @@
-import { isRecord, unique } from '../engine/collections.ts';
-import type { PodTemplate } from './kinds/pod.ts';
-import { clip } from '../text/words.ts';
+import { isRecord, unique } from '../engine/index.ts';
+import { clip } from '../text/index.ts';
+import type { PodTemplate } from './kinds/index.ts';
 
 export interface Difference {
   /** "containers[web].image" */

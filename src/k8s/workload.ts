@@ -1,9 +1,6 @@
-import { groupBy, isDefined, uniqueBy } from '../engine/collections.ts';
-import type { Kind, KubeObject } from './kinds/kind.ts';
-import { Pod, type PodTemplate } from './kinds/pod.ts';
-import { DaemonSet, Deployment, Job, ReplicaSet, StatefulSet } from './kinds/workloads.ts';
-import { ref, refKey, refOf, sameRef, type Ref } from '../engine/ref.ts';
-import { memoized, type View } from '../engine/view.ts';
+import { groupBy, isDefined, isKind, memoized, ref, refKey, refOf, sameRef, uniqueBy } from '../engine/index.ts';
+import type { Kind, KubeObject, Ref, View } from '../engine/index.ts';
+import { DaemonSet, Deployment, Job, Pod, refTo, ReplicaSet, StatefulSet, type PodTemplate } from './kinds/index.ts';
 
 export type Controller = Deployment | StatefulSet | DaemonSet | Job | ReplicaSet;
 
@@ -23,17 +20,17 @@ export interface Workload {
 export function controllerRefOf({ metadata }: KubeObject): Ref | undefined {
   const owner = metadata.ownerReferences?.find(({ controller }) => controller);
   // A static pod names its node as its controller.
-  return owner && owner.kind !== 'Node' ? ref(owner.kind, metadata.namespace, owner.name) : undefined;
+  return owner && owner.kind !== 'Node' ? refTo(owner, metadata.namespace) : undefined;
 }
 
 export function ownerOf(view: View, pod: Pod): Ref {
   const owner = controllerRefOf(pod);
-  if (owner?.kind !== 'ReplicaSet') return owner ?? refOf(pod);
+  if (!owner || !isKind(owner, ReplicaSet)) return owner ?? refOf(pod);
   const replicaSet = view.optional(() => view.get(ReplicaSet, owner.namespace, owner.name));
   if (replicaSet) return controllerRefOf(replicaSet) ?? owner;
   // A Deployment names each ReplicaSet after itself and this label.
   const suffix = `-${pod.metadata.labels?.['pod-template-hash'] ?? ''}`;
-  return owner.name.endsWith(suffix) ? ref('Deployment', owner.namespace, owner.name.slice(0, -suffix.length)) : owner;
+  return owner.name.endsWith(suffix) ? ref(Deployment, owner.namespace, owner.name.slice(0, -suffix.length)) : owner;
 }
 
 /** The distinct owners of some pods. */
@@ -51,7 +48,7 @@ const podsByOwner = memoized((view, namespace: string | undefined) => {
 });
 
 export function controllerAt(view: View, target: Ref): Controller | undefined {
-  const kind = controllerKinds.find((candidate) => candidate.kind === target.kind);
+  const kind = controllerKinds.find((candidate) => isKind(target, candidate));
   return kind && view.get(kind, target.namespace, target.name);
 }
 
@@ -63,7 +60,7 @@ function podWorkload(view: View, pod: Pod): Workload {
 
 /** A controller with all its pods; for a pod, its controller with that pod alone. */
 export function workloadAt(view: View, target: Ref): Workload | undefined {
-  if (target.kind === 'Pod') {
+  if (isKind(target, Pod)) {
     const pod = view.get(Pod, target.namespace, target.name);
     return pod && podWorkload(view, pod);
   }

@@ -1,3 +1,5 @@
+import { forbidden, type Skipped } from '../engine/index.ts';
+
 export type ApiFailure =
   | 'unauthorized'
   | 'forbidden'
@@ -23,4 +25,9 @@ export class ApiError extends Error {
     this.failure = failure;
     this.status = status;
   }
+}
+
+/** A failed request, as a report names it. */
+export function gapOfError(what: string, error: ApiError, needs: string): Skipped {
+  return error.failure === 'forbidden' ? forbidden(what, needs) : { code: 'failed', what, reason: error.message };
 }

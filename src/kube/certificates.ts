@@ -1,9 +1,9 @@
 import { X509Certificate } from 'node:crypto';
 import tls from 'node:tls';
-import { messageOf, UserError } from '../text/user-error.ts';
+import { messageOf, UserError } from '../text/index.ts';
 import { textOf } from './fields.ts';
 import { readIfPossible, readNamedFile } from './files.ts';
-import { type Entry, pathIn } from './kubeconfig-file.ts';
+import { pathIn, type Entry } from './kubeconfig-file.ts';
 
 export interface KeyPair {
   cert: string;

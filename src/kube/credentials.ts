@@ -1,4 +1,4 @@
-import { UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
 import { expiryOf, type KeyPair } from './certificates.ts';
 import { fieldsOf, parseJson } from './fields.ts';
 

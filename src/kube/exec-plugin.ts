@@ -1,9 +1,9 @@
 import { dirname, resolve, sep } from 'node:path';
 import { parse } from 'yaml';
-import { UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
 import { checkedKeyPair, readPem } from './certificates.ts';
 import { bearer, type Credential, type Login } from './credentials.ts';
-import { type Fields, fieldsOf, isFields, itemsOf, parseJson, textOf, textsOf } from './fields.ts';
+import { fieldsOf, isFields, itemsOf, parseJson, textOf, textsOf, type Fields } from './fields.ts';
 import { isTrue, readKubeconfigFile } from './kubeconfig-file.ts';
 import type { Target } from './target.ts';
 

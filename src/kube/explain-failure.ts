@@ -1,4 +1,4 @@
-import { UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
 import type { ApiError } from './api-error.ts';
 import type { ApiClient } from './api.ts';
 

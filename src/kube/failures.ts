@@ -1,5 +1,5 @@
 import type { ClientRequest, IncomingHttpHeaders } from 'node:http';
-import { messageOf, UserError } from '../text/user-error.ts';
+import { messageOf, UserError } from '../text/index.ts';
 import { ApiError, type ApiFailure } from './api-error.ts';
 import { codeOf, fieldsOf, parseJson, textOf } from './fields.ts';
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { messageOf, UserError } from '../text/user-error.ts';
+import { messageOf, UserError } from '../text/index.ts';
 import { codeOf } from './fields.ts';
 
 const reasons: Record<string, string> = {

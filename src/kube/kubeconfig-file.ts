@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Document, LineCounter, parseAllDocuments } from 'yaml';
-import { messageOf, UserError } from '../text/user-error.ts';
-import { type Fields, fieldsOf, isFields, itemsOf, textOf } from './fields.ts';
+import { messageOf, UserError } from '../text/index.ts';
+import { fieldsOf, isFields, itemsOf, textOf, type Fields } from './fields.ts';
 import { decodeText, readNamedFile } from './files.ts';
 
 /** A cluster, user or context, with the file that defined it. */

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import type { ConnectionFlags } from './api.ts';
 import { textOf } from './fields.ts';
-import { type Kubeconfig, readKubeconfigFile, sections } from './kubeconfig-file.ts';
+import { readKubeconfigFile, sections, type Kubeconfig } from './kubeconfig-file.ts';
 
 export function kubeconfigPaths(flags: ConnectionFlags, env: NodeJS.ProcessEnv): string[] {
   const home = textOf(env.HOME) ?? homedir();

@@ -1,14 +1,14 @@
 import pLimit from 'p-limit';
-import { UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
 import { ApiError } from './api-error.ts';
-import { bearer, type Credential, Credentials, fixedLogin, tokenExpiry } from './credentials.ts';
-import { type Fields, fieldsOf, textOf } from './fields.ts';
+import { bearer, Credentials, fixedLogin, tokenExpiry, type Credential } from './credentials.ts';
+import { fieldsOf, textOf, type Fields } from './fields.ts';
 import { readKubeconfigFile } from './kubeconfig-file.ts';
 import { requestJson } from './requests.ts';
 import { Router } from './route.ts';
 import { saveTokens } from './save-tokens.ts';
 import type { Target } from './target.ts';
-import { type HttpRequest, Transport } from './transport.ts';
+import { Transport, type HttpRequest } from './transport.ts';
 
 /** Contexts may share a user, and a refresh token often works only once. */
 const oneAtATime = pLimit(1);

@@ -1,5 +1,5 @@
 import { podPath, type ApiClient, type ForwardResult } from './api.ts';
-import { type ChannelRequest, openChannels } from './channels.ts';
+import { openChannels, type ChannelRequest } from './channels.ts';
 import { unlessAborted } from './deadline.ts';
 import type { Transport } from './transport.ts';
 

@@ -1,5 +1,5 @@
 import { BlockList, isIP } from 'node:net';
-import { UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
 import { textOf } from './fields.ts';
 
 export function hostOf(url: URL): string {

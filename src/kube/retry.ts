@@ -1,4 +1,4 @@
-import { type Limits, pause } from './deadline.ts';
+import { pause, type Limits } from './deadline.ts';
 import { ConnectionCut, Refusal } from './failures.ts';
 
 const backoffMs = [50, 150, 450];

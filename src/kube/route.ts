@@ -3,7 +3,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
 import { checkServerIdentity, createSecureContext, type ConnectionOptions, type SecureContext } from 'node:tls';
-import { UserError } from '../text/user-error.ts';
+import { UserError } from '../text/index.ts';
 import { readPem, systemAuthorities, type KeyPair } from './certificates.ts';
 import { textOf } from './fields.ts';
 import { isTrue, type Entry } from './kubeconfig-file.ts';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { messageOf, UserError } from '../text/user-error.ts';
+import { messageOf, UserError } from '../text/index.ts';
 import { cancelled } from './deadline.ts';
 import type { PluginSetting } from './exec-plugin.ts';
 import { codeOf } from './fields.ts';

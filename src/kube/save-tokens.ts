@@ -1,5 +1,5 @@
 import { realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { messageOf, UserError } from '../text/user-error.ts';
+import { messageOf, UserError } from '../text/index.ts';
 import { fieldsOf, itemsOf } from './fields.ts';
 import { parseKubeconfigYaml } from './kubeconfig-file.ts';
 

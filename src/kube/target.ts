@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
-import { nearest } from '../text/nearest.ts';
-import { UserError } from '../text/user-error.ts';
+import { nearest, UserError } from '../text/index.ts';
 import type { ConnectionFlags } from './api.ts';
-import { type Fields, textOf } from './fields.ts';
+import { textOf, type Fields } from './fields.ts';
 import type { Entry, Kubeconfig } from './kubeconfig-file.ts';
 import { kubeconfigPaths, loadKubeconfig } from './kubeconfig.ts';
 import { podAccount } from './pod-account.ts';

@@ -1,15 +1,14 @@
 // Small parts that the table and the rules build their advice from.
 
-import { doctor } from '../fixes/commands.ts';
-import { ref, type Ref } from '../engine/ref.ts';
-import type { Command } from '../engine/report.ts';
+import { doctor, typeAndName, type Command, type Ref } from '../engine/index.ts';
+import { refTo } from '../k8s/kinds/index.ts';
 
 export const SWEEP = doctor(undefined, '-A');
 
 /** From "shop/web" or "web". */
 export function objectNamed(kind: string, name: string): Ref {
   const slash = name.indexOf('/');
-  return ref(kind, name.slice(0, Math.max(slash, 0)), name.slice(slash + 1));
+  return refTo({ kind, name: name.slice(slash + 1) }, name.slice(0, Math.max(slash, 0)));
 }
 
 const COMMANDS: Partial<Record<string, string>> = {
@@ -24,6 +23,6 @@ export function about(kind: string, name: string | undefined): { object?: Ref; c
   const command = COMMANDS[kind];
   if (!name) return { confirm: command ? doctor(undefined, command, '-A') : SWEEP };
   const object = objectNamed(kind, name);
-  const target = command ? [command, object.name] : [`${kind.toLowerCase()}/${object.name}`];
+  const target = command ? [command, object.name] : [typeAndName(object)];
   return { object, confirm: doctor(object.namespace, ...target) };
 }

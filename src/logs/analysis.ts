@@ -1,4 +1,5 @@
-import { ref, type Ref } from '../engine/ref.ts';
+import { ref, type Ref } from '../engine/index.ts';
+import { Pod } from '../k8s/kinds/index.ts';
 import { clean, detach } from './clean.ts';
 import { ContainerLog } from './container-log.ts';
 import type { Diagnosis, Quote } from './diagnosis.ts';
@@ -26,7 +27,7 @@ function podInPrompt(text: string): Ref | undefined {
     '',
   );
   const name = /logs +(?:pods?\/)?([a-z\d][a-z\d.-]*)(?: |$)/.exec(words)?.[1];
-  return name ? ref('Pod', namespace, name) : undefined;
+  return name ? ref(Pod, namespace, name) : undefined;
 }
 
 /** Takes a log line by line. Each container that a prefix names is judged by its own lines. */

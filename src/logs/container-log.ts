@@ -1,4 +1,4 @@
-import { maskCredentials } from '../text/credentials.ts';
+import { maskCredentials } from '../text/index.ts';
 import { rules } from './catalogue.ts';
 import { detach, unescape } from './clean.ts';
 import { CueFinder } from './cue-finder.ts';

@@ -1,5 +1,4 @@
-import type { Ref } from '../engine/ref.ts';
-import type { Command, Confidence, Fix, Severity } from '../engine/report.ts';
+import type { Command, Confidence, Fix, Ref, Severity } from '../engine/index.ts';
 
 /** A line of the log. It is masked and shortened only when it is shown. */
 export interface Quote {

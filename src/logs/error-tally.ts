@@ -1,4 +1,4 @@
-import { maskCredentials } from '../text/credentials.ts';
+import { maskCredentials } from '../text/index.ts';
 import { detach } from './clean.ts';
 import type { Quote } from './diagnosis.ts';
 import { Repeats } from './ending.ts';

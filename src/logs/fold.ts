@@ -1,4 +1,4 @@
-import { count } from '../text/words.ts';
+import { count } from '../text/index.ts';
 import { countOf, type Diagnosis } from './diagnosis.ts';
 
 const RANK = { error: 0, warning: 1, info: 2 };

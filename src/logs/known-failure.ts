@@ -1,5 +1,5 @@
-import type { Explanation } from '../engine/report.ts';
-import { formatDuration, MINUTE, SECOND } from '../text/time.ts';
+import type { Explanation } from '../engine/index.ts';
+import { formatDuration, MINUTE, SECOND } from '../text/index.ts';
 import type { Advice, Diagnosis, Names, Quote } from './diagnosis.ts';
 import { Repeats, secondsAfter, wentOn, type Ending } from './ending.ts';
 import { shapeOf } from './line-facts.ts';

@@ -1,4 +1,4 @@
-import { maskCredentials } from '../text/credentials.ts';
+import { maskCredentials } from '../text/index.ts';
 import type { Quote } from './diagnosis.ts';
 import { unstamped } from './line-facts.ts';
 

@@ -1,7 +1,6 @@
+import type { Skipped } from '../engine/index.ts';
 import { decode, type Mishaps } from '../text/decode.ts';
-import type { Skipped } from '../engine/report.ts';
-import { UserError } from '../text/user-error.ts';
-import { count } from '../text/words.ts';
+import { count, UserError } from '../text/index.ts';
 import { Analysis, type Conclusions } from './analysis.ts';
 import { LINE_LIMIT, LineSplitter } from './lines.ts';
 
@@ -15,7 +14,8 @@ export async function readLog(bytes: AsyncIterable<Uint8Array>, name: string, la
   const skipped: Skipped[] = [];
   const analysis = new Analysis(label);
   const lines = new LineSplitter((text, number, cut) => analysis.read(text, number, cut));
-  const onDamage = () => skipped.push({ what: `The end of ${name}`, reason: 'its gzip data is cut short or damaged' });
+  const onDamage = () =>
+    skipped.push({ code: 'failed', what: `The end of ${name}`, reason: 'its gzip data is cut short or damaged' });
   const refuse: Mishaps['refuse'] = (archive) =>
     archive
       ? new UserError(
@@ -29,6 +29,7 @@ export async function readLog(bytes: AsyncIterable<Uint8Array>, name: string, la
   const { overlong } = lines;
   if (overlong.count > 0) {
     skipped.push({
+      code: 'limit',
       what: `The end of line ${overlong.first}${overlong.count > 1 ? ` and ${count(overlong.count - 1, 'more line')}` : ''} of ${name}`,
       reason: `only the first ${LINE_LIMIT} characters of a line are read`,
     });

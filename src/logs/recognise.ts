@@ -1,7 +1,7 @@
 // Log evidence for the live checks: pure functions over the same rules as `kubectl doctor logs`.
 
-import { maskCredentials } from '../text/credentials.ts';
-import type { Fix } from '../engine/report.ts';
+import type { Fix } from '../engine/index.ts';
+import { maskCredentials } from '../text/index.ts';
 import { Analysis } from './analysis.ts';
 import { clean } from './clean.ts';
 import { countOf, type Diagnosis, type Names } from './diagnosis.ts';

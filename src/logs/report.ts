@@ -1,9 +1,6 @@
-import { uniqueBy } from '../engine/collections.ts';
-import { doctor, withConnection, type Connection } from '../fixes/commands.ts';
-import { maskCredentials } from '../text/credentials.ts';
-import { describeRef, type Ref } from '../engine/ref.ts';
-import type { Command, Finding, Hop, Report, Skipped } from '../engine/report.ts';
-import { count } from '../text/words.ts';
+import { describeRef, doctor, ownKind, typeAndName, uniqueBy, withConnection } from '../engine/index.ts';
+import type { Command, Connection, Finding, Hop, Ref, Report, Skipped } from '../engine/index.ts';
+import { count, maskCredentials } from '../text/index.ts';
 import { SWEEP } from './advice.ts';
 import type { Diagnosis } from './diagnosis.ts';
 import { fold } from './fold.ts';
@@ -24,7 +21,7 @@ const MOST_LISTED = 5;
 
 function confirming({ confirm }: Diagnosis, workload: Ref | undefined): Command {
   if (!workload) return confirm ?? SWEEP;
-  const name = workload.kind === 'Pod' ? workload.name : `${workload.kind.toLowerCase()}/${workload.name}`;
+  const name = workload.kind === 'Pod' ? workload.name : typeAndName(workload);
   if (!confirm) return doctor(workload.namespace, 'pod', name);
   // What can be reached depends on who asks.
   return confirm[2] === 'tcp' ? doctor(workload.namespace, ...confirm.slice(2), '--from', name) : confirm;
@@ -40,7 +37,7 @@ function withoutName(summary: string, object: Ref): string {
 function toFinding(diagnosis: Diagnosis, { name, workload, context = '', connection = [] }: Origin): Finding {
   const { id, severity, confidence, summary, quote, support = [], reasons = [], fixes } = diagnosis;
   const quotes = uniqueBy([quote, ...support], ({ number, source }) => `${number} ${source ?? ''}`);
-  const object = diagnosis.object ?? workload ?? { kind: 'Log', name: name.replace(/^.*[/\\]/, '') };
+  const object = diagnosis.object ?? workload ?? { ...ownKind('Log'), name: name.replace(/^.*[/\\]/, '') };
   const connected = (command: Command) => withConnection(command, connection);
   return {
     id,

@@ -1,4 +1,4 @@
-import type { Explanation } from '../engine/report.ts';
+import type { Explanation } from '../engine/index.ts';
 import type { Diagnosis, Names, Quote } from './diagnosis.ts';
 import type { Ending } from './ending.ts';
 

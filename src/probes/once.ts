@@ -1,4 +1,4 @@
-import { getOrAdd } from '../engine/collections.ts';
+import { getOrAdd } from '../engine/index.ts';
 import type { ProbeContext } from './runner.ts';
 
 /** Shares one piece of work, such as starting a pod, among the probes of a run that ask for it by the same key. */

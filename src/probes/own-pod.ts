@@ -1,11 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
+import { conditionOf, Pod } from '../k8s/kinds/index.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { podPath, type PodAddress } from '../kube/api.ts';
-import { conditionOf } from '../k8s/kinds/kind.ts';
-import { Pod } from '../k8s/kinds/pod.ts';
-import { SECOND } from '../text/time.ts';
-import { clip } from '../text/words.ts';
+import { clip, SECOND } from '../text/index.ts';
 import { NotTested, type ProbeContext } from './runner.ts';
 
 export const OWN_CONTAINER = 'probe';

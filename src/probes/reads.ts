@@ -1,8 +1,8 @@
+import { fieldValue } from '../engine/index.ts';
+import { LOG_TAIL_LINES, logLines, objectNames, podLog, serverVersion } from '../k8s/probes/reads.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { METADATA_LIST, podPath } from '../kube/api.ts';
-import { LOG_TAIL_LINES, logLines, objectNames, podLog, serverVersion } from '../k8s/probes/reads.ts';
-import { fieldValue } from '../engine/query.ts';
-import { SECOND } from '../text/time.ts';
+import { SECOND } from '../text/index.ts';
 import { defineRunner, NotTested } from './runner.ts';
 
 const LOG_TAIL = { tailLines: String(LOG_TAIL_LINES), limitBytes: '1000000' };

@@ -1,5 +1,5 @@
+import type { Probe } from '../engine/index.ts';
 import type { ApiClient } from '../kube/api.ts';
-import type { Probe } from '../engine/probe.ts';
 
 export interface ProbeContext {
   client: ApiClient;

@@ -1,6 +1,6 @@
 import picocolors from 'picocolors';
-import type { Change } from './change.ts';
-import { printable } from '../text/printable.ts';
+import type { Change } from '../engine/index.ts';
+import { printable } from '../text/index.ts';
 import { renderJson } from './data.ts';
 import type { Style } from './style.ts';
 import { findingLines } from './text.ts';

@@ -1,4 +1,4 @@
-import { escapeUnprintable, unicodeEscape } from '../text/printable.ts';
+import { escapeUnprintable, unicodeEscape } from '../text/index.ts';
 
 /** JSON leaves some characters that drive a terminal as they are. Outside strings it has only newlines. */
 function escapeForTerminal(serialized: string): string {

@@ -1,4 +1,4 @@
-import type { Explanation } from '../engine/report.ts';
+import type { Explanation } from '../engine/index.ts';
 import { wrap } from './style.ts';
 
 export type Catalogue = Record<string, readonly Explanation[]>;

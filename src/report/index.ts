@@ -1,4 +1,4 @@
-import type { Report } from '../engine/report.ts';
+import type { Report } from '../engine/index.ts';
 import { renderJson, renderYaml } from './data.ts';
 import { renderJunit } from './junit.ts';
 import { renderMarkdown } from './markdown.ts';

@@ -1,6 +1,5 @@
-import { printable } from '../text/printable.ts';
-import { describeRef } from '../engine/ref.ts';
-import type { Report } from '../engine/report.ts';
+import { describeRef, type Report } from '../engine/index.ts';
+import { printable } from '../text/index.ts';
 import type { Style } from './style.ts';
 import { findingLines } from './text.ts';
 

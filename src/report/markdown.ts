@@ -1,6 +1,5 @@
-import { printable } from '../text/printable.ts';
-import type { Command, Finding, Fix, Report, Table } from '../engine/report.ts';
-import { quoteCommand } from '../text/shell.ts';
+import type { Command, Finding, Fix, Report, Table } from '../engine/index.ts';
+import { printable, quoteCommand } from '../text/index.ts';
 import type { Style } from './style.ts';
 import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines, tally } from './wording.ts';
 

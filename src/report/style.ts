@@ -1,7 +1,6 @@
 import wrapAnsi from 'wrap-ansi';
-import { printable } from '../text/printable.ts';
-import type { Severity } from '../engine/report.ts';
-import type { Shell } from '../text/shell.ts';
+import type { Severity } from '../engine/index.ts';
+import { printable, type Shell } from '../text/index.ts';
 
 /** Where a report is going. */
 export interface Style {

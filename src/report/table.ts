@@ -1,8 +1,7 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
-import { groupBy } from '../engine/collections.ts';
-import { printable } from '../text/printable.ts';
-import type { Table } from '../engine/report.ts';
+import { groupBy, type Table } from '../engine/index.ts';
+import { printable } from '../text/index.ts';
 import { wrap } from './style.ts';
 
 const GAP = '  ';

@@ -1,8 +1,6 @@
 import picocolors from 'picocolors';
-import { doctor } from '../fixes/commands.ts';
-import { printable } from '../text/printable.ts';
-import type { Command, Finding, Fix, Hop, Report } from '../engine/report.ts';
-import { quoteCommand } from '../text/shell.ts';
+import { doctor, type Command, type Finding, type Fix, type Hop, type Report } from '../engine/index.ts';
+import { printable, quoteCommand } from '../text/index.ts';
 import { wrap, type Style } from './style.ts';
 import { renderTable } from './table.ts';
 import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines, tally } from './wording.ts';

@@ -1,7 +1,6 @@
-import { groupBy, unique } from '../engine/collections.ts';
-import { describeRef } from '../engine/ref.ts';
-import type { Finding, Fix, Hop, Report, Severity, Skipped } from '../engine/report.ts';
-import { count, listOf } from '../text/words.ts';
+import { describeRef, groupBy, unique } from '../engine/index.ts';
+import type { Finding, Fix, Hop, Report, Severity, Skipped } from '../engine/index.ts';
+import { count, listOf } from '../text/index.ts';
 
 export const HOP_MARKS: Record<Hop['status'], string> = { ok: '✔', warning: '!', failed: '✖', untested: '-' };
 export const SEVERITY_MARKS: Record<Severity, string> = { error: '✖', warning: '!', info: 'i' };
@@ -20,11 +19,9 @@ export function fixTitle({ summary, risk, commands }: Fix): string {
   return commands.length === 0 && risk === 'safe' ? summary : `${summary} (${risk})`;
 }
 
-const FORBIDDEN = 'forbidden: needs ';
-
 /** "get on pods/log; list on nodes and storageclasses" */
 function permissions(gaps: readonly Skipped[]): string {
-  const needs = unique(gaps.map(({ reason }) => reason.slice(FORBIDDEN.length)));
+  const needs = unique(gaps.map(({ needs = '' }) => needs));
   const byVerbs = groupBy(needs, (need) => need.slice(0, need.lastIndexOf(' ') + 1));
   const resources = (verbs: string, same: string[]) => same.map((need) => need.slice(verbs.length));
   return [...byVerbs].map(([verbs, same]) => verbs + listOf(resources(verbs, same), same.length)).join('; ');
@@ -32,10 +29,10 @@ function permissions(gaps: readonly Skipped[]): string {
 
 /** A line for each reason, and one for all that was forbidden. */
 export function skippedLines(skipped: readonly Skipped[]): string[] {
-  const byReason = groupBy(skipped, ({ reason }) => (reason.startsWith(FORBIDDEN) ? FORBIDDEN : reason));
+  const byReason = groupBy(skipped, ({ needs, reason }) => (needs ? undefined : reason));
   return [...byReason].map(([reason, gaps]) => {
     const what = listOf(unique(gaps.map((gap) => gap.what)), 4);
-    return `${what}: ${reason}${reason === FORBIDDEN ? permissions(gaps) : ''}`;
+    return `${what}: ${reason ?? `forbidden: needs ${permissions(gaps)}`}`;
   });
 }
 

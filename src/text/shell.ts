@@ -1,5 +1,4 @@
 import { escapeUnprintable } from './printable.ts';
-import type { Command } from '../engine/report.ts';
 
 /** `powershell` is Windows PowerShell 5.1, which drops an argument's double quotes unless they are escaped; `pwsh` is 7. */
 export type Shell = 'posix' | 'powershell' | 'pwsh';
@@ -31,6 +30,6 @@ function powerShellWord(word: string, shell: Shell): string {
 }
 
 /** One line that the shell reads back as exactly these arguments. */
-export function quoteCommand(command: Command, shell: Shell): string {
+export function quoteCommand(command: readonly string[], shell: Shell): string {
   return command.map((word) => (shell === 'posix' ? posixWord(word) : powerShellWord(word, shell))).join(' ');
 }

@@ -1,8 +1,6 @@
-import { byHand } from '../fixes/fixes.ts';
-import { Node } from '../k8s/kinds/cluster.ts';
-import { Infrastructure } from '../k8s/kinds/load-balancers.ts';
-import { memoized } from '../engine/view.ts';
-import type { ProposedFix } from '../engine/check.ts';
+import { memoized, type ProposedFix } from '../engine/index.ts';
+import { byHand } from '../fixes/index.ts';
+import { Infrastructure, Node } from '../k8s/kinds/index.ts';
 
 export interface Platform {
   /** As in "this cluster runs on ...". */

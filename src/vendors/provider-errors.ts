@@ -1,4 +1,4 @@
-import type { KnownError } from '../fixes/known-errors.ts';
+import type { KnownError } from '../fixes/index.ts';
 
 const TAG_SUBNETS = [
   'For an internet-facing load balancer, tag a public subnet in each zone kubernetes.io/role/elb=1',

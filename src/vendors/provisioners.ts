@@ -1,6 +1,6 @@
+import { memoized } from '../engine/index.ts';
 import { goesBy, installed, type AddOn } from '../facts/installed.ts';
 import { allContainers } from '../k8s/pods.ts';
-import { memoized } from '../engine/view.ts';
 
 interface Driver {
   /** Its workloads' names or images. */

@@ -1,4 +1,4 @@
-import type { KnownError } from '../fixes/known-errors.ts';
+import type { KnownError } from '../fixes/index.ts';
 
 const cloudAccess: KnownError[] = [
   {

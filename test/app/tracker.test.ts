@@ -2,11 +2,11 @@ import test from 'ava';
 import { crashLoopsIn } from '../../src/app/watch/crash-loops.ts';
 import { obstacles } from '../../src/app/watch/gate.ts';
 import { Tracker } from '../../src/app/watch/tracker.ts';
+import { Snapshot } from '../../src/engine/index.ts';
 import { kindNamed } from '../../src/k8s/kinds/index.ts';
-import { Snapshot } from '../../src/engine/snapshot.ts';
 import { ago, NOW } from '../support/diagnose.ts';
 
-const object = { context: 'prod', kind: 'Deployment', namespace: 'shop', name: 'web' };
+const object = { context: 'prod', apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'shop', name: 'web' };
 const finding = (id, more = {}) => ({
   id,
   object,
@@ -18,7 +18,7 @@ const finding = (id, more = {}) => ({
   ...more,
 });
 const [crash, killed] = [finding('crash'), finding('killed')];
-const loop = (turn, uid = 'a') => ({ loops: new Map([['Deployment/shop/web', new Map([[uid, turn]])]]) });
+const loop = (turn, uid = 'a') => ({ loops: new Map([['Deployment/shop/web apps', new Map([[uid, turn]])]]) });
 
 /** Each step is a second on the clock, its findings, and the rest of a sighting. Gives "SECOND +SUMMARY". */
 function play(...steps) {
@@ -106,7 +106,7 @@ test('a restarted container is on trial until it has outlived its last run, for 
       { kind: 'Pod', metadata: owned('a', 'ReplicaSet', 'web-1'), status },
       { kind: 'ReplicaSet', metadata: owned('web-1', 'Deployment', 'web') },
     );
-    return crashLoopsIn(snapshot).get('Deployment/shop/web')?.get('a');
+    return crashLoopsIn(snapshot).get('Deployment/shop/web apps')?.get('a');
   };
   t.deepEqual([turnAfter(30), turnAfter(40)], ['retrying', undefined]);
 });

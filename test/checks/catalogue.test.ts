@@ -21,7 +21,7 @@ test('no released id has gone', (t) => {
 });
 
 test('every check is registered', (t) => {
-  const defined = textsIn('src/checks').flatMap((text) => [...text.matchAll(/id: '([a-z0-9-]+)',\s+title:/g)]);
+  const defined = textsIn('src').flatMap((text) => [...text.matchAll(/id: '([a-z0-9-]+)',\s+title:/g)]);
   t.true(defined.length >= checks.length);
   t.deepEqual(
     defined.map(([, id]) => id).filter((id) => !ids.includes(id)),

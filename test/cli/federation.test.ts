@@ -8,11 +8,11 @@ import { text } from 'node:stream/consumers';
 import test from 'ava';
 import { chooseContexts } from '../../src/cli/federation/contexts.ts';
 import { run } from '../../src/cli/run.ts';
+import { Snapshot } from '../../src/engine/index.ts';
 import { writeSnapshot } from '../../src/gather/files/write-snapshot.ts';
-import { Ingress } from '../../src/k8s/kinds/routing.ts';
-import { Snapshot } from '../../src/engine/snapshot.ts';
+import { Ingress } from '../../src/k8s/kinds/index.ts';
 import { renderTable } from '../../src/report/table.ts';
-import { ingress, NGINX } from '../federation/fleet.ts';
+import { ingress, NGINX } from '../checks/federation/fleet.ts';
 import { NOW } from '../support/diagnose.ts';
 
 const SIZE = `${NGINX}/proxy-body-size`;

@@ -56,7 +56,12 @@ test('a main kind that may not be read is exit 3, with the permission that it ne
   t.true(inconclusive);
   t.deepEqual(
     skipped.find(({ what }) => what.startsWith('Services')),
-    { what: 'Services in default', reason: 'forbidden: needs list on services' },
+    {
+      code: 'forbidden',
+      what: 'Services in default',
+      reason: 'forbidden: needs list on services',
+      needs: 'list on services',
+    },
   );
 });
 

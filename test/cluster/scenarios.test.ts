@@ -4,6 +4,7 @@ import pLimit from 'p-limit';
 import { eventually, mainCluster, ownsMainCluster, Stage, startCluster } from '../lab/index.ts';
 import type { Cluster, Scenario } from '../lab/index.ts';
 import { play } from '../lab/play.ts';
+import { refuseUnknownKeys } from '../lab/scenario.ts';
 
 async function loadScenarios() {
   const folder = new URL('../scenarios/', import.meta.url);
@@ -12,6 +13,7 @@ async function loadScenarios() {
     const { default: record = {} } = await import(new URL(file, folder).href);
     for (const name of Object.keys(record)) scenarios.push([`${file.slice(0, -3)}: ${name}`, record[name]]);
   }
+  for (const [title, scenario] of scenarios) refuseUnknownKeys(title, scenario);
   const turn = ({ exclusive }: Scenario) => (exclusive === 'first' ? 0 : exclusive ? 2 : 1);
   return scenarios.sort(([, a], [, b]) => turn(a) - turn(b));
 }

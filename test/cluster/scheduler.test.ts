@@ -1,16 +1,20 @@
 import test from 'ava';
 import pLimit from 'p-limit';
 import { fleetFor, mountsOf } from '../../src/checks/scheduling/lib/fleet.ts';
-import { Namespace, Node } from '../../src/k8s/kinds/cluster.ts';
-import { Pod } from '../../src/k8s/kinds/pod.ts';
-import { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../../src/k8s/kinds/storage.ts';
+import { Snapshot, View } from '../../src/engine/index.ts';
+import {
+  Namespace,
+  Node,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Pod,
+  StorageClass,
+} from '../../src/k8s/kinds/index.ts';
 import { nearMisses, place } from '../../src/k8s/scheduling/placement.ts';
 import { statedReasons } from '../../src/k8s/scheduling/scheduler-message.ts';
-import { Snapshot } from '../../src/engine/snapshot.ts';
-import { View } from '../../src/engine/view.ts';
+import { dice, NAMESPACES, Pool } from '../k8s/scheduling/placements.ts';
 import { collectionPath } from '../lab/api.ts';
 import { eventually, object, start, startCluster } from '../lab/index.ts';
-import { dice, NAMESPACES, Pool } from '../k8s/scheduling/placements.ts';
 
 const SEED = process.env.SCHEDULER_SEED ?? '1';
 const POOLS = 24;

@@ -3,8 +3,19 @@ import test from 'ava';
 import pLimit from 'p-limit';
 import { refuse } from '../kube/helpers/servers.ts';
 import { faultProxy, type Exchange, type Fault } from '../lab/fault-proxy.ts';
-import { app, backend, busybox, eventually, ingress, mainCluster, object } from '../lab/index.ts';
-import { openStage, service, Stage, startDoctor } from '../lab/index.ts';
+import {
+  app,
+  backend,
+  busybox,
+  eventually,
+  ingress,
+  mainCluster,
+  object,
+  openStage,
+  service,
+  Stage,
+  startDoctor,
+} from '../lab/index.ts';
 import { rolesFor, userWith } from '../lab/users.ts';
 import { certificateFor, tlsSecret } from '../support/certificate.ts';
 

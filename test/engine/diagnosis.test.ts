@@ -1,20 +1,16 @@
 import test from 'ava';
-import { availabilityOf } from '../../src/engine/check.ts';
 import { Agenda } from '../../src/engine/agenda.ts';
 import { fold } from '../../src/engine/fold.ts';
-import { withConnection } from '../../src/fixes/commands.ts';
-import { Pod } from '../../src/k8s/kinds/pod.ts';
-import { parseSelector } from '../../src/engine/labels.ts';
-import { Snapshot } from '../../src/engine/snapshot.ts';
-import { View } from '../../src/engine/view.ts';
+import { availabilityOf, parseSelector, Snapshot, View, withConnection } from '../../src/engine/index.ts';
+import { Pod } from '../../src/k8s/kinds/index.ts';
 import { ago, diagnose, NOW } from '../support/diagnose.ts';
 import { deployment, listensOn, service, withEndpoints } from '../support/network.ts';
 
-const at = (name) => ({ kind: 'Thing', name });
+const at = (name) => ({ apiVersion: 'v1', kind: 'Thing', name });
 const fault = (name, needs = [], more = {}) => ({
   check: { id: 'broken', aspect: more.aspect ?? 'availability' },
   examined: at(name),
-  dependents: [],
+  outage: [],
   fault: {
     object: at(name),
     severity: 'error',
@@ -66,7 +62,9 @@ const wrongPort = (metadata, options) =>
 
 test('a finding lists what it takes down, and its commands carry the context', (t) => {
   const [{ affects, fixes, verify }] = wrongPort().findings;
-  t.deepEqual(affects, [{ context: 'prod', kind: 'Ingress', namespace: 'shop', name: 'store' }]);
+  t.deepEqual(affects, [
+    { context: 'prod', apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', namespace: 'shop', name: 'store' },
+  ]);
   t.deepEqual(fixes[0].commands[0].slice(0, 5), ['kubectl', '--context', 'prod', '-n', 'shop']);
   t.is(verify.join(' '), 'kubectl doctor svc web -n shop --context prod');
 });

@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { connect } from '../../src/kube/connect.ts';
 import { listContexts } from '../../src/kube/contexts.ts';
 import { chooseProxy } from '../../src/kube/proxy-choice.ts';
-import { UserError } from '../../src/text/user-error.ts';
+import { UserError } from '../../src/text/index.ts';
 import { selfSigned } from './helpers/certificates.ts';
 import { kubeconfig, scratch } from './helpers/kubeconfigs.ts';
 import { serve, serverKeys } from './helpers/servers.ts';

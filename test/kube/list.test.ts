@@ -1,7 +1,7 @@
 import type http from 'node:http';
 import test, { type ExecutionContext } from 'ava';
 import { clientOf } from './helpers/kubeconfigs.ts';
-import { type Handler, queryOf, refuse, serve } from './helpers/servers.ts';
+import { queryOf, refuse, serve, type Handler } from './helpers/servers.ts';
 
 const same = (item: unknown) => item;
 const page = (items: unknown[], next?: string) => ({ items, metadata: { continue: next, resourceVersion: '7' } });

@@ -8,10 +8,10 @@ import { parse } from 'yaml';
 import { ApiError } from '../../src/kube/api-error.ts';
 import { listContexts } from '../../src/kube/contexts.ts';
 import { explainFailure } from '../../src/kube/explain-failure.ts';
-import { UserError } from '../../src/text/user-error.ts';
+import { UserError } from '../../src/text/index.ts';
 import { selfSigned } from './helpers/certificates.ts';
 import { clientOf, scratch, type Setup } from './helpers/kubeconfigs.ts';
-import { type Handler, listen, refuse, serve, serverKeys } from './helpers/servers.ts';
+import { listen, refuse, serve, serverKeys, type Handler } from './helpers/servers.ts';
 
 const apiVersion = 'client.authentication.k8s.io/v1';
 const whoAmI: Handler = (request) =>

@@ -8,7 +8,7 @@ import type { ApiClient } from '../../src/kube/api.ts';
 import { explainFailure } from '../../src/kube/explain-failure.ts';
 import { selfSigned } from './helpers/certificates.ts';
 import { clientOf, type Setup } from './helpers/kubeconfigs.ts';
-import { type Handler, httpProxy, listen, refuse, serve, serverKeys, socksProxy } from './helpers/servers.ts';
+import { httpProxy, listen, refuse, serve, serverKeys, socksProxy, type Handler } from './helpers/servers.ts';
 
 async function against(t: ExecutionContext, handler: Handler, setup?: Setup) {
   const server = await serve(t, handler);

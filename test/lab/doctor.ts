@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Report } from '../../src/engine/report.ts';
+import type { Report } from '../../src/engine/index.ts';
 import { start, type RunOptions } from './process.ts';
 
 export const projectRoot = resolve(import.meta.dirname, '../..');

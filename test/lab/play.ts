@@ -1,6 +1,6 @@
 import type { ExecutionContext } from 'ava';
 import picomatch from 'picomatch';
-import type { Finding } from '../../src/engine/report.ts';
+import type { Finding } from '../../src/engine/index.ts';
 import type { Args, Diagnosis } from './doctor.ts';
 import { eventually, must } from './process.ts';
 import type { Scenario } from './scenario.ts';

@@ -47,3 +47,14 @@ export interface Scenario {
 }
 
 export type Scenarios = Record<string, Scenario>;
+
+// Tests are not type-checked, so a misspelt key would otherwise assert nothing.
+const KEYS =
+  'exclusive peers objects setup settled run rights asTenant finds notes says status check works repair afterFix remains undo'.split(
+    ' ',
+  );
+
+export function refuseUnknownKeys(title: string, scenario: object): void {
+  const unknown = Object.keys(scenario).filter((key) => !KEYS.includes(key));
+  if (unknown.length > 0) throw new Error(`"${title}" has an unknown key: ${unknown.join(', ')}`);
+}

@@ -1,7 +1,7 @@
 import test from 'ava';
+import { describeRef } from '../../src/engine/index.ts';
 import { rules } from '../../src/logs/catalogue.ts';
 import { logExplanations } from '../../src/logs/explanations.ts';
-import { describeRef } from '../../src/engine/ref.ts';
 import { harmless, samples } from './samples.ts';
 import { diagnose, lines } from './support.ts';
 

@@ -1,11 +1,11 @@
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import fc from 'fast-check';
+import { describeRef } from '../../src/engine/index.ts';
 import { rules } from '../../src/logs/catalogue.ts';
 import { CueFinder } from '../../src/logs/cue-finder.ts';
 import { LINE_LIMIT } from '../../src/logs/lines.ts';
-import { describeRef } from '../../src/engine/ref.ts';
-import { UserError } from '../../src/text/user-error.ts';
+import { UserError } from '../../src/text/index.ts';
 import { harmless, samples } from './samples.ts';
 import { diagnose, evidenceOf, lines, times } from './support.ts';
 
@@ -75,7 +75,11 @@ test('a line past the limit is named, and the next one is read', async (t) => {
   const { ids, skipped } = await diagnose(lines('a', 'x'.repeat(3 * LINE_LIMIT), 'exec format error'));
   t.deepEqual(ids, ['log-wrong-architecture']);
   t.deepEqual(skipped, [
-    { what: 'The end of line 2 of app.log', reason: 'only the first 65536 characters of a line are read' },
+    {
+      code: 'limit',
+      what: 'The end of line 2 of app.log',
+      reason: 'only the first 65536 characters of a line are read',
+    },
   ]);
 });
 

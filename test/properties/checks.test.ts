@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import test from 'ava';
 import fc from 'fast-check';
 import { checks, subjects } from '../../src/checks/index.ts';
+import { ref } from '../../src/engine/index.ts';
 import { kindNamed } from '../../src/k8s/kinds/index.ts';
-import { ref } from '../../src/engine/ref.ts';
 import { runners } from '../../src/probes/index.ts';
-import { compare } from '../federation/fleet.ts';
+import { compare } from '../checks/federation/fleet.ts';
 import { diagnose } from '../support/diagnose.ts';
 import { cases, fleets } from './cases.ts';
 import { forEachCase, unlessRefused } from './for-each-case.ts';
@@ -48,9 +48,9 @@ function gapsIn(objects) {
 /** The case's own question, a sweep, or one of its objects by name. */
 function questionsAbout(objects) {
   const named = objects
-    .filter(({ kind }) => subjects.some(({ kinds }) => kinds.includes(kind)))
+    .filter(({ kind }) => subjects.some(({ kinds }) => kinds.some((each) => each.kind === kind)))
     .map(({ kind, metadata: { namespace = 'shop', name } }) => ({
-      target: ref(kind, kindNamed(kind).namespaced ? namespace : undefined, name),
+      target: ref(kindNamed(kind), kindNamed(kind).namespaced ? namespace : undefined, name),
     }));
   const sweeps = [false, true].map((allNamespaces) => ({ target: null, subjects: null, allNamespaces }));
   return fc.oneof(fc.constant({}), fc.constantFrom(...sweeps, ...named));

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { UserError } from '../../src/text/user-error.ts';
+import { UserError } from '../../src/text/index.ts';
 
 // To search further than a quick run does: PROPERTY_SEED=7 PROPERTY_EFFORT=20 npx ava test/properties --timeout 30m
 const SEED = Number(process.env.PROPERTY_SEED ?? 1);

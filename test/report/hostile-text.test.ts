@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import test from 'ava';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { quoteCommand, shellOf } from '../../src/text/shell.ts';
 import { renderers } from '../../src/report/index.ts';
+import { quoteCommand, shellOf } from '../../src/text/index.ts';
 
 const seeded = { seed: 7, numRuns: 150 };
 const style = { width: 80, color: false, shell: 'posix', failing: ['error'] };
@@ -30,7 +30,7 @@ const pieces = [
 const hostile = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(''));
 
 function reportWith(text) {
-  const object = { context: text, kind: 'Service', namespace: text, name: text };
+  const object = { context: text, apiVersion: 'v1', kind: 'Service', namespace: text, name: text };
   const fix = { summary: text, risk: 'safe', commands: [['kubectl', text]], steps: [text], caution: text };
   const finding = {
     ...{
@@ -49,7 +49,7 @@ function reportWith(text) {
   return {
     ...{ schemaVersion: 1, title: text, findings: [finding], ignored: 0 },
     path: [{ label: text, status: 'ok', text }],
-    skipped: [{ what: text, reason: text }],
+    skipped: [{ code: 'failed', what: text, reason: text }],
     appendices: [{ title: text, lines: [text] }],
   };
 }

@@ -1,11 +1,7 @@
 import { channel } from 'node:diagnostics_channel';
-import { subjects } from '../../src/checks/index.ts';
-import { Diagnosis } from '../../src/engine/diagnosis.ts';
+import { catalog } from '../../src/app/catalog.ts';
+import { allows, describeQuery, Diagnosis, ownKind, ref, Snapshot } from '../../src/engine/index.ts';
 import { kindNamed, kinds } from '../../src/k8s/kinds/index.ts';
-import { describeQuery } from '../../src/engine/query.ts';
-import { allows } from '../../src/engine/probe.ts';
-import { ref } from '../../src/engine/ref.ts';
-import { Snapshot } from '../../src/engine/snapshot.ts';
 
 export const NOW = '2030-01-01T12:00:00Z';
 
@@ -15,7 +11,7 @@ export const ago = (seconds) => new Date(Date.parse(NOW) - seconds * 1000).toISO
 function refFrom(text, namespace) {
   const [type, name] = text.split('/');
   const kind = kindNamed(type);
-  return ref(kind?.kind ?? type, kind?.namespaced === false ? undefined : namespace, name);
+  return ref(kind ?? ownKind(type), kind?.namespaced === false ? undefined : namespace, name);
 }
 
 function withDefaults(raw, kind, namespace) {
@@ -30,6 +26,7 @@ function withDefaults(raw, kind, namespace) {
  * - `probes`: by probe id, a function from request to result. Any other probe was not run.
  * - `forbidden`: kinds that may not be read, as "Node", or a function of kind and query.
  * - `probe`, `from` ("pod/client"), `graceMs`, `ignore`, `selector`: as the flags. `origin`: as in a snapshot.
+ * - `catalog`: the kinds and checks to use. `mayCrash`: a check that throws does not fail the test.
  *
  * Returns the report, plus `found` and `notes` as "ID Kind/name", and `wants`: all that was asked for.
  */
@@ -37,6 +34,7 @@ export function diagnose(objects, options = {}) {
   // The property tests listen, and vary each case.
   channel('diagnose').publish({ objects, options });
   const { namespace = 'shop', target, probes = {}, forbidden = [], probe = 'connect', origin = 'cluster' } = options;
+  const using = options.catalog ?? catalog;
   const snapshot = new Snapshot({ origin, context: 'prod', takenAt: NOW });
   const scope = {
     namespace: options.allNamespaces ? undefined : namespace,
@@ -49,9 +47,9 @@ export function diagnose(objects, options = {}) {
   };
   const about = target
     ? { target: typeof target === 'string' ? refFrom(target, namespace) : target }
-    : { subjects: options.subjects ?? subjects, title: 'Everything' };
+    : { subjects: options.subjects ?? using.subjects, title: 'Everything' };
   const connection = [['--context', 'prod']];
-  const diagnosis = new Diagnosis(snapshot, { about, scope, ignore: options.ignore ?? [], connection });
+  const diagnosis = new Diagnosis(snapshot, { about, scope, ignore: options.ignore ?? [], connection }, using);
   const isForbidden = typeof forbidden === 'function' ? forbidden : (kind) => forbidden.includes(kind.kind);
   const held = (kind) =>
     objects
@@ -74,7 +72,11 @@ export function diagnose(objects, options = {}) {
           result: mayRun ? probes[wanted.id]?.(request) : undefined,
         });
       } else if (origin === 'manifests' || isForbidden(kind, query)) {
-        snapshot.addRead({ kind: kind.id, query, gap: { what: describeQuery(kind, query), reason: 'forbidden' } });
+        snapshot.addRead({
+          kind: kind.id,
+          query,
+          gap: { code: 'forbidden', what: describeQuery(kind, query), reason: 'forbidden' },
+        });
       } else {
         const visible = held(kind).filter(({ metadata }) => !isForbidden(kind, { namespace: metadata.namespace }));
         snapshot.addRead({ kind: kind.id, query }, visible);
@@ -83,8 +85,8 @@ export function diagnose(objects, options = {}) {
   }
 
   const { report, ...outcome } = diagnosis.conclude();
-  const crash = report.skipped.find(({ reason }) => reason.startsWith('crashed'));
-  if (crash) throw new Error(`${crash.what} ${crash.reason}`);
+  const crash = report.skipped.find(({ code }) => code === 'crashed');
+  if (crash && !options.mayCrash) throw new Error(`${crash.what} ${crash.reason}`);
   const label = ({ id, object }) => `${id} ${object.kind}/${object.name}`;
   const found = report.findings.filter(({ severity }) => severity !== 'info').map(label);
   const notes = report.findings.filter(({ severity }) => severity === 'info').map(label);

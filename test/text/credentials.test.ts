@@ -1,7 +1,7 @@
 import test from 'ava';
 import fc from 'fast-check';
-import { maskArguments, maskCredentials, maskNamedValue } from '../../src/text/credentials.ts';
-import { Secret } from '../../src/k8s/kinds/secret.ts';
+import { Secret } from '../../src/k8s/kinds/index.ts';
+import { maskArguments, maskCredentials, maskNamedValue } from '../../src/text/index.ts';
 
 const filler = 'a1B2'.repeat(9);
 

@@ -1,12 +1,9 @@
-import { getOrAdd } from '../../engine/collections.ts';
+import { getOrAdd, isKind, refKey, refOf, type Ref, type Snapshot } from '../../engine/index.ts';
 import { runTime } from '../../k8s/container-state.ts';
-import { Pod, type ContainerStatus } from '../../k8s/kinds/pod.ts';
-import type { Job } from '../../k8s/kinds/workloads.ts';
+import { Job, Pod, type ContainerStatus } from '../../k8s/kinds/index.ts';
 import { containerStatuses } from '../../k8s/pods.ts';
-import { refKey, refOf, type Ref } from '../../engine/ref.ts';
-import type { Snapshot } from '../../engine/snapshot.ts';
-import { ageOf, SECOND } from '../../text/time.ts';
 import { controllerRefOf } from '../../k8s/workload.ts';
+import { ageOf, SECOND } from '../../text/index.ts';
 
 /** A busy kubelet may go on calling a container running for this long after it has ended. */
 const STATUS_LAG_MS = 15 * SECOND;
@@ -31,7 +28,7 @@ function turnOfPod(pod: Pod, snapshot: Snapshot, now: number): Turn | undefined 
   if (pod.status?.phase !== 'Failed') return turns.includes('retrying') ? 'retrying' : turns.find(Boolean);
   // A Job tries again in a new pod.
   const owner = controllerRefOf(pod);
-  const job = owner?.kind === 'Job' ? (snapshot.find(owner) as Job | undefined) : undefined;
+  const job = owner && isKind(owner, Job) ? (snapshot.find(owner) as Job | undefined) : undefined;
   return job?.status?.active ? 'retrying' : undefined;
 }
 

@@ -1,12 +1,8 @@
-import { uniqueBy } from '../../engine/collections.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { DaemonSet, Deployment, StatefulSet } from '../../k8s/kinds/workloads.ts';
-import { refKey, type Ref } from '../../engine/ref.ts';
-import type { Finding, Severity, Skipped } from '../../engine/report.ts';
+import { isKind, refKey, uniqueBy } from '../../engine/index.ts';
+import type { Finding, IgnoreRule, Ref, Severity, Skipped, Snapshot } from '../../engine/index.ts';
+import { DaemonSet, Deployment, Pod, StatefulSet } from '../../k8s/kinds/index.ts';
 import { progressOf } from '../../k8s/rollout-progress.ts';
-import type { Snapshot } from '../../engine/snapshot.ts';
 import { controllerKinds, type Controller } from '../../k8s/workload.ts';
-import type { IgnoreRule } from '../../engine/ignore.ts';
 import { isLastResort } from './tracker.ts';
 
 const ROLLOUT_KINDS: readonly string[] = [Pod.id, Deployment.id, StatefulSet.id, DaemonSet.id];
@@ -17,7 +13,7 @@ export function rulesForGate(rules: readonly IgnoreRule[]): IgnoreRule[] {
 }
 
 function isRollingOut(target: Ref, snapshot: Snapshot): boolean {
-  const kind = controllerKinds.find((candidate) => candidate.kind === target.kind);
+  const kind = controllerKinds.find((candidate) => isKind(target, candidate));
   const controller = kind && (snapshot.store(kind.id).get(target.namespace, target.name) as Controller | undefined);
   const progress = controller && progressOf({ ref: target, controller, template: {}, pods: [] });
   return progress !== undefined && (!progress.observed || !progress.rolledOut || progress.ready < progress.desired);

@@ -1,12 +1,8 @@
 import { incomplete } from '../../checks/workload/workload-incomplete.ts';
 import { notReady } from '../../checks/workload/workload-not-ready.ts';
-import type { Change } from '../../report/change.ts';
-import { groupBy } from '../../engine/collections.ts';
-import { refKey } from '../../engine/ref.ts';
-import type { Finding } from '../../engine/report.ts';
-import { MINUTE, SECOND } from '../../text/time.ts';
+import { groupBy, refKey, severityRank, type Change, type Finding } from '../../engine/index.ts';
+import { MINUTE, SECOND } from '../../text/index.ts';
 import type { CrashLoops } from './crash-loops.ts';
-import { severityRank } from '../../engine/rank.ts';
 
 /** Objects that change together reach us apart, so for a moment they may disagree. */
 const SETTLE_MS = 400;

@@ -1,14 +1,11 @@
-import { doctor, kubectlOn, mergePatch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { APIService } from '../../k8s/kinds/cluster.ts';
-import { conditionOf, type Condition } from '../../k8s/kinds/kind.ts';
-import { describeRef, qualifiedName, ref, refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { availabilityOf, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { knownError, quote, type KnownError } from '../../fixes/known-errors.ts';
+import { availabilityOf, describeRef, doctor, fromObject, qualifiedName, ref, refOf } from '../../engine/index.ts';
+import type { ProposedFix } from '../../engine/index.ts';
 import { firstThatHolds, type ReasonFor } from '../../engine/reasons.ts';
-import { backendTrouble, describeCall, isUninstalled, type BackendTrouble, type ServiceAddress } from './lib/backend.ts';
+import { byHand, knownError, kubectlOn, mergePatch, quote, type KnownError } from '../../fixes/index.ts';
+import { conditionOf, Service, type APIService, type Condition } from '../../k8s/kinds/index.ts';
+import { MINUTE } from '../../text/index.ts';
+import { backendTrouble, describeCall, isUninstalled } from './lib/backend.ts';
+import type { BackendTrouble, ServiceAddress } from './lib/backend.ts';
 import { conditionEvidence } from './lib/node-state.ts';
 import { apiServices } from './lib/subjects.ts';
 
@@ -103,7 +100,7 @@ const unavailable: ReasonFor<Unavailable> = {
       evidence: [],
       fixes: [...(fix ? [fix] : []), look],
       dependsOn:
-        trouble?.kind === 'down' ? trouble.dependsOn : trouble ? [] : [availabilityOf(ref('Service', namespace, name))],
+        trouble?.kind === 'down' ? trouble.dependsOn : trouble ? [] : [availabilityOf(ref(Service, namespace, name))],
       passOn: [
         fromObject(`Without it the API ${api.metadata.name} is unavailable, and no namespace can finish being deleted`),
       ],

@@ -1,15 +1,14 @@
+import { defineCheck, fromObject, groupBy, refOf, type Fault, type View } from '../../engine/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
-import type { Namespace } from '../../k8s/kinds/cluster.ts';
+import { refTo, type Namespace } from '../../k8s/kinds/index.ts';
 import { leftovers } from '../../k8s/probes/cluster.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { groupBy } from '../../engine/collections.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
 import { complaint, deletions, isNamespace, remainingResources } from './lib/deletions.ts';
 import { blockingFinalizer, heldByFinalizer, type Held } from './lib/finalizers.ts';
 
 const MOST_RESOURCES = 10;
+
+/** Older snapshots lack the version of what is left over. */
+const versionOf = (resource: string) => (resource.includes('.') ? `${resource.replace(/^.*?\./, '')}/` : 'v1');
 
 /** Objects that one finalizer holds are one finding, on the first of them. Pods have a check of their own. */
 export function faultsOfLeftovers(view: View, namespace: Namespace): Fault[] {
@@ -21,7 +20,7 @@ export function faultsOfLeftovers(view: View, namespace: Namespace): Fault[] {
       deletionTimestamp,
       ...left,
       resource,
-      object: ref(left.kind, name, left.name),
+      object: refTo({ ...left, apiVersion: left.apiVersion ?? versionOf(resource) }, name),
     })),
   );
   return [...groupBy(held.flat(), ({ finalizers }) => blockingFinalizer(finalizers)).values()].flatMap((group) => {

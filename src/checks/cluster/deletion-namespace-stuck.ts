@@ -1,21 +1,13 @@
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { APIService, type Namespace } from '../../k8s/kinds/cluster.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import { ageOf, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { clip, listOf } from '../../text/words.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { quote } from '../../fixes/known-errors.ts';
+import { availabilityOf, defineCheck, fromObject, ref, refOf, type View } from '../../engine/index.ts';
 import type { Verdict } from '../../engine/reasons.ts';
+import { byHand, kubectl, quote } from '../../fixes/index.ts';
+import { APIService, conditionOf, Pod, type Namespace } from '../../k8s/kinds/index.ts';
+import { ageOf, clip, listOf, MINUTE } from '../../text/index.ts';
+import { faultsOfLeftovers } from './deletion-held-by-finalizer.ts';
+import { dependenciesOfStuck, isStuck } from './deletion-pod-stuck.ts';
 import { complaint, deletions, isNamespace, remainingResources } from './lib/deletions.ts';
 import { DELETION_GRACE_MS } from './lib/finalizers.ts';
-import { faultsOfLeftovers } from './deletion-held-by-finalizer.ts';
 import { failedCallIn } from './lib/refused-pods.ts';
-import { dependenciesOfStuck, isStuck } from './deletion-pod-stuck.ts';
 import { callFault } from './webhook-call-failed.ts';
 
 type Blocker = Omit<Verdict, 'confidence'> | undefined;
@@ -37,7 +29,7 @@ function failingApis(view: View, namespace: Namespace): Blocker {
     fixes: [
       byHand(`Have the cluster's administrator mend the APIService ${listOf(names)}, or delete it if it is left over`),
     ],
-    dependsOn: names.map((name) => availabilityOf(ref('APIService', undefined, name))),
+    dependsOn: names.map((name) => availabilityOf(ref(APIService, undefined, name))),
     passOn: [
       fromObject(`the namespace ${namespace.metadata.name} stays Terminating until this API answers or is removed`),
     ],

@@ -1,16 +1,12 @@
-import { kubectl } from '../../fixes/commands.ts';
+import { availabilityOf, defineCheck, fromObject, ref, refOf } from '../../engine/index.ts';
+import type { Dependency, Fault, View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Node } from '../../k8s/kinds/cluster.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { Node, type Pod } from '../../k8s/kinds/index.ts';
 import { containerStatuses, isActive } from '../../k8s/pods.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import { ageOf, formatDuration, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
 import { desiredPods } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type Dependency, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { ageOf, formatDuration, MINUTE } from '../../text/index.ts';
 import { blockingFinalizer, DELETION_GRACE_MS, heldByFinalizer } from './lib/finalizers.ts';
 import { outageOf } from './lib/node-state.ts';
 
@@ -68,7 +64,7 @@ function notStopped(view: View, pod: Pod): Fault {
     dependsOn: node
       ? [
           ...deadNodeOf(view, pod),
-          ...(event?.reason === 'NodeNotReady' ? [availabilityOf(ref('Node', undefined, node))] : []),
+          ...(event?.reason === 'NodeNotReady' ? [availabilityOf(ref(Node, undefined, node))] : []),
         ]
       : [],
   };

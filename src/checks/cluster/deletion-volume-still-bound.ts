@@ -1,10 +1,8 @@
-import { mergePatch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { PersistentVolume, PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
-import { qualifiedName, ref, refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { availabilityOf, defineCheck, fromObject, qualifiedName, ref, refOf } from '../../engine/index.ts';
+import type { ProposedFix } from '../../engine/index.ts';
+import { byHand, mergePatch } from '../../fixes/index.ts';
+import { PersistentVolume, PersistentVolumeClaim } from '../../k8s/kinds/index.ts';
+import { MINUTE } from '../../text/index.ts';
 import { deletions } from './lib/deletions.ts';
 
 export const volumeStillBound = defineCheck({
@@ -19,7 +17,7 @@ export const volumeStillBound = defineCheck({
     const volume = kind === 'PersistentVolume' ? view.get(PersistentVolume, undefined, metadata.name) : undefined;
     if (volume?.status?.phase !== 'Bound') return;
     const { namespace, name = '' } = volume.spec?.claimRef ?? {};
-    const claim = ref('PersistentVolumeClaim', namespace, name);
+    const claim = ref(PersistentVolumeClaim, namespace, name);
     const isClaimGoing = view.optional(() => view.get(PersistentVolumeClaim, namespace, name))?.metadata
       .deletionTimestamp;
     const retain: ProposedFix = {

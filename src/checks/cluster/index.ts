@@ -1,18 +1,18 @@
-import type { Area } from '../../engine/check.ts';
+import type { Area } from '../../engine/index.ts';
 import { apiServiceChecks } from './apiservice-backend-missing.ts';
-import { deletions } from './lib/deletions.ts';
 import { heldByItsFinalizer } from './deletion-held-by-finalizer.ts';
 import { namespaceStuck } from './deletion-namespace-stuck.ts';
-import { nodeNotReady } from './node-not-ready.ts';
-import { nodeUnderPressure } from './node-under-pressure.ts';
-import { podsOnBadNode } from './node-strands-pods.ts';
 import { podStuck, replacementBlocked } from './deletion-pod-stuck.ts';
-import { apiServices, nodes, webhookConfigurations } from './lib/subjects.ts';
 import { volumeStillBound } from './deletion-volume-still-bound.ts';
+import { deletions } from './lib/deletions.ts';
+import { apiServices, nodes, webhookConfigurations } from './lib/subjects.ts';
+import { nodeNotReady } from './node-not-ready.ts';
+import { podsOnBadNode } from './node-strands-pods.ts';
+import { nodeUnderPressure } from './node-under-pressure.ts';
 import { webhookBackendDown, webhookBackendMissing, webhookPortWrong } from './webhook-backend-missing.ts';
 import { webhookBlocksItself } from './webhook-blocks-own-pods.ts';
-import { webhookCallFailed } from './webhook-call-failed.ts';
 import { webhookUntrusted } from './webhook-ca-unusable.ts';
+import { webhookCallFailed } from './webhook-call-failed.ts';
 
 export const clusterArea: Area = {
   subjects: [nodes, webhookConfigurations, apiServices, deletions],

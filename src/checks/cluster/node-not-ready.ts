@@ -1,12 +1,8 @@
-import { kubectl, kubectlOn } from '../../fixes/commands.ts';
-import type { Node } from '../../k8s/kinds/cluster.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
+import { availabilityOf, defineCheck, refOf, type ProposedFix, type Ref, type View } from '../../engine/index.ts';
+import { knownError, kubectl, kubectlOn, quote, type KnownError } from '../../fixes/index.ts';
+import { Pod, type Node } from '../../k8s/kinds/index.ts';
 import { isActive, isReady } from '../../k8s/pods.ts';
-import { refOf, type Ref } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
 import { controllerRefOf } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { knownError, quote, type KnownError } from '../../fixes/known-errors.ts';
 import { conditionEvidence, outageGrace, outageOf } from './lib/node-state.ts';
 import { nodes } from './lib/subjects.ts';
 

@@ -1,17 +1,11 @@
-import { groupBy } from '../../engine/collections.ts';
+import { availabilityOf, defineCheck, fromObject, groupBy, ref, type Fault, type View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand } from '../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Node } from '../../k8s/kinds/cluster.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { Node, type Pod } from '../../k8s/kinds/index.ts';
 import { hasEnded, isReady, notReadySince } from '../../k8s/pods.ts';
-import { ref } from '../../engine/ref.ts';
-import { ageOf, HOUR, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { clip } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { ageOf, clip, HOUR, MINUTE } from '../../text/index.ts';
 import { podNames } from '../workload/lib/trouble.ts';
 import { outageGrace, outageOf, pressuresOn } from './lib/node-state.ts';
 
@@ -75,7 +69,7 @@ export const podsOnBadNode = defineCheck({
       ([node, pods]) => [node, judge(view, workload, node, pods)] as const,
     )) {
       if (!verdict) continue;
-      const object = ref('Node', undefined, name);
+      const object = ref(Node, undefined, name);
       yield {
         object,
         severity: 'error',

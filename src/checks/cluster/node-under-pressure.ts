@@ -1,7 +1,5 @@
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
+import { defineCheck, refOf } from '../../engine/index.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
 import { conditionEvidence, pressuresOn } from './lib/node-state.ts';
 import { nodes } from './lib/subjects.ts';
 

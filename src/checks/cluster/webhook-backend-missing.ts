@@ -1,10 +1,7 @@
-import { doctor, kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { describeRef, qualifiedName, refOf, sameRef } from '../../engine/ref.ts';
-import type { Command } from '../../engine/report.ts';
-import { latest, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { defineCheck, describeRef, doctor, qualifiedName, refOf, sameRef } from '../../engine/index.ts';
+import type { Command, ProposedFix, View } from '../../engine/index.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
+import { latest, MINUTE } from '../../text/index.ts';
 import { describeCall, isUninstalled, type BackendTrouble, type ServiceAddress } from './lib/backend.ts';
 import { retriesAfter } from './lib/refused-pods.ts';
 import { webhookConfigurations } from './lib/subjects.ts';
@@ -16,8 +13,8 @@ import {
   patchHooks,
   readdress,
   webhookFault,
-  type Callers,
 } from './lib/webhooks.ts';
+import type { Callers } from './lib/webhooks.ts';
 
 /** A product's validating and mutating webhooks fail together, and are one finding. Those that refuse requests come first. */
 function alike(view: View, callers: Callers, { service, kind }: BackendTrouble): [Callers, ...Callers[]] {

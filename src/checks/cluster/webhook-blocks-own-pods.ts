@@ -1,8 +1,6 @@
+import { defineCheck, describeRef, fromObject, refOf } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
 import { NAMESPACE_NAME_LABEL } from '../../k8s/network/policy.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
 import { refusedByWebhook } from './lib/refused-pods.ts';
 import { failOpen, failsClosed, patchHooks } from './lib/webhooks.ts';
 

@@ -1,7 +1,7 @@
-import { byHand } from '../../fixes/fixes.ts';
-import type { Webhook, WebhookConfiguration } from '../../k8s/kinds/cluster.ts';
-import { ageOf } from '../../text/time.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { defineCheck, type ProposedFix } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import type { Webhook, WebhookConfiguration } from '../../k8s/kinds/index.ts';
+import { ageOf } from '../../text/index.ts';
 import { webhookConfigurations } from './lib/subjects.ts';
 import { callersIn, failOpen, webhookFault } from './lib/webhooks.ts';
 

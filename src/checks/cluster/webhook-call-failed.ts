@@ -1,11 +1,10 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { knownError, quote, type KnownError } from '../../fixes/known-errors.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { availabilityOf, defineCheck, ref, refOf, type Fault } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, knownError, quote, type KnownError } from '../../fixes/index.ts';
+import { Service } from '../../k8s/kinds/index.ts';
 import { refusedByWebhook, type FailedCall } from './lib/refused-pods.ts';
-import { renewBundle } from './webhook-ca-unusable.ts';
 import { callersIn, failOpen, failsClosed } from './lib/webhooks.ts';
+import { renewBundle } from './webhook-ca-unusable.ts';
 
 const UNTRUSTED = /signed by unknown authority|unable to (?:load root|parse bytes)/;
 /** Objects tell whether these still hold. */
@@ -76,10 +75,9 @@ export function callFault(
     object: refOf(configuration),
     summary,
     fixes: [UNTRUSTED.test(error) ? renewBundle(configuration) : fix, ...failOpen({ configuration, hooks: [hook] })],
-    dependsOn: [
-      refOf(configuration),
-      ...(mayBeItsService ? [ref('Service', service.namespace, service.name)] : []),
-    ].map(availabilityOf),
+    dependsOn: [refOf(configuration), ...(mayBeItsService ? [ref(Service, service.namespace, service.name)] : [])].map(
+      availabilityOf,
+    ),
   };
 }
 

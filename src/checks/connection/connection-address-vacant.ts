@@ -1,11 +1,10 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
+import { attempt, nearEnd } from '../../facts/network/connection.ts';
+import { byHand } from '../../fixes/index.ts';
+import { Service } from '../../k8s/kinds/index.ts';
 import { hostPort } from '../../k8s/network/addresses.ts';
 import { isHeadless, targetOf } from '../../k8s/network/ports.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { attempt, nearEnd } from '../../facts/network/connection.ts';
+import { listOf } from '../../text/index.ts';
 import { connections } from './lib/subject.ts';
 
 export const addressVacant = defineCheck({

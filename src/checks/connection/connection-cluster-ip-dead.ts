@@ -1,18 +1,14 @@
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { hostPort } from '../../k8s/network/addresses.ts';
-import { isReady, notReadySince } from '../../k8s/pods.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import { earliest, latest, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
-import { podNames } from '../../facts/network/port-survey.ts';
+import { availabilityOf, defineCheck, fromObject, fromProbe, ref, refOf } from '../../engine/index.ts';
+import type { ProposedFix, View } from '../../engine/index.ts';
 import { clientName, clientPod, dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
 import { attempt, clusterIPOf, failed, type Connection } from '../../facts/network/connection.ts';
 import { isIsolated } from '../../facts/network/policy-flows.ts';
+import { podNames } from '../../facts/network/port-survey.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { Node, Pod, Service } from '../../k8s/kinds/index.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import { isReady, notReadySince } from '../../k8s/pods.ts';
+import { earliest, latest, MINUTE } from '../../text/index.ts';
 import { connections } from './lib/subject.ts';
 
 const PROXIES = ['kube-proxy', 'cilium'];
@@ -79,7 +75,7 @@ export const clusterIpDead = defineCheck({
     const firstReady = earliest(ends.map(({ pod }) => notReadySince(pod)));
     const mayBeSyncing = !isWholeNode && !handedTo;
     yield {
-      object: isWholeNode ? ref('Node', undefined, node) : refOf(service),
+      object: isWholeNode ? ref(Node, undefined, node) : refOf(service),
       severity: 'error',
       confidence: 'confirmed',
       summary: isWholeNode

@@ -1,23 +1,14 @@
-import { unique } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { hostPort } from '../../k8s/network/addresses.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromProbe } from '../../engine/evidence.ts';
-import { isHeard, listeningOn } from '../../facts/network/listening.ts';
+import { availabilityOf, defineCheck, fromProbe, ref, refOf, unique } from '../../engine/index.ts';
+import type { Fault, View } from '../../engine/index.ts';
 import { clientName, clientPod, OUTCOME_WORDS } from '../../facts/network/client.ts';
-import {
-  attempt,
-  connectionRef,
-  entersFromOutside,
-  failed,
-  farEnd,
-  type Attempt,
-  type Connection,
-} from '../../facts/network/connection.ts';
+import { attempt, connectionRef, entersFromOutside, failed, farEnd } from '../../facts/network/connection.ts';
+import type { Attempt, Connection } from '../../facts/network/connection.ts';
+import { isHeard, listeningOn } from '../../facts/network/listening.ts';
 import { arePoliciesKnown, ownPodIsStranger } from '../../facts/network/policy-flows.ts';
+import { byHand } from '../../fixes/index.ts';
+import { Node } from '../../k8s/kinds/index.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import { listOf } from '../../text/index.ts';
 import { connections } from './lib/subject.ts';
 
 const NOT_EVALUATED =
@@ -38,7 +29,7 @@ function betweenNodes(view: View, { ends }: Attempt): Verdict | undefined {
   if (!isByNode || ends.some(({ outcome }) => outcome === 'refused')) return undefined;
   const from = clientPod(view)?.spec?.nodeName ?? "the client's node";
   return {
-    object: ref('Node', undefined, lost[0] ?? ''),
+    object: ref(Node, undefined, lost[0] ?? ''),
     summary: `Pods on ${listOf(lost)} can't be reached from ${from}, while those on ${listOf(reached)} can`,
     fixes: [
       byHand(
@@ -54,7 +45,7 @@ function atTheEntrance(connection: Connection, { clusterIP }: Attempt, how: stri
   const { service, node, host, port } = connection;
   if (!service || clusterIP !== 'open' || !entersFromOutside(connection)) return undefined;
   return {
-    object: node ? ref('Node', undefined, node) : refOf(service),
+    object: node ? ref(Node, undefined, node) : refOf(service),
     summary: `${node ? 'Node port' : 'The external address'} ${hostPort(host, port)} ${how}, though the cluster IP of Service ${service.metadata.name} answers`,
     fixes: [
       node

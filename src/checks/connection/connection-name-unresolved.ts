@@ -1,18 +1,15 @@
-import { byHand } from '../../fixes/fixes.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
-import { isAddress } from '../../k8s/network/addresses.ts';
-import { clusterDomainOf } from '../../k8s/network/names.ts';
-import { isHeadless } from '../../k8s/network/ports.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { workloadAt } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
-import { editSpec } from '../../fixes/template-edits.ts';
+import { availabilityOf, defineCheck, fromObject, fromProbe, refOf } from '../../engine/index.ts';
+import type { Fault, View } from '../../engine/index.ts';
 import { clientName, clientPod, dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
 import { attempt, clusterIPOf, nameFailed, nearEnd, type Connection } from '../../facts/network/connection.ts';
 import { CLUSTER_DNS, dnsService } from '../../facts/network/dns.ts';
 import { computedBlocks, isIsolated, ownPodIsStranger } from '../../facts/network/policy-flows.ts';
+import { byHand, editSpec } from '../../fixes/index.ts';
+import type { Pod } from '../../k8s/kinds/index.ts';
+import { isAddress } from '../../k8s/network/addresses.ts';
+import { clusterDomainOf } from '../../k8s/network/names.ts';
+import { isHeadless } from '../../k8s/network/ports.ts';
+import { workloadAt } from '../../k8s/workload.ts';
 import { connections } from './lib/subject.ts';
 
 type Verdict = Pick<Fault, 'object' | 'summary' | 'fixes' | 'dependsOn'> & { why?: string };

@@ -1,16 +1,12 @@
-import { only } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
+import { defineCheck, fromObject, only, ref, refOf, type Fault, type View } from '../../engine/index.ts';
+import { attempt, type Connection } from '../../facts/network/connection.ts';
+import { byHand } from '../../fixes/index.ts';
+import { Node, Service } from '../../k8s/kinds/index.ts';
 import { hostPort } from '../../k8s/network/addresses.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
 import { isNodePort, targetOf } from '../../k8s/network/ports.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf } from '../../text/index.ts';
 import { nodesOf, spread } from '../service/service-traffic-policy-local.ts';
-import { attempt, type Connection } from '../../facts/network/connection.ts';
 import { connections } from './lib/subject.ts';
 
 type Verdict = Omit<Fault, 'severity'>;
@@ -41,7 +37,7 @@ function noSuchNodePort(view: View, node: string, { namespace, host, port }: Con
   const meant = confused ?? only(offers);
   const known = offers.map(({ service, nodePort = 0 }) => `${nodePort} (${service.metadata.name})`);
   return {
-    object: meant ? refOf(meant.service) : ref('Node', undefined, node),
+    object: meant ? refOf(meant.service) : ref(Node, undefined, node),
     confidence: 'likely',
     summary: `Port ${port} of ${node} is no Service's node port${meant ? `; this one's is ${meant.nodePort ?? ''}` : ''}`,
     evidence: [fromObject(`node ports in ${namespace}: ${listOf(known, 6) || 'none'}`)],

@@ -1,15 +1,13 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { availabilityOf, defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import { attempt } from '../../facts/network/connection.ts';
+import { isDeaf, listeningOn } from '../../facts/network/listening.ts';
+import { sampleEvidence } from '../../facts/network/port-survey.ts';
+import { byHand } from '../../fixes/index.ts';
 import { applicationPorts, describePort, isHeadless } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
 import { ownerOf } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { isDeaf, listeningOn } from '../../facts/network/listening.ts';
+import { listOf } from '../../text/index.ts';
 import { loopbackFault } from '../service/service-loopback-listener.ts';
-import { sampleEvidence } from '../../facts/network/port-survey.ts';
-import { attempt } from '../../facts/network/connection.ts';
 import { connections } from './lib/subject.ts';
 
 export const podPortClosed = defineCheck({

@@ -1,14 +1,10 @@
-import { only } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { ServicePort } from '../../k8s/kinds/network.ts';
+import { availabilityOf, defineCheck, fromObject, only, refOf } from '../../engine/index.ts';
+import { isHeard, listeningOn } from '../../facts/network/listening.ts';
+import { byHand, offer } from '../../fixes/index.ts';
+import type { ServicePort } from '../../k8s/kinds/index.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
 import { isHeadless, podPortOf, protocolOf, targetOf } from '../../k8s/network/ports.ts';
-import { refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { isHeard, listeningOn } from '../../facts/network/listening.ts';
-import { offer } from '../../fixes/offer-port.ts';
+import { listOf } from '../../text/index.ts';
 import { connections } from './lib/subject.ts';
 
 function describeOffer(port: ServicePort): string {

@@ -1,18 +1,13 @@
-import { only } from '../../engine/collections.ts';
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { hostPort } from '../../k8s/network/addresses.ts';
-import { CLUSTER_DOMAIN } from '../../k8s/network/names.ts';
-import { qualifiedName, type Ref } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { controllerRefOf } from '../../k8s/workload.ts';
-import { addressOf, availabilityOf, defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { addressOf, availabilityOf, defineCheck, fromObject, only, qualifiedName } from '../../engine/index.ts';
+import type { Fault, ProposedFix, Ref, View } from '../../engine/index.ts';
 import { servicesLike } from '../../facts/look-alikes.ts';
 import { attempt, type Connection } from '../../facts/network/connection.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { Pod, Service } from '../../k8s/kinds/index.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import { CLUSTER_DOMAIN } from '../../k8s/network/names.ts';
+import { controllerRefOf } from '../../k8s/workload.ts';
+import { listOf } from '../../text/index.ts';
 import { connections } from './lib/subject.ts';
 
 type Verdict = Omit<Fault, 'object' | 'severity' | 'confidence'>;

@@ -1,10 +1,7 @@
-import { doctor } from '../../fixes/commands.ts';
-import { endpointsOf } from '../../k8s/network/backends.ts';
-import { qualifiedName, refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { availabilityOf, defineCheck, doctor, fromObject, qualifiedName, refOf } from '../../engine/index.ts';
 import { clusterDns } from '../../facts/network/dns.ts';
+import { endpointsOf } from '../../k8s/network/backends.ts';
+import { MINUTE } from '../../text/index.ts';
 
 export const dnsDown = defineCheck({
   id: 'dns-down',

@@ -1,19 +1,19 @@
-import type { Area } from '../../engine/check.ts';
+import type { Area } from '../../engine/index.ts';
+import { clusterDns } from '../../facts/network/dns.ts';
 import { addressVacant } from './connection-address-vacant.ts';
 import { clusterIpDead } from './connection-cluster-ip-dead.ts';
-import { dnsDown } from './dns-down.ts';
-import { clusterDns } from '../../facts/network/dns.ts';
 import { connectionFailed } from './connection-failed.ts';
 import { nameUnresolved } from './connection-name-unresolved.ts';
 import { nodePortClosed } from './connection-node-port-closed.ts';
 import { podPortClosed } from './connection-pod-port-closed.ts';
+import { portNotOffered } from './connection-port-not-offered.ts';
+import { unknownName } from './connection-unknown-name.ts';
+import { dnsDown } from './dns-down.ts';
+import { connections } from './lib/subject.ts';
 import { policyBlocks } from './network-policy-blocks-connection.ts';
 import { policyClosesPort } from './network-policy-closes-port.ts';
 import { policyMistyped } from './network-policy-label-mistyped.ts';
 import { policyOmitsDns } from './network-policy-omits-dns.ts';
-import { portNotOffered } from './connection-port-not-offered.ts';
-import { connections } from './lib/subject.ts';
-import { unknownName } from './connection-unknown-name.ts';
 
 export const connectionArea: Area = {
   subjects: [connections, clusterDns],

@@ -1,22 +1,27 @@
-import { groupBy, isDefined, unique, uniqueBy } from '../../engine/collections.ts';
-import { jsonPatch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { NetworkPolicy } from '../../k8s/kinds/network.ts';
-import { hostPort } from '../../k8s/network/addresses.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { availabilityOf, defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
-import { together } from '../../fixes/combine.ts';
-import { isUnheard, listeningOn } from '../../facts/network/listening.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  fromObject,
+  fromProbe,
+  groupBy,
+  isDefined,
+  refOf,
+  unique,
+  uniqueBy,
+} from '../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import { clientName, OUTCOME_WORDS } from '../../facts/network/client.ts';
 import { attempt, farEnd, type Connection } from '../../facts/network/connection.ts';
+import { isUnheard, listeningOn } from '../../facts/network/listening.ts';
 import { computedBlocks, isEnforced, type Block } from '../../facts/network/policy-flows.ts';
-import { isMeantToPass } from './lib/policy-intent.ts';
 import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
-import { describeSlip, mendSlip, slipBehind } from './lib/policy-slips.ts';
 import { describeRule, whyNotAdmitted } from '../../facts/network/policy-wording.ts';
+import { byHand, jsonPatch, together } from '../../fixes/index.ts';
+import type { NetworkPolicy } from '../../k8s/kinds/index.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import { listOf } from '../../text/index.ts';
+import { isMeantToPass } from './lib/policy-intent.ts';
+import { describeSlip, mendSlip, slipBehind } from './lib/policy-slips.ts';
 import { connections } from './lib/subject.ts';
 
 const MOST_RULES_SHOWN = 4;

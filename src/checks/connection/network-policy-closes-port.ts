@@ -1,18 +1,15 @@
-import { jsonPatch, pointer } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { NetworkPolicy, Service, ServicePort } from '../../k8s/kinds/network.ts';
+import { availabilityOf, defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../engine/index.ts';
+import { isUnheard } from '../../facts/network/listening.ts';
+import { policiesOver } from '../../facts/network/policy-flows.ts';
+import { describeRule } from '../../facts/network/policy-wording.ts';
+import { surveyPorts } from '../../facts/network/port-survey.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand, jsonPatch, pointer } from '../../fixes/index.ts';
+import type { NetworkPolicy, Service, ServicePort } from '../../k8s/kinds/index.ts';
 import { portsInQuestion, readyPods } from '../../k8s/network/backends.ts';
 import { admitsPort, isolating, rulesOf } from '../../k8s/network/policy.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { availabilityOf, defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { isUnheard } from '../../facts/network/listening.ts';
-import { surveyPorts } from '../../facts/network/port-survey.ts';
-import { services } from '../service/lib/subject.ts';
-import { policiesOver } from '../../facts/network/policy-flows.ts';
-import { describeRule } from '../../facts/network/policy-wording.ts';
 
 /** A rule that names the Service's port, where it should name the pod's. */
 function correctPort(policy: NetworkPolicy, port: ServicePort, podPort: number): ProposedFix | undefined {

@@ -1,13 +1,10 @@
-import { unique, uniqueBy } from '../../engine/collections.ts';
+import { defineCheck, fromObject, refOf, unique, uniqueBy } from '../../engine/index.ts';
+import { blocksOf, partyOf } from '../../facts/network/policy-flows.ts';
+import { whyNotAdmitted } from '../../facts/network/policy-wording.ts';
+import { services } from '../../facts/subjects/services.ts';
 import { portsInQuestion, readyPods } from '../../k8s/network/backends.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
-import { refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { services } from '../service/lib/subject.ts';
-import { blocksOf, partyOf } from '../../facts/network/policy-flows.ts';
 import { describeSlip, mendSlip, seesTemplates, slipBehind, slipsIn, sortsOfPod } from './lib/policy-slips.ts';
-import { whyNotAdmitted } from '../../facts/network/policy-wording.ts';
 
 export const policyMistyped = defineCheck({
   id: 'network-policy-label-mistyped',

@@ -1,17 +1,15 @@
-import { jsonPatch } from '../../fixes/commands.ts';
+import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import { blocksOf, lookupBlocksOf, partyOf, policiesOver } from '../../facts/network/policy-flows.ts';
+import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
+import { describeRule } from '../../facts/network/policy-wording.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { jsonPatch } from '../../fixes/index.ts';
 import { portsInQuestion, readyPods } from '../../k8s/network/backends.ts';
 import { isolating, rulesOf, type Rule } from '../../k8s/network/policy.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
-import { refOf } from '../../engine/ref.ts';
 import { ownerOf } from '../../k8s/workload.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { services } from '../service/lib/subject.ts';
-import { blocksOf, lookupBlocksOf, partyOf, policiesOver } from '../../facts/network/policy-flows.ts';
 import { namesService } from './lib/policy-intent.ts';
-import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
 import { sortsOfPod } from './lib/policy-slips.ts';
-import { describeRule } from '../../facts/network/policy-wording.ts';
 
 /** Such a rule may be for a cache on the node, whose address can't be known here. */
 const mayBeForDns = ({ peers, ports }: Rule) =>

@@ -1,6 +1,5 @@
+import { defineCheck, fromObject } from '../../engine/index.ts';
 import { lastGoodRevision, mayBeMigrated } from '../../k8s/helm/releases.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
 import { readinessOf } from './lib/readiness.ts';
 import { describeRevision, stateOf, waitEvidence } from './lib/release-state.ts';
 import { releases } from './lib/release.ts';

@@ -1,7 +1,6 @@
+import { defineCheck, fromObject } from '../../engine/index.ts';
 import { isUnderWay } from '../../k8s/helm/releases.ts';
-import { ageOf, HOUR, MINUTE } from '../../text/time.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { ageOf, HOUR, MINUTE } from '../../text/index.ts';
 import { readinessOf } from './lib/readiness.ts';
 import { describeRevision, stateOf, waitEvidence } from './lib/release-state.ts';
 import { releases } from './lib/release.ts';

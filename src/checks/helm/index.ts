@@ -1,9 +1,10 @@
-import type { Area } from '../../engine/check.ts';
-import { installerWaiting } from './installer-waiting.ts';
-import { overviews } from './lib/overview.ts';
+import type { Area } from '../../engine/index.ts';
 import { releaseFailed } from './helm-release-failed.ts';
 import { releaseStuck } from './helm-release-stuck.ts';
+import { installerWaiting } from './installer-waiting.ts';
+import { overviews } from './lib/overview.ts';
 import { releases } from './lib/release.ts';
+import { tillers } from './lib/tiller.ts';
 import { tillerCallerForbidden } from './tiller-caller-forbidden.ts';
 import { tillerDown } from './tiller-down.ts';
 import { tillerElsewhere } from './tiller-elsewhere.ts';
@@ -13,7 +14,6 @@ import { tillerForwardFailed } from './tiller-forward-failed.ts';
 import { tillerForwardRefused } from './tiller-forward-refused.ts';
 import { tillerOpen } from './tiller-open.ts';
 import { tillerVersionBad } from './tiller-version-bad.ts';
-import { tillers } from './lib/tiller.ts';
 
 export const helmArea: Area = {
   subjects: [tillers, releases, overviews],

@@ -1,17 +1,13 @@
-import { unfinishedStep } from '../../logs/recognise.ts';
+import { defineCheck, describeRef, fromLog, isKind, refOf, sameRef, type View } from '../../engine/index.ts';
 import { installed } from '../../facts/installed.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
 import { failureOf } from '../../k8s/jobs.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
-import { PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
+import { DaemonSet, PersistentVolumeClaim, type Pod } from '../../k8s/kinds/index.ts';
 import { containerStatuses, isActive, podTarget } from '../../k8s/pods.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
-import { describeRef, refOf, sameRef } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
 import { controllersIn, type Workload } from '../../k8s/workload.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromLog } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { unfinishedStep } from '../../logs/recognise.ts';
+import { listOf } from '../../text/index.ts';
 import { readinessOf, shortfallOf, type Awaited } from './lib/readiness.ts';
 
 const INSTALLER = /install|ansible|playbook|kubespray|helm|deployer|bootstrap/i;
@@ -33,7 +29,7 @@ function wordsOf(text: string): string[] {
 
 /** Judged by the template alone, so that no other pod's log is read. */
 function installingContainers({ ref, template }: Workload): string[] {
-  if (ref.kind === 'DaemonSet') return [];
+  if (isKind(ref, DaemonSet)) return [];
   return (template.spec?.containers ?? [])
     .filter(({ name, image = '', command = [], args = [] }) => {
       const names = [ref.name, name, image.split('/').at(-1)].join(' ');

@@ -1,6 +1,4 @@
-import { unique } from '../../engine/collections.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { defineCheck, fromObject, fromProbe, unique } from '../../engine/index.ts';
 import { overviews } from './lib/overview.ts';
 import { describeRights, grantToCaller, wholeCluster } from './lib/rights.ts';
 import { callerLacksForTiller, seesPodsOf } from './lib/tiller.ts';

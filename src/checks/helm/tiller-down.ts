@@ -1,15 +1,11 @@
-import { patch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { TILLER_LABELS } from '../../k8s/helm/tiller.ts';
-import { formatLabels, hasLabels } from '../../engine/labels.ts';
-import { describeRef } from '../../engine/ref.ts';
-import type { Evidence } from '../../engine/report.ts';
-import { MINUTE } from '../../text/time.ts';
+import { availabilityOf, defineCheck, describeRef, formatLabels, fromObject, hasLabels } from '../../engine/index.ts';
+import type { Evidence, Fault } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { LAST_IMAGE, RETIRED_REPOSITORY } from './tiller-version-bad.ts';
+import { byHand, patch } from '../../fixes/index.ts';
+import { TILLER_LABELS } from '../../k8s/helm/tiller.ts';
+import { MINUTE } from '../../text/index.ts';
 import { isAskedAbout, seesPodsOf, tillers, type ExaminedTiller } from './lib/tiller.ts';
+import { LAST_IMAGE, RETIRED_REPOSITORY } from './tiller-version-bad.ts';
 
 const CONSEQUENCE = 'Helm 2 finds no ready tiller and can do nothing';
 

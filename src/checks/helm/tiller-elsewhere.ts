@@ -1,10 +1,7 @@
-import { only } from '../../engine/collections.ts';
-import { doctor } from '../../fixes/commands.ts';
+import { defineCheck, doctor, fromObject, only } from '../../engine/index.ts';
 import { TILLER_LABELS, tillerIn, tillerNamespaces } from '../../k8s/helm/tiller.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { Pod } from '../../k8s/kinds/index.ts';
+import { listOf } from '../../text/index.ts';
 import { overviews } from './lib/overview.ts';
 import { wholeCluster } from './lib/rights.ts';
 

@@ -1,13 +1,11 @@
-import { kubectl, kubectlOn } from '../../fixes/commands.ts';
+import { defineCheck, fromLog, fromProbe, type ProposedFix, type View } from '../../engine/index.ts';
+import { kubectl, kubectlOn } from '../../fixes/index.ts';
 import { storageOf, type Tiller } from '../../k8s/helm/tiller.ts';
-import { ServiceAccount } from '../../k8s/kinds/configuration.ts';
+import { ServiceAccount } from '../../k8s/kinds/index.ts';
 import { podTarget } from '../../k8s/pods.ts';
 import { accountMay, type Right } from '../../k8s/probes/helm.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
-import type { View } from '../../engine/view.ts';
-import { clip } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromLog, fromProbe } from '../../engine/evidence.ts';
+import { clip } from '../../text/index.ts';
 import { describeRights } from './lib/rights.ts';
 import { isAskedAbout, tillers } from './lib/tiller.ts';
 

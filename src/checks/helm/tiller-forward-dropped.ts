@@ -1,8 +1,7 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { defineCheck, fromObject, fromProbe } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { TILLER_PORT } from '../../k8s/helm/tiller.ts';
-import { formatDuration, SECOND } from '../../text/time.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { formatDuration, SECOND } from '../../text/index.ts';
 import { wholeCluster } from './lib/rights.ts';
 import { knockAt, tillers, tunnelTo } from './lib/tiller.ts';
 

@@ -1,11 +1,10 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { availabilityOf, defineCheck, fromProbe, ref, type Fault } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { TILLER_PORT } from '../../k8s/helm/tiller.ts';
-import { ref } from '../../engine/ref.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromProbe } from '../../engine/evidence.ts';
+import { Node } from '../../k8s/kinds/index.ts';
 import { wholeCluster } from './lib/rights.ts';
-import { isRefused } from './tiller-forward-refused.ts';
 import { knockAt, tillers, tunnelTo } from './lib/tiller.ts';
+import { isRefused } from './tiller-forward-refused.ts';
 
 interface KnownCause extends Pick<Fault, 'summary' | 'confidence'> {
   sign: RegExp;
@@ -65,7 +64,7 @@ export const tillerForwardFailed = defineCheck({
     if (!tunnel) return;
     const { message = '' } = tunnel;
     const { summary, confidence, isOfNode, fix, step } = CAUSES.find(({ sign }) => sign.test(message)) ?? UNKNOWN_CAUSE;
-    const node = ref('Node', undefined, tiller.pod?.spec?.nodeName ?? '');
+    const node = ref(Node, undefined, tiller.pod?.spec?.nodeName ?? '');
     const failure = fromProbe(`Two port-forwards to tiller on ${TILLER_PORT}, which Helm 2 needs, failed: ${message}`);
     const otherWay = fromProbe(`${TILLER_PORT} is open on the pod's address, but Helm 2 does not go that way`);
     yield {

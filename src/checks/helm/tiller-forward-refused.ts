@@ -1,10 +1,8 @@
-import { patch } from '../../fixes/commands.ts';
-import { isMasked } from '../../text/credentials.ts';
+import { availabilityOf, defineCheck, fromObject, fromProbe, refOf, type ProposedFix } from '../../engine/index.ts';
+import { patch } from '../../fixes/index.ts';
 import { TILLER_PORT, type Tiller } from '../../k8s/helm/tiller.ts';
 import type { Tunnel } from '../../k8s/probes/helm.ts';
-import { refOf } from '../../engine/ref.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { isMasked } from '../../text/index.ts';
 import { knockAt, serviceOf, tillers, tunnelTo } from './lib/tiller.ts';
 
 const EVERY_ADDRESS = `:${TILLER_PORT}`;

@@ -1,9 +1,8 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { listensOnLoopback, TILLER_PORT, usesTls, verifiesClients } from '../../k8s/helm/tiller.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { accountOf } from './tiller-forbidden.ts';
 import { tillers } from './lib/tiller.ts';
+import { accountOf } from './tiller-forbidden.ts';
 
 export const tillerOpen = defineCheck({
   id: 'tiller-open',

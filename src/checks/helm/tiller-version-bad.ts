@@ -1,7 +1,6 @@
-import { kubectlOn } from '../../fixes/commands.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
+import { kubectlOn } from '../../fixes/index.ts';
 import { versionOf } from '../../k8s/helm/tiller.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
 import { tillers } from './lib/tiller.ts';
 
 export const BAD_VERSIONS: Record<string, { flaw: string; mendedIn: string }> = {

@@ -1,12 +1,9 @@
-import type { Gateway } from '../../k8s/kinds/routing.ts';
-import { describeRef, refKey, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { expiryFault, hostFault, malformedFault, missingFault } from './lib/tls/faults.ts';
+import { defineCheck, describeRef, fromObject, refKey, refOf, type Fault, type View } from '../../engine/index.ts';
+import type { Gateway } from '../../k8s/kinds/index.ts';
 import { certificatesOf, type ListenerCertificate } from './lib/gateway/listeners.ts';
 import { grantFix } from './lib/gateway/references.ts';
 import { gateways } from './lib/gateway/subjects.ts';
+import { expiryFault, hostFault, malformedFault, missingFault } from './lib/tls/faults.ts';
 
 export function certificateFault(view: View, gateway: Gateway, use: ListenerCertificate): Fault | undefined {
   if (use.ungranted) {

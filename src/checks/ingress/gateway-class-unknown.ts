@@ -1,13 +1,8 @@
-import { only } from '../../engine/collections.ts';
-import { mergePatch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { GatewayClass } from '../../k8s/kinds/routing.ts';
-import { nearest } from '../../text/nearest.ts';
-import { refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { freshCondition, kubectlName } from './lib/gateway/references.ts';
+import { defineCheck, fromObject, only, refOf, type ProposedFix } from '../../engine/index.ts';
+import { byHand, mergePatch } from '../../fixes/index.ts';
+import { GatewayClass } from '../../k8s/kinds/index.ts';
+import { listOf, nearest } from '../../text/index.ts';
+import { freshCondition } from './lib/gateway/references.ts';
 import { gateways } from './lib/gateway/subjects.ts';
 
 export const gatewayClassUnknown = defineCheck({
@@ -28,7 +23,7 @@ export const gatewayClassUnknown = defineCheck({
       ? {
           summary: `Use the class ${meant}`,
           risk: programmed ? 'disruptive' : 'safe',
-          commands: [mergePatch(kubectlName(gateway), { spec: { gatewayClassName: meant } })],
+          commands: [mergePatch(refOf(gateway), { spec: { gatewayClassName: meant } })],
           change: `set gatewayClassName to ${meant}`,
         }
       : byHand(

@@ -1,7 +1,6 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { refOf } from '../../engine/ref.ts';
-import { clip } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
+import { defineCheck, refOf } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { clip } from '../../text/index.ts';
 import { certificateFault } from './gateway-certificate-invalid.ts';
 import { certificatesOf, complaintAbout } from './lib/gateway/listeners.ts';
 import { conditionEvidence } from './lib/gateway/references.ts';

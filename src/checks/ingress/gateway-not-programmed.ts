@@ -1,13 +1,8 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { GatewayClass, type Gateway } from '../../k8s/kinds/routing.ts';
-import { Deployment } from '../../k8s/kinds/workloads.ts';
-import type { Query } from '../../engine/query.ts';
-import { refOf } from '../../engine/ref.ts';
-import { latest, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { clip } from '../../text/words.ts';
-import { addressOf, availabilityOf, defineCheck, type Dependency } from '../../engine/check.ts';
+import { addressOf, availabilityOf, defineCheck, refOf } from '../../engine/index.ts';
+import type { Dependency, Query, View } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { Deployment, GatewayClass, Service, type Gateway } from '../../k8s/kinds/index.ts';
+import { clip, latest, MINUTE } from '../../text/index.ts';
 import { outageOf } from './lib/gateway/listeners.ts';
 import { conditionEvidence, freshCondition } from './lib/gateway/references.ts';
 import { gateways } from './lib/gateway/subjects.ts';

@@ -1,12 +1,8 @@
-import { only } from '../../engine/collections.ts';
-import { jsonPatch, pointer } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { HTTPRoute } from '../../k8s/kinds/routing.ts';
-import { qualifiedName, refKey, refOf } from '../../engine/ref.ts';
+import { defineCheck, fromObject, only, qualifiedName, refKey, refOf } from '../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import { servicesBehind } from '../../facts/routes.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { byHand, jsonPatch, pointer } from '../../fixes/index.ts';
+import type { HTTPRoute } from '../../k8s/kinds/index.ts';
 import { meantPort, portEvidence, searchService } from './lib/backend-faults.ts';
 import { grantFix } from './lib/gateway/references.ts';
 import { resolvedBackendsOf, type ResolvedBackend } from './lib/gateway/route-backends.ts';

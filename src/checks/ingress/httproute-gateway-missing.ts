@@ -1,12 +1,8 @@
-import { only } from '../../engine/collections.ts';
-import { jsonPatch, pointer } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Gateway } from '../../k8s/kinds/routing.ts';
-import { nearest } from '../../text/nearest.ts';
-import { qualifiedName, refKey, refOf, type Ref } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { defineCheck, fromObject, only, qualifiedName, refKey, refOf } from '../../engine/index.ts';
+import type { ProposedFix, Ref } from '../../engine/index.ts';
+import { byHand, jsonPatch, pointer } from '../../fixes/index.ts';
+import { Gateway } from '../../k8s/kinds/index.ts';
+import { listOf, nearest } from '../../text/index.ts';
 import { attachmentsOf } from './lib/gateway/attachment.ts';
 import { httpRoutes } from './lib/gateway/subjects.ts';
 

@@ -1,9 +1,7 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { qualifiedName, refKey, refOf } from '../../engine/ref.ts';
+import { availabilityOf, defineCheck, qualifiedName, refKey, refOf, type Dependency } from '../../engine/index.ts';
 import { servicesBehind } from '../../facts/routes.ts';
-import { MINUTE } from '../../text/time.ts';
-import { clip } from '../../text/words.ts';
-import { availabilityOf, defineCheck, type Dependency } from '../../engine/check.ts';
+import { byHand } from '../../fixes/index.ts';
+import { clip, MINUTE } from '../../text/index.ts';
 import { attachmentsOf } from './lib/gateway/attachment.ts';
 import { conditionEvidence } from './lib/gateway/references.ts';
 import { httpRoutes } from './lib/gateway/subjects.ts';

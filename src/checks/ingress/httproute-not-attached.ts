@@ -1,16 +1,11 @@
-import { only } from '../../engine/collections.ts';
-import { jsonPatch, kubectl, pointer } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Gateway, HTTPRoute, Listener } from '../../k8s/kinds/routing.ts';
-import { formatSelector } from '../../engine/labels.ts';
-import { nearest } from '../../text/nearest.ts';
+import { defineCheck, describeRef, formatSelector, fromObject, only, ref, refKey, refOf } from '../../engine/index.ts';
+import type { Fault, ProposedFix } from '../../engine/index.ts';
+import { byHand, jsonPatch, kubectl, pointer } from '../../fixes/index.ts';
+import { Namespace, type Gateway, type HTTPRoute, type Listener } from '../../k8s/kinds/index.ts';
 import { NAMESPACE_NAME_LABEL } from '../../k8s/network/policy.ts';
-import { describeRef, ref, refKey, refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf, nearest } from '../../text/index.ts';
 import { admitsHostnames, attachmentsOf, takesHttpRoutes, type Attachment } from './lib/gateway/attachment.ts';
-import { conditionEvidence, kubectlName } from './lib/gateway/references.ts';
+import { conditionEvidence } from './lib/gateway/references.ts';
 import { httpRoutes } from './lib/gateway/subjects.ts';
 
 type Reading = Pick<Fault, 'summary' | 'evidence' | 'fixes'> & Partial<Fault>;
@@ -66,7 +61,7 @@ function admitFix(route: HTTPRoute, gateway: Gateway, listeners: readonly Listen
     return {
       summary: `Also take routes from ${namespace}`,
       risk: 'safe',
-      commands: [jsonPatch(kubectlName(gateway), ...steps)],
+      commands: [jsonPatch(refOf(gateway), ...steps)],
       change,
     };
   }
@@ -84,7 +79,7 @@ function admitFix(route: HTTPRoute, gateway: Gateway, listeners: readonly Listen
     risk: 'disruptive',
     commands: [kubectl(undefined, 'label', 'namespace', namespace, '--overwrite', ...pairs)],
     change: `add the label ${listOf(pairs)}`,
-    target: ref('Namespace', undefined, namespace),
+    target: ref(Namespace, undefined, namespace),
   };
 }
 

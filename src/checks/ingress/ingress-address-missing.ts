@@ -1,16 +1,12 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
-import { addressesOf } from '../../k8s/network/addresses.ts';
-import { describeRef, refOf, type Ref } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { addressOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { controllersOf, isControllerDown } from './lib/controllers.ts';
+import { addressOf, defineCheck, describeRef, fromObject, refOf } from '../../engine/index.ts';
+import type { Fault, Ref, View } from '../../engine/index.ts';
 import { pendingServiceOf, publishedService, type Install } from '../../facts/ingress/installs.ts';
 import { servingOf } from '../../facts/ingress/serving.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
+import { Service, type Ingress } from '../../k8s/kinds/index.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
+import { MINUTE } from '../../text/index.ts';
+import { controllersOf, isControllerDown } from './lib/controllers.ts';
 import { anyFaultOf, ingresses } from './lib/subject.ts';
 
 type Cause = Omit<Fault, 'grace'>;

@@ -1,13 +1,10 @@
-import { unique } from '../../engine/collections.ts';
-import { refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { defineCheck, fromObject, refOf, unique, type ProposedFix } from '../../engine/index.ts';
+import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
+import { listOf } from '../../text/index.ts';
+import { ingressNginx, vendors } from '../../vendors/ingress-controllers.ts';
 import { DECISIVE, EQUIVALENTS } from './lib/annotation-keys.ts';
 import { prefixRead, renameAnnotations, splitKey } from './lib/annotations.ts';
-import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
 import { ingresses } from './lib/subject.ts';
-import { ingressNginx, vendors } from '../../vendors/ingress-controllers.ts';
 
 const ownerOf = (key: string) => vendors.find(({ prefix }) => prefix === splitKey(key)[0]);
 

@@ -1,9 +1,7 @@
-import { refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { OLD_NGINX_PREFIX, renameAnnotations, slipsOf } from './lib/annotations.ts';
+import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import { servingOf } from '../../facts/ingress/serving.ts';
+import { listOf } from '../../text/index.ts';
+import { OLD_NGINX_PREFIX, renameAnnotations, slipsOf } from './lib/annotations.ts';
 import { ingresses } from './lib/subject.ts';
 
 export const annotationMisspelt = defineCheck({

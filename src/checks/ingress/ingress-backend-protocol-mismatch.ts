@@ -1,18 +1,15 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
+import { defineCheck, fromObject, fromProbe, refOf } from '../../engine/index.ts';
+import type { Evidence, Fault, ProposedFix, View } from '../../engine/index.ts';
+import { servingOf } from '../../facts/ingress/serving.ts';
+import { kubectlOn } from '../../fixes/index.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
 import { resolvePort } from '../../k8s/network/ports.ts';
 import { runningContainers } from '../../k8s/pods.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { Evidence } from '../../engine/report.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { traefik } from '../../vendors/ingress-controllers.ts';
 import { askPod, listenerOf, schemeSettingOf, type Listener, type SchemeSetting } from './lib/backend-pods.ts';
 import { backendsOfIngress, type Backend } from './lib/backends.ts';
 import { exchangesOf } from './lib/exchanges.ts';
-import { servingOf } from '../../facts/ingress/serving.ts';
 import { ingresses } from './lib/subject.ts';
-import { traefik } from '../../vendors/ingress-controllers.ts';
 
 const scheme = (tls: boolean) => (tls ? 'HTTPS' : 'plain HTTP');
 

@@ -1,21 +1,15 @@
-import { jsonPatch } from '../../fixes/commands.ts';
-import { Namespace } from '../../k8s/kinds/cluster.ts';
-import { NetworkPolicy } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
-import { formatLabels } from '../../engine/labels.ts';
+import { availabilityOf, defineCheck, describeRef, formatLabels, fromObject, refOf } from '../../engine/index.ts';
+import type { Fault, View } from '../../engine/index.ts';
+import type { Install } from '../../facts/ingress/installs.ts';
+import { jsonPatch } from '../../fixes/index.ts';
+import { Namespace, NetworkPolicy, Pod, type Ingress } from '../../k8s/kinds/index.ts';
 import { blocking, NAMESPACE_NAME_LABEL } from '../../k8s/network/policy.ts';
 import { isReady, podAddresses } from '../../k8s/pods.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf } from '../../text/index.ts';
 import { listenerOf } from './lib/backend-pods.ts';
 import { backendsOfIngress, type Backend } from './lib/backends.ts';
 import { controllersOf } from './lib/controllers.ts';
 import { exchangesOf } from './lib/exchanges.ts';
-import type { Install } from '../../facts/ingress/installs.ts';
 import { ingresses } from './lib/subject.ts';
 
 function judge(view: View, ingress: Ingress, { workload }: Install, backend: Backend): Fault[] {

@@ -1,10 +1,8 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import { addressesOf } from '../../k8s/network/addresses.ts';
-import { refOf } from '../../engine/ref.ts';
-import { CLASS_ANNOTATION } from '../../facts/routes.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
+import { CLASS_ANNOTATION } from '../../facts/routes.ts';
+import { kubectlOn } from '../../fixes/index.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
 import { ingresses } from './lib/subject.ts';
 
 export const classConflict = defineCheck({

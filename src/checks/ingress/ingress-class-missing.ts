@@ -1,10 +1,8 @@
-import { IngressClass } from '../../k8s/kinds/routing.ts';
-import { refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { classEvidence, classFixes } from './lib/class-fixes.ts';
+import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import { isDefaultClass, servingOf } from '../../facts/ingress/serving.ts';
+import { IngressClass } from '../../k8s/kinds/index.ts';
+import { MINUTE } from '../../text/index.ts';
+import { classEvidence, classFixes } from './lib/class-fixes.ts';
 import { ingresses } from './lib/subject.ts';
 
 export const classMissing = defineCheck({

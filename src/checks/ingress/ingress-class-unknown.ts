@@ -1,14 +1,12 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
-import { addressesOf } from '../../k8s/network/addresses.ts';
-import { refOf } from '../../engine/ref.ts';
-import { CLASS_ANNOTATION } from '../../facts/routes.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { classEvidence, classFixes, nearClass } from './lib/class-fixes.ts';
+import { defineCheck, fromObject, refOf, type ProposedFix } from '../../engine/index.ts';
 import { isGke, servingOf } from '../../facts/ingress/serving.ts';
-import { ingresses } from './lib/subject.ts';
+import { CLASS_ANNOTATION } from '../../facts/routes.ts';
+import { kubectlOn } from '../../fixes/index.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
 import { gce } from '../../vendors/ingress-controllers.ts';
+import { classEvidence, classFixes, nearClass } from './lib/class-fixes.ts';
+import { ingresses } from './lib/subject.ts';
 
 function annotateForGke(ingress: Ingress, className: string): ProposedFix {
   return {

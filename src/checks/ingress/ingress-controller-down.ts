@@ -1,11 +1,9 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import { addressesOf } from '../../k8s/network/addresses.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { controllersOf, isControllerDown } from './lib/controllers.ts';
+import { availabilityOf, defineCheck, describeRef, fromObject, refOf, type ProposedFix } from '../../engine/index.ts';
 import { servingOf } from '../../facts/ingress/serving.ts';
+import { kubectlOn } from '../../fixes/index.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
+import { MINUTE } from '../../text/index.ts';
+import { controllersOf, isControllerDown } from './lib/controllers.ts';
 import { ingresses } from './lib/subject.ts';
 
 export const controllerDown = defineCheck({

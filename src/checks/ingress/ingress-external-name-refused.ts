@@ -1,11 +1,9 @@
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { defineCheck, describeRef, fromObject, refOf } from '../../engine/index.ts';
+import { setting, type Install } from '../../facts/ingress/installs.ts';
+import { traefik } from '../../vendors/ingress-controllers.ts';
 import { backendsOfIngress } from './lib/backends.ts';
 import { controllersOf } from './lib/controllers.ts';
-import { setting, type Install } from '../../facts/ingress/installs.ts';
 import { ingresses } from './lib/subject.ts';
-import { traefik } from '../../vendors/ingress-controllers.ts';
 
 const PROVIDER = 'providers.kubernetesingress';
 const ALLOW = `${PROVIDER}.allowExternalNameServices`;

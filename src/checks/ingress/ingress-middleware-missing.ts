@@ -1,17 +1,11 @@
-import { only } from '../../engine/collections.ts';
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { KubeObject } from '../../k8s/kinds/kind.ts';
-import { middlewareKinds } from '../../k8s/kinds/routing.ts';
-import { nearest } from '../../text/nearest.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { defineCheck, fromObject, only, refOf } from '../../engine/index.ts';
+import type { KubeObject, ProposedFix, View } from '../../engine/index.ts';
 import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
-import { ingresses } from './lib/subject.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
+import { middlewareKinds } from '../../k8s/kinds/index.ts';
+import { listOf, nearest } from '../../text/index.ts';
 import { traefik } from '../../vendors/ingress-controllers.ts';
+import { ingresses } from './lib/subject.ts';
 
 const KEY = 'traefik.ingress.kubernetes.io/router.middlewares';
 const PROVIDER = '@kubernetescrd';

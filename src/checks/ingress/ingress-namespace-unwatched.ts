@@ -1,11 +1,9 @@
-import { addressesOf } from '../../k8s/network/addresses.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { isUnwatched } from './lib/controllers.ts';
+import { defineCheck, describeRef, fromObject, refOf } from '../../engine/index.ts';
 import { watchedNamespaces } from '../../facts/ingress/installs.ts';
 import { servingOf } from '../../facts/ingress/serving.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
+import { listOf } from '../../text/index.ts';
+import { isUnwatched } from './lib/controllers.ts';
 import { ingresses } from './lib/subject.ts';
 
 export const namespaceUnwatched = defineCheck({

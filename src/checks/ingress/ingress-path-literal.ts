@@ -1,18 +1,14 @@
-import { jsonPatch, kubectlOn, pointer, type PatchStep } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
-import { refOf } from '../../engine/ref.ts';
+import { defineCheck, fromObject, refOf, type ProposedFix, type View } from '../../engine/index.ts';
+import { servingOf } from '../../facts/ingress/serving.ts';
 import { routesOf, type Route } from '../../facts/routes.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { byHand, jsonPatch, kubectlOn, pointer, type PatchStep } from '../../fixes/index.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
+import { listOf } from '../../text/index.ts';
+import { ingressNginx } from '../../vendors/ingress-controllers.ts';
 import { nginxKey } from './lib/annotations.ts';
 import { visibleIngresses } from './lib/claims.ts';
 import { asPrefix, isPattern, isTakenLiterally } from './lib/patterns.ts';
-import { servingOf } from '../../facts/ingress/serving.ts';
 import { ingresses } from './lib/subject.ts';
-import { ingressNginx } from '../../vendors/ingress-controllers.ts';
 
 function set({ at }: Route, field: string, value: string | undefined): PatchStep {
   return { op: 'add', path: pointer(...at, field), value };

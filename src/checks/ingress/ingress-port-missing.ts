@@ -1,13 +1,10 @@
-import { jsonPatch, pointer } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { refOf } from '../../engine/ref.ts';
+import { defineCheck, fromObject, refOf, type ProposedFix } from '../../engine/index.ts';
+import { servingOf } from '../../facts/ingress/serving.ts';
 import { describeRoute } from '../../facts/routes.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { byHand, jsonPatch, pointer } from '../../fixes/index.ts';
+import { listOf } from '../../text/index.ts';
 import { meantPort, portEvidence } from './lib/backend-faults.ts';
 import { backendsOfIngress, portTargeting } from './lib/backends.ts';
-import { servingOf } from '../../facts/ingress/serving.ts';
 import { ingresses } from './lib/subject.ts';
 
 export const portMissing = defineCheck({

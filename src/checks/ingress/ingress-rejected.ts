@@ -1,11 +1,9 @@
-import { kubectlOn } from '../../fixes/commands.ts';
+import { availabilityOf, defineCheck, refOf, type ProposedFix, type Ref } from '../../engine/index.ts';
+import { kubectlOn } from '../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
-import type { Event } from '../../k8s/kinds/cluster.ts';
+import type { Event } from '../../k8s/kinds/index.ts';
 import { addressesOf } from '../../k8s/network/addresses.ts';
-import { refOf, type Ref } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { clip } from '../../text/words.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
+import { clip, MINUTE } from '../../text/index.ts';
 import { ingresses } from './lib/subject.ts';
 
 const SUCCESS = /^(SuccessfullyReconciled|AddedOrUpdated)/;

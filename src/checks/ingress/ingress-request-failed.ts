@@ -1,16 +1,14 @@
-import { kubectl, kubectlOn } from '../../fixes/commands.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
-import { refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { availabilityOf, defineCheck, type Dependency, type ProposedFix } from '../../engine/check.ts';
-import { fromProbe } from '../../engine/evidence.ts';
+import { availabilityOf, defineCheck, fromProbe, refOf, typeAndName } from '../../engine/index.ts';
+import type { Dependency, ProposedFix, View } from '../../engine/index.ts';
+import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
+import { kubectl, kubectlOn } from '../../fixes/index.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
+import { MINUTE } from '../../text/index.ts';
+import { traefik } from '../../vendors/ingress-controllers.ts';
 import { slipsOf } from './lib/annotations.ts';
 import { controllersOf } from './lib/controllers.ts';
 import { describeExchange, exchangesOf, urlOf, type Exchange } from './lib/exchanges.ts';
-import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
 import { ingresses } from './lib/subject.ts';
-import { traefik } from '../../vendors/ingress-controllers.ts';
 import { verdictOn, type Verdict } from './lib/verdict.ts';
 
 const TRAEFIK_TLS = 'traefik.ingress.kubernetes.io/router.tls';
@@ -34,9 +32,7 @@ const READINGS = {
 function fixesFor(view: View, ingress: Ingress, { request }: Exchange, fault: keyof typeof READINGS): ProposedFix[] {
   const [install] = controllersOf(view, ingress);
   const controller = install && (fault === 'no-route' || fault === 'unreachable') ? refOf(install.workload) : undefined;
-  const commands = controller
-    ? [kubectl(controller.namespace, 'logs', `${controller.kind.toLowerCase()}/${controller.name}`, '--tail=100')]
-    : [];
+  const commands = controller ? [kubectl(controller.namespace, 'logs', typeAndName(controller), '--tail=100')] : [];
   const look: ProposedFix = { summary: 'Find the cause', risk: 'safe', commands, steps: [READINGS[fault].step] };
   const lacksTlsRouter =
     servingOf(view, ingress).vendor === traefik && request.tls && !annotationOf(ingress, TRAEFIK_TLS);

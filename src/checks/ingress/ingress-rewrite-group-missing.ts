@@ -1,14 +1,12 @@
-import { jsonPatch, pointer } from '../../fixes/commands.ts';
-import { refOf } from '../../engine/ref.ts';
+import { defineCheck, fromObject, refOf, type ProposedFix } from '../../engine/index.ts';
+import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
 import { routesOf } from '../../facts/routes.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { jsonPatch, pointer } from '../../fixes/index.ts';
+import { listOf } from '../../text/index.ts';
+import { ingressNginx } from '../../vendors/ingress-controllers.ts';
 import { nginxKey } from './lib/annotations.ts';
 import { isPattern, missingGroup } from './lib/patterns.ts';
-import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
 import { ingresses } from './lib/subject.ts';
-import { ingressNginx } from '../../vendors/ingress-controllers.ts';
 
 /** The path with the rest of the URL captured as that group. */
 function capturing(path: string, group: number | undefined): string | undefined {

@@ -1,16 +1,12 @@
-import { groupBy, unique } from '../../engine/collections.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
-import { addressesOf } from '../../k8s/network/addresses.ts';
-import { describeRef, refKey, refOf } from '../../engine/ref.ts';
-import { describeRoute } from '../../facts/routes.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { claimIndex, claimKey, claimsOf, type Claim } from './lib/claims.ts';
+import { defineCheck, describeRef, fromObject, groupBy, refKey, refOf, unique, type View } from '../../engine/index.ts';
 import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
-import { ingresses } from './lib/subject.ts';
+import { describeRoute } from '../../facts/routes.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
+import { listOf } from '../../text/index.ts';
 import type { Vendor } from '../../vendors/ingress-controllers.ts';
+import { claimIndex, claimKey, claimsOf, type Claim } from './lib/claims.ts';
+import { ingresses } from './lib/subject.ts';
 
 const MERGEABLE = 'nginx.org/mergeable-ingress-type';
 

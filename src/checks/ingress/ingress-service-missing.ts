@@ -1,11 +1,7 @@
-import { groupBy } from '../../engine/collections.ts';
-import { jsonPatch, pointer } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { refOf } from '../../engine/ref.ts';
+import { defineCheck, fromObject, groupBy, refOf, type ProposedFix } from '../../engine/index.ts';
 import { describeRoute, servicesBehind } from '../../facts/routes.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { byHand, jsonPatch, pointer } from '../../fixes/index.ts';
+import { listOf } from '../../text/index.ts';
 import { searchService } from './lib/backend-faults.ts';
 import { backendsOfIngress } from './lib/backends.ts';
 import { ingresses } from './lib/subject.ts';

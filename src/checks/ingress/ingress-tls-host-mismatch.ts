@@ -1,4 +1,4 @@
-import { defineCheck } from '../../engine/check.ts';
+import { defineCheck } from '../../engine/index.ts';
 import { ingresses } from './lib/subject.ts';
 import { hostFault } from './lib/tls/faults.ts';
 import { tlsUsesOf, uncoveredHosts } from './lib/tls/uses.ts';

@@ -1,11 +1,7 @@
+import { defineCheck, fromObject, only, refOf } from '../../engine/index.ts';
+import { jsonPatch, pointer } from '../../fixes/index.ts';
 import { covers, matchesHost } from '../../k8s/certificates.ts';
-import { only } from '../../engine/collections.ts';
-import { jsonPatch, pointer } from '../../fixes/commands.ts';
-import { isNear } from '../../text/nearest.ts';
-import { refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { isNear, listOf } from '../../text/index.ts';
 import { ingresses } from './lib/subject.ts';
 import { leafOf, ruleHosts, tlsUsesOf } from './lib/tls/uses.ts';
 

@@ -1,4 +1,4 @@
-import { defineCheck } from '../../engine/check.ts';
+import { defineCheck } from '../../engine/index.ts';
 import { ingresses } from './lib/subject.ts';
 import { malformedFault } from './lib/tls/faults.ts';
 import { tlsUsesOf } from './lib/tls/uses.ts';

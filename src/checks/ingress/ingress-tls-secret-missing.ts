@@ -1,14 +1,10 @@
+import { defineCheck, fromObject, fromProbe, refOf, type Evidence, type View } from '../../engine/index.ts';
+import { setting } from '../../facts/ingress/installs.ts';
 import { covers } from '../../k8s/certificates.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { Evidence } from '../../engine/report.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
 import { slipsOf } from './lib/annotations.ts';
 import { controllersOf } from './lib/controllers.ts';
 import { exchangesOf } from './lib/exchanges.ts';
-import { setting } from '../../facts/ingress/installs.ts';
 import { ingresses } from './lib/subject.ts';
 import { missingFault } from './lib/tls/faults.ts';
 import { tlsUsesOf, type TlsUse } from './lib/tls/uses.ts';

@@ -1,12 +1,9 @@
-import { covers } from '../../k8s/certificates.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { listOf } from '../../text/words.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
-import { exchangesOf } from './lib/exchanges.ts';
+import { availabilityOf, defineCheck, fromObject, fromProbe, refOf } from '../../engine/index.ts';
 import { servingOf } from '../../facts/ingress/serving.ts';
+import { byHand } from '../../fixes/index.ts';
+import { covers } from '../../k8s/certificates.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
+import { exchangesOf } from './lib/exchanges.ts';
 import { ingresses } from './lib/subject.ts';
 import { defectOf, validityOf } from './lib/tls/defects.ts';
 import { leafOf, tlsUsesOf } from './lib/tls/uses.ts';

@@ -1,15 +1,15 @@
-import type { Area } from '../../engine/check.ts';
+import type { Area } from '../../engine/index.ts';
+import { addressChecks } from './lib/reason.ts';
 import { addressUnavailable } from './load-balancer-address-unavailable.ts';
 import { classUnclaimed } from './load-balancer-class-unclaimed.ts';
 import { loadBalancerControllerDown } from './load-balancer-controller-down.ts';
 import { hostPortTaken } from './load-balancer-host-port-taken.ts';
 import { notAdvertised } from './load-balancer-not-advertised.ts';
 import { notImplemented } from './load-balancer-not-implemented.ts';
+import { unanswered } from './load-balancer-pending.ts';
 import { poolExhausted } from './load-balancer-pool-exhausted.ts';
 import { poolMissing } from './load-balancer-pool-missing.ts';
 import { providerError } from './load-balancer-provider-error.ts';
-import { addressChecks } from './lib/reason.ts';
-import { unanswered } from './load-balancer-pending.ts';
 
 export const loadBalancerArea: Area = {
   subjects: [],

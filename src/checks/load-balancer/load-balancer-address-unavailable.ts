@@ -1,13 +1,8 @@
+import { fromObject, qualifiedName, refOf, type ProposedFix, type View } from '../../engine/index.ts';
+import { byHand, mergePatch } from '../../fixes/index.ts';
 import { parseRange } from '../../k8s/address-range.ts';
-import { mergePatch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { IPAddressPool } from '../../k8s/kinds/load-balancers.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
-import { qualifiedName, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import type { IPAddressPool, Service } from '../../k8s/kinds/index.ts';
+import { listOf } from '../../text/index.ts';
 import {
   admits,
   describePool,

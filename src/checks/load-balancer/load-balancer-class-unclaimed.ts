@@ -1,17 +1,18 @@
-import { only, unique } from '../../engine/collections.ts';
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { nearest } from '../../text/nearest.ts';
-import { refOf } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { fromObject, only, refOf, unique } from '../../engine/index.ts';
 import type { Verdict } from '../../engine/reasons.ts';
-import { changeClass, useNodePort } from './lib/fixes.ts';
-import { AWS_CONTROLLER, implementationsIn, METALLB, productOfClass } from '../../facts/load-balancer/implementations.ts';
-import { platformOf } from '../../vendors/platforms.ts';
-import type { Reason } from './lib/reason.ts';
+import {
+  AWS_CONTROLLER,
+  implementationsIn,
+  METALLB,
+  productOfClass,
+} from '../../facts/load-balancer/implementations.ts';
 import { addressedServices, classOf } from '../../facts/load-balancer/support.ts';
 import { AWS_TYPE, wantsAwsController, type Wait } from '../../facts/load-balancer/wait.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
+import { listOf, nearest } from '../../text/index.ts';
+import { platformOf } from '../../vendors/platforms.ts';
+import { changeClass, useNodePort } from './lib/fixes.ts';
+import type { Reason } from './lib/reason.ts';
 
 function awsControllerMissing({ service }: Wait): Omit<Verdict, 'confidence'> {
   return {

@@ -1,5 +1,5 @@
-import { readyPods } from '../../facts/installed.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
+import { readyPods } from '../../facts/installed.ts';
 import type { Reason } from './lib/reason.ts';
 
 export const loadBalancerControllerDown: Reason = {

@@ -1,14 +1,11 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { readyPods } from '../../facts/installed.ts';
-import { Pod, type PodTemplate } from '../../k8s/kinds/pod.ts';
-import { DaemonSet } from '../../k8s/kinds/workloads.ts';
-import { isActive, runningContainers } from '../../k8s/pods.ts';
-import { describeRef, ref, refOf, type Ref } from '../../engine/ref.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { ownerOf, workloadAt } from '../../k8s/workload.ts';
+import { describeRef, fromObject, memoized, ref, refOf, type Ref, type View } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { readyPods } from '../../facts/installed.ts';
+import { byHand } from '../../fixes/index.ts';
+import { DaemonSet, Pod, Service, type PodTemplate } from '../../k8s/kinds/index.ts';
+import { isActive, runningContainers } from '../../k8s/pods.ts';
+import { ownerOf, workloadAt } from '../../k8s/workload.ts';
+import { listOf } from '../../text/index.ts';
 import { useNodePort } from './lib/fixes.ts';
 import type { Reason } from './lib/reason.ts';
 
@@ -28,7 +25,7 @@ const podsWithHostPorts = memoized((view) =>
 /** For one of ServiceLB's pods, the Service that it stands for. */
 function holderBehind(view: View, pod: Pod): Ref {
   const { [SERVICE_NAME]: name, [SERVICE_NAMESPACE]: namespace = pod.metadata.namespace } = pod.metadata.labels ?? {};
-  return name ? ref('Service', namespace, name) : ownerOf(view, pod);
+  return name ? ref(Service, namespace, name) : ownerOf(view, pod);
 }
 
 export const hostPortTaken: Reason = {

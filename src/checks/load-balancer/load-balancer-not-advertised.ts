@@ -1,15 +1,11 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { defineCheck, fromObject, matchesSelector, refOf } from '../../engine/index.ts';
 import { goesBy } from '../../facts/installed.ts';
-import { BGPAdvertisement, IPAddressPool, L2Advertisement } from '../../k8s/kinds/load-balancers.ts';
-import { DaemonSet } from '../../k8s/kinds/workloads.ts';
-import { matchesSelector } from '../../engine/labels.ts';
-import { addressesOf } from '../../k8s/network/addresses.ts';
-import { refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { services } from '../service/lib/subject.ts';
-import { describePool, metalLbAnnotation } from './lib/metallb.ts';
 import { GRACE_MS } from '../../facts/load-balancer/wait.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
+import { BGPAdvertisement, DaemonSet, IPAddressPool, L2Advertisement } from '../../k8s/kinds/index.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
+import { describePool, metalLbAnnotation } from './lib/metallb.ts';
 
 export const notAdvertised = defineCheck({
   id: 'load-balancer-not-advertised',

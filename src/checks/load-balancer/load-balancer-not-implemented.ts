@@ -1,14 +1,11 @@
-import { IPAddressPool } from '../../k8s/kinds/load-balancers.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { qualifiedName } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { fromObject, qualifiedName, type View } from '../../engine/index.ts';
+import { loadBalancerSupport } from '../../facts/load-balancer/support.ts';
+import { IPAddressPool, Pod } from '../../k8s/kinds/index.ts';
+import { listOf } from '../../text/index.ts';
+import { openShift, platformOf, unknownPlatform, type Platform } from '../../vendors/platforms.ts';
 import { longestAlike } from './lib/alike.ts';
 import { useNodePort } from './lib/fixes.ts';
-import { openShift, platformOf, unknownPlatform, type Platform } from '../../vendors/platforms.ts';
 import type { Reason } from './lib/reason.ts';
-import { loadBalancerSupport } from '../../facts/load-balancer/support.ts';
 
 /** Someone with rights in one namespace still sees OpenShift's mark on their pods. */
 function platformSeenFrom(view: View, namespace: string | undefined): Platform {

@@ -1,11 +1,10 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { listOf } from '../../text/words.ts';
+import { fromObject, type ProposedFix } from '../../engine/index.ts';
 import { readLog } from '../../facts/add-on-down.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { useNodePort } from './lib/fixes.ts';
 import type { Implementation } from '../../facts/load-balancer/implementations.ts';
+import { byHand } from '../../fixes/index.ts';
+import { listOf } from '../../text/index.ts';
 import { platformOf } from '../../vendors/platforms.ts';
+import { useNodePort } from './lib/fixes.ts';
 import type { Reason } from './lib/reason.ts';
 
 export function readItsLog({ name, workload }: Implementation): ProposedFix[] {

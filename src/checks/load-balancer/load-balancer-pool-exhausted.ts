@@ -1,11 +1,17 @@
-import { isDefined, only } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { qualifiedName, refOf } from '../../engine/ref.ts';
-import { count, listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { admits, describePool, eligiblePools, familyOf, fillersOf, poolsFor, requestedAddresses } from './lib/metallb.ts';
-import { askForPool } from './load-balancer-pool-missing.ts';
+import { fromObject, isDefined, only, qualifiedName, refOf } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { count, listOf } from '../../text/index.ts';
+import {
+  admits,
+  describePool,
+  eligiblePools,
+  familyOf,
+  fillersOf,
+  poolsFor,
+  requestedAddresses,
+} from './lib/metallb.ts';
 import type { Reason } from './lib/reason.ts';
+import { askForPool } from './load-balancer-pool-missing.ts';
 
 export const poolExhausted: Reason = {
   id: 'load-balancer-pool-exhausted',

@@ -1,15 +1,9 @@
-import { only } from '../../engine/collections.ts';
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { IPAddressPool } from '../../k8s/kinds/load-balancers.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
-import { nearest } from '../../text/nearest.ts';
-import { qualifiedName, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { fromObject, only, qualifiedName, refOf, type ProposedFix, type View } from '../../engine/index.ts';
 import type { Verdict } from '../../engine/reasons.ts';
+import type { Wait } from '../../facts/load-balancer/wait.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
+import type { IPAddressPool, Service } from '../../k8s/kinds/index.ts';
+import { listOf, nearest } from '../../text/index.ts';
 import { longestAlike } from './lib/alike.ts';
 import {
   admits,
@@ -20,10 +14,9 @@ import {
   poolsFor,
   rangesOf,
   requestedAddresses,
-  type Pools,
 } from './lib/metallb.ts';
+import type { Pools } from './lib/metallb.ts';
 import type { Reason } from './lib/reason.ts';
-import type { Wait } from '../../facts/load-balancer/wait.ts';
 
 export function askForPool(service: Service, pool: string): ProposedFix {
   const key = metalLbAnnotation(service, 'address-pool')?.key ?? 'metallb.universe.tf/address-pool';

@@ -1,5 +1,4 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { knownError, quote } from '../../fixes/known-errors.ts';
+import { byHand, knownError, quote } from '../../fixes/index.ts';
 import { PROVIDER_ERRORS } from '../../vendors/provider-errors.ts';
 import type { Reason } from './lib/reason.ts';
 import { readItsLog } from './load-balancer-pending.ts';

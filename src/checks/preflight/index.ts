@@ -1,20 +1,18 @@
-import { isDefined } from '../../engine/collections.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck, type Area, type Subject } from '../../engine/check.ts';
+import { defineCheck, isDefined, ownKind, type Area, type Subject, type View } from '../../engine/index.ts';
 import { toHop } from '../helm/lib/hops.ts';
 import { cpu, memory } from './lib/capacity.ts';
 import { releases, tiller } from './lib/helm.ts';
-import { ingressClass } from './preflight-ingress-class.ts';
 import { untested, type Item, type Judgement } from './lib/item.ts';
-import { loadBalancer } from './preflight-load-balancer.ts';
-import { acrossNodes, dns } from './preflight-pod-network.ts';
-import { nodes } from './preflight-nodes.ts';
 import type { PreflightRef, Requirements } from './lib/requirements.ts';
+import { webhooks } from './lib/webhooks.ts';
+import { ingressClass } from './preflight-ingress-class.ts';
+import { loadBalancer } from './preflight-load-balancer.ts';
+import { nodes } from './preflight-nodes.ts';
+import { acrossNodes, dns } from './preflight-pod-network.ts';
 import { namespace, rights } from './preflight-rights.ts';
 import { claims, storageClass } from './preflight-storage-class.ts';
 import { version } from './preflight-version.ts';
 import { volumes } from './preflight-volumes.ts';
-import { webhooks } from './lib/webhooks.ts';
 
 /** In the order of the report's lines. */
 const items: readonly Item[] = [
@@ -45,7 +43,7 @@ function isInconclusive(view: View, requirements: Requirements): boolean {
 
 const preflights: Subject<Requirements> = {
   area: 'Preflight',
-  kinds: ['Preflight'],
+  kinds: [ownKind('Preflight')],
   abstract: true,
   all: () => [],
   load: (_view, { requirements }: PreflightRef) => requirements,

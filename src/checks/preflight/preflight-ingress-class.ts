@@ -1,15 +1,12 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { readyPods } from '../../facts/installed.ts';
-import { IngressClass } from '../../k8s/kinds/routing.ts';
-import { nearest } from '../../text/nearest.ts';
-import { describeRef, ref, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
+import { describeRef, fromObject, ref, refOf, type View } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { wholeCluster } from '../helm/lib/rights.ts';
 import { allInstalls, takesClass } from '../../facts/ingress/installs.ts';
 import { isDefaultClass, isGke, vendorOfClass } from '../../facts/ingress/serving.ts';
+import { readyPods } from '../../facts/installed.ts';
+import { byHand } from '../../fixes/index.ts';
+import { IngressClass } from '../../k8s/kinds/index.ts';
+import { listOf, nearest } from '../../text/index.ts';
+import { wholeCluster } from '../helm/lib/rights.ts';
 import { failed, passed, untested, type Item, type Judgement } from './lib/item.ts';
 
 function judgeController(view: View, ingressClass: IngressClass): Judgement {
@@ -58,7 +55,7 @@ export const ingressClass: Item = {
     const names = classes.map(({ metadata }) => metadata.name);
     const meant = nearest(asked, names);
     return failed(asked ? `the class ${asked} does not exist` : 'there is no IngressClass', {
-      object: asked ? ref('IngressClass', undefined, asked) : wholeCluster(view),
+      object: asked ? ref(IngressClass, undefined, asked) : wholeCluster(view),
       severity: 'error',
       confidence: 'likely',
       summary: `${asked ? 'It does not exist' : 'There is no IngressClass'}, so the install's Ingresses would not be served`,

@@ -1,9 +1,8 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { qualifiedName } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { wholeCluster } from '../helm/lib/rights.ts';
+import { fromObject, qualifiedName } from '../../engine/index.ts';
 import { loadBalancerSupport } from '../../facts/load-balancer/support.ts';
+import { byHand } from '../../fixes/index.ts';
+import { listOf } from '../../text/index.ts';
+import { wholeCluster } from '../helm/lib/rights.ts';
 import { failed, passed, untested, type Item } from './lib/item.ts';
 
 export const loadBalancer: Item = {

@@ -1,15 +1,9 @@
-import { groupBy } from '../../engine/collections.ts';
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
+import { availabilityOf, fromObject, groupBy, refOf, type ProposedFix, type View } from '../../engine/index.ts';
 import { goesBy, installed } from '../../facts/installed.ts';
-import { Node } from '../../k8s/kinds/cluster.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
-import { refOf } from '../../engine/ref.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { conditionOf, Node } from '../../k8s/kinds/index.ts';
 import { formatTaint, keepsPodsOut, marksControlPlane, marksNodeState } from '../../k8s/scheduling/taints.ts';
-import type { View } from '../../engine/view.ts';
-import { count, listOf } from '../../text/words.ts';
-import { availabilityOf, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { count, listOf } from '../../text/index.ts';
 import { wholeCluster } from '../helm/lib/rights.ts';
 import { failed, passed, type Item } from './lib/item.ts';
 

@@ -1,10 +1,8 @@
-import { kubectl } from '../../fixes/commands.ts';
-import { Namespace } from '../../k8s/kinds/cluster.ts';
+import { fromObject, fromProbe, refOf, type View } from '../../engine/index.ts';
+import { kubectl } from '../../fixes/index.ts';
+import { Namespace } from '../../k8s/kinds/index.ts';
 import type { Right } from '../../k8s/probes/helm.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
+import { listOf } from '../../text/index.ts';
 import { callerLacks, describeRights, grantToCaller, wholeCluster } from '../helm/lib/rights.ts';
 import { failed, passed, untested, type Item } from './lib/item.ts';
 

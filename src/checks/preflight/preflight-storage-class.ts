@@ -1,15 +1,8 @@
+import { availabilityOf, fromObject, only, ref, refOf, type ProposedFix, type View } from '../../engine/index.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { DEFAULT_CLASS, isDefaultClass } from '../../k8s/claims.ts';
-import { only } from '../../engine/collections.ts';
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { PersistentVolumeClaim, StorageClass } from '../../k8s/kinds/storage.ts';
-import { nearest } from '../../text/nearest.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import { ageOf } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { count, listOf } from '../../text/words.ts';
-import { availabilityOf, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { PersistentVolumeClaim, StorageClass } from '../../k8s/kinds/index.ts';
+import { ageOf, count, listOf, nearest } from '../../text/index.ts';
 import { wholeCluster } from '../helm/lib/rights.ts';
 import { failed, passed, type Item, type Judgement } from './lib/item.ts';
 import type { Requirements } from './lib/requirements.ts';
@@ -57,7 +50,7 @@ function judgeClass(view: View, requirements: Requirements): Judgement {
     const meant = nearest(asked, names);
     return failed(`${asked} does not exist`, {
       ...common,
-      object: ref('StorageClass', undefined, asked),
+      object: ref(StorageClass, undefined, asked),
       severity: 'error',
       summary: 'It does not exist, so claims that name it stay Pending',
       fixes: [byHand(meant ? `Name ${meant} to the installer` : 'Create it, or name another class to the installer')],

@@ -1,8 +1,8 @@
 import coerce from 'semver/functions/coerce.js';
 import satisfies from 'semver/functions/satisfies.js';
-import { byHand } from '../../fixes/fixes.ts';
+import { fromProbe } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { serverVersion } from '../../k8s/probes/reads.ts';
-import { fromProbe } from '../../engine/evidence.ts';
 import { wholeCluster } from '../helm/lib/rights.ts';
 import { failed, passed, untested, type Item } from './lib/item.ts';
 

@@ -1,4 +1,4 @@
-import type { Area } from '../../engine/check.ts';
+import type { Area } from '../../engine/index.ts';
 import { affinityDrifted } from './scheduling-affinity-drifted.ts';
 import { antiAffinityConflict } from './scheduling-anti-affinity-conflict.ts';
 import { claimInUse } from './scheduling-claim-in-use.ts';

@@ -1,21 +1,15 @@
-import { groupBy, unique } from '../../engine/collections.ts';
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Node } from '../../k8s/kinds/cluster.ts';
-import type { Pod, PodSpec } from '../../k8s/kinds/pod.ts';
-import { formatLabels } from '../../engine/labels.ts';
+import { availabilityOf, defineCheck, formatLabels, fromObject, groupBy, isKind, unique } from '../../engine/index.ts';
+import type { View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { DaemonSet, Job, Node, type Pod, type PodSpec } from '../../k8s/kinds/index.ts';
 import { isActive } from '../../k8s/pods.ts';
 import { bySelectors } from '../../k8s/scheduling/node-filters.ts';
 import { NodeIndex } from '../../k8s/scheduling/node-index.ts';
 import { place } from '../../k8s/scheduling/placement.ts';
 import { matchesTerm, nodeTerms, podTerms, writtenTerms } from '../../k8s/scheduling/terms.ts';
-import { latest, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { latest, listOf, MINUTE } from '../../text/index.ts';
 import type { Account } from './lib/fault.ts';
 import { fleetFor, mountsOf } from './lib/fleet.ts';
 import { absentPeers } from './lib/peers.ts';
@@ -117,8 +111,7 @@ export const affinityDrifted = defineCheck({
   *run(view, workload) {
     const { ref, template, controller } = workload;
     const hasRules = choosesNodes(template.spec) || writtenTerms(template.spec, 'podAffinity').length > 0;
-    if (!hasRules || ref.kind === 'Job' || ref.kind === 'DaemonSet' || controller?.spec?.template?.spec?.nodeName)
-      return;
+    if (!hasRules || isKind(ref, Job) || isKind(ref, DaemonSet) || controller?.spec?.template?.spec?.nodeName) return;
     const running = workload.pods.filter((pod) => isActive(pod) && pod.status?.phase === 'Running');
     // An operator may give each of its pods rules of its own.
     for (const alike of groupBy(running, ({ spec }) => JSON.stringify([spec?.nodeSelector, spec?.affinity])).values()) {

@@ -1,8 +1,8 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { fromObject } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import type { Refusal } from '../../k8s/scheduling/refusal.ts';
 import { podTerms } from '../../k8s/scheduling/terms.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf } from '../../text/index.ts';
 import { refusalCheck } from './lib/fault.ts';
 import { inTheWay, scaleToFit } from './lib/in-the-way.ts';
 import { describePeers, domainNamed, podNames } from './lib/wording.ts';

@@ -1,7 +1,7 @@
+import { byHand } from '../../fixes/index.ts';
 import { claimNamesOf } from '../../k8s/claims.ts';
-import { byHand } from '../../fixes/fixes.ts';
 import type { Refusal } from '../../k8s/scheduling/refusal.ts';
-import { listOf } from '../../text/words.ts';
+import { listOf } from '../../text/index.ts';
 import { refusalCheck } from './lib/fault.ts';
 import { inTheWay, scaleToFit } from './lib/in-the-way.ts';
 

@@ -1,13 +1,8 @@
-import { jsonPatch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { PodSpec } from '../../k8s/kinds/pod.ts';
-import { refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { sourceOf } from '../../fixes/template-edits.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { defineCheck, fromObject, refOf, type ProposedFix } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, jsonPatch, sourceOf } from '../../fixes/index.ts';
+import type { PodSpec } from '../../k8s/kinds/index.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
 import { fixBy } from './lib/change.ts';
 import { waitEvidence } from './lib/fault.ts';
 import { isGated, waitingIn, type Waiting } from './lib/waiting.ts';

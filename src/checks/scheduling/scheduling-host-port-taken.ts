@@ -1,11 +1,9 @@
-import { byHand } from '../../fixes/fixes.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
-import { ref } from '../../engine/ref.ts';
+import { addressOf, fromObject, ref } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { Service, type Pod } from '../../k8s/kinds/index.ts';
 import { hostPortsOf } from '../../k8s/scheduling/pod-index.ts';
 import type { Refusal } from '../../k8s/scheduling/refusal.ts';
-import { listOf } from '../../text/words.ts';
-import { addressOf } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf } from '../../text/index.ts';
 import { refusalCheck } from './lib/fault.ts';
 import { inTheWay, scaleToFit } from './lib/in-the-way.ts';
 import { describePort, podNames } from './lib/wording.ts';
@@ -15,7 +13,7 @@ const OTHER_PORT = byHand('Use another host port, or none and a Service in its p
 /** k3s gives a LoadBalancer Service its address by running a pod with the Service's ports on each node. */
 function servedBy({ metadata: { labels } }: Pod) {
   const name = labels?.['svccontroller.k3s.cattle.io/svcname'];
-  return name ? [addressOf(ref('Service', labels['svccontroller.k3s.cattle.io/svcnamespace'], name))] : [];
+  return name ? [addressOf(ref(Service, labels['svccontroller.k3s.cattle.io/svcnamespace'], name))] : [];
 }
 
 export const hostPortTaken = refusalCheck({

@@ -1,17 +1,21 @@
-import { doctor } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Pod, type PodSpec } from '../../k8s/kinds/pod.ts';
-import { Deployment } from '../../k8s/kinds/workloads.ts';
-import { isNear } from '../../text/nearest.ts';
-import { describeRef, ref, refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import { ownersOf } from '../../k8s/workload.ts';
+import {
+  availabilityOf,
+  Cluster,
+  defineCheck,
+  describeRef,
+  doctor,
+  fromObject,
+  memoized,
+  ref,
+  refOf,
+} from '../../engine/index.ts';
+import type { View } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { sourceOf } from '../../fixes/template-edits.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, sourceOf } from '../../fixes/index.ts';
+import { Deployment, Pod, type PodSpec } from '../../k8s/kinds/index.ts';
+import { ownersOf } from '../../k8s/workload.ts';
+import { isNear, MINUTE } from '../../text/index.ts';
 import { fixBy } from './lib/change.ts';
 import { waitEvidence, type Account } from './lib/fault.ts';
 import { verdictsOn } from './lib/verdict.ts';
@@ -31,7 +35,7 @@ const deploymentOf = memoized((view, scheduler: string) =>
 function defaultIsSilent(view: View): Account {
   const pods = view.held(Pod, { namespace: 'kube-system', labels: { component: 'kube-scheduler' } });
   return {
-    object: ref('Cluster', undefined, view.context),
+    object: ref(Cluster, undefined, view.context),
     summary: 'The default scheduler is not placing pods',
     fixes: [{ summary: 'Check kube-scheduler on the control plane', risk: 'safe', commands: [doctor('kube-system')] }],
     dependsOn: ownersOf(view, pods).map(availabilityOf),

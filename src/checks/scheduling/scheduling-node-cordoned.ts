@@ -1,6 +1,5 @@
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { listOf } from '../../text/words.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { listOf } from '../../text/index.ts';
 import { nodeRefs, refusalCheck } from './lib/fault.ts';
 
 export const nodeCordoned = refusalCheck({

@@ -1,16 +1,11 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { Node } from '../../k8s/kinds/cluster.ts';
-import type { PodSpec } from '../../k8s/kinds/pod.ts';
+import { defineCheck, fromObject, isKind, type Fault, type View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, sourceOf } from '../../fixes/index.ts';
+import { DaemonSet, Node, type PodSpec } from '../../k8s/kinds/index.ts';
 import { isReady } from '../../k8s/pods.ts';
 import { pinnedNode } from '../../k8s/scheduling/terms.ts';
-import { earliest, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { count, listOf } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { sourceOf } from '../../fixes/template-edits.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { count, earliest, listOf, MINUTE } from '../../text/index.ts';
 import { fixBy } from './lib/change.ts';
 import { refusalFault, type Account } from './lib/fault.ts';
 import { valueMeant } from './lib/node-labels.ts';
@@ -77,7 +72,7 @@ export const nodeNameUnusable = defineCheck({
     yield* byTemplate(view, workload);
     for (const verdict of verdictsOn(view, workload)) {
       // A DaemonSet removes its pod for a node that has gone.
-      if (verdict.basis === 'silence' || verdict.stage !== 'node-name' || workload.ref.kind === 'DaemonSet') continue;
+      if (verdict.basis === 'silence' || verdict.stage !== 'node-name' || isKind(workload.ref, DaemonSet)) continue;
       const { summary, evidence } = missingNode(view, pinnedNode(verdict.pod.spec) ?? 'of its volume');
       const fixes = [byHand('Bring the node back, or name another in the node affinity')];
       yield refusalFault(view, verdict, { summary, evidence, fixes });

@@ -1,9 +1,7 @@
-import { unique } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { PodSpec } from '../../k8s/kinds/pod.ts';
-import { formatLabels } from '../../engine/labels.ts';
+import { formatLabels, fromObject, unique } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import type { PodSpec } from '../../k8s/kinds/index.ts';
 import { nodeTerms } from '../../k8s/scheduling/terms.ts';
-import { fromObject } from '../../engine/evidence.ts';
 import { provenFixes, type Change } from './lib/change.ts';
 import { refusalCheck } from './lib/fault.ts';
 import { describeLabel, labelRequirements, respellLabels } from './lib/node-labels.ts';

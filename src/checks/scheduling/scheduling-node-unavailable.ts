@@ -1,9 +1,6 @@
-import { doctor } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { describeRef } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { availabilityOf } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { availabilityOf, describeRef, doctor, fromObject } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { MINUTE } from '../../text/index.ts';
 import { nodeRefs, refusalCheck } from './lib/fault.ts';
 
 export const nodeUnavailable = refusalCheck({

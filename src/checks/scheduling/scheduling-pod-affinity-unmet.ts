@@ -1,12 +1,10 @@
-import { only, unique } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { PodSpec } from '../../k8s/kinds/pod.ts';
+import { fromObject, only, unique, type View } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import type { PodSpec } from '../../k8s/kinds/index.ts';
 import { requirementsOf } from '../../k8s/scheduling/label-index.ts';
 import type { Refusal } from '../../k8s/scheduling/refusal.ts';
 import { podTerms, writtenTerms, type PodTerm } from '../../k8s/scheduling/terms.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf } from '../../text/index.ts';
 import { provenFixes, type Change } from './lib/change.ts';
 import { refusalCheck, type Account } from './lib/fault.ts';
 import { respellTopologyKey, valueMeant } from './lib/node-labels.ts';

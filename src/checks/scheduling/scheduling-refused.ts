@@ -1,10 +1,9 @@
+import { availabilityOf, Cluster, defineCheck, ref, refOf } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { claimNamesOf } from '../../k8s/claims.ts';
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import { clip } from '../../text/words.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { PersistentVolumeClaim } from '../../k8s/kinds/index.ts';
+import { clip } from '../../text/index.ts';
 import { refusalFault } from './lib/fault.ts';
 import { verdictsOn } from './lib/verdict.ts';
 
@@ -23,13 +22,13 @@ export const refused = defineCheck({
       const message = condition?.message ?? '';
       if (message.startsWith('no nodes available')) {
         yield refusalFault(view, verdict, {
-          object: ref('Cluster', undefined, view.context),
+          object: ref(Cluster, undefined, view.context),
           summary: 'The cluster has no nodes',
           fixes: [byHand('Add a node, or find out why the nodes do not join')],
         });
         continue;
       }
-      const claims = claimNamesOf(pod).map((name) => ref('PersistentVolumeClaim', pod.metadata.namespace, name));
+      const claims = claimNamesOf(pod).map((name) => ref(PersistentVolumeClaim, pod.metadata.namespace, name));
       const commands = [kubectlOn(refOf(pod), 'describe')];
       yield refusalFault(view, verdict, {
         summary: `The scheduler refuses the pod: ${clip(reasons[0]?.text ?? message.replace(/\.$/, ''), 120) || 'it gives no reason'}`,

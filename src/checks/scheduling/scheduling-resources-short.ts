@@ -1,14 +1,12 @@
-import { byHand } from '../../fixes/fixes.ts';
-import type { Container, PodSpec } from '../../k8s/kinds/pod.ts';
-import { nearest } from '../../text/nearest.ts';
+import { fromObject, isKind, memoized, type View } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { Job, type Container, type PodSpec } from '../../k8s/kinds/index.ts';
 import { containerRequests, podRequests } from '../../k8s/pod-resources.ts';
 import { allContainers, isReady } from '../../k8s/pods.ts';
 import { formatQuantity, parseQuantity } from '../../k8s/quantity.ts';
 import type { NodeIndex } from '../../k8s/scheduling/node-index.ts';
 import type { Refusal } from '../../k8s/scheduling/refusal.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf, nearest } from '../../text/index.ts';
 import { fixBy, provenFixes, type Change } from './lib/change.ts';
 import { noNode, refusalCheck, type Account } from './lib/fault.ts';
 import type { Refused } from './lib/verdict.ts';
@@ -101,7 +99,7 @@ function requestEvidence({ pod, workload }: Refused, resource: string) {
 /** Pods that are meant to queue: spare capacity held by placeholders, and a Job with more work than room. */
 function byDesign({ pod, workload }: Waiting): Partial<Account> {
   if ((pod.spec?.priority ?? 0) < 0) return { severity: 'info', intended: true };
-  return workload.ref.kind === 'Job' && workload.pods.some(isReady) ? { severity: 'info', intended: true } : {};
+  return isKind(workload.ref, Job) && workload.pods.some(isReady) ? { severity: 'info', intended: true } : {};
 }
 
 function shortOf(view: View, refused: Refused, shortages: [Shortage, ...Shortage[]]): Account {

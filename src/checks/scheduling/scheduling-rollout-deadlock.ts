@@ -1,16 +1,16 @@
-import { patch } from '../../fixes/commands.ts';
-import { count } from '../../text/words.ts';
+import { defineCheck, fromObject, isKind, type ProposedFix } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { patch } from '../../fixes/index.ts';
+import { DaemonSet } from '../../k8s/kinds/index.ts';
 import { desiredPods, type Workload } from '../../k8s/workload.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { count } from '../../text/index.ts';
 import { deadlockOf, type Deadlock } from './lib/deadlock.ts';
 import { refusalFault } from './lib/fault.ts';
 import { verdictsOn } from './lib/verdict.ts';
 import { podNames } from './lib/wording.ts';
 
 function letOldPodsGo({ ref, controller }: Workload, { needed }: Deadlock): ProposedFix {
-  const isDaemonSet = ref.kind === 'DaemonSet';
+  const isDaemonSet = isKind(ref, DaemonSet);
   const stopsAll = needed === '100%' || (!isDaemonSet && controller && needed >= (desiredPods(controller) ?? 1));
   const spec = isDaemonSet
     ? { updateStrategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: needed } } }

@@ -1,8 +1,8 @@
-import { byHand } from '../../fixes/fixes.ts';
-import type { PodSpec } from '../../k8s/kinds/pod.ts';
+import { fromObject } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import type { PodSpec } from '../../k8s/kinds/index.ts';
 import type { Refusal, SpreadConstraint } from '../../k8s/scheduling/refusal.ts';
-import { count, listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { count, listOf } from '../../text/index.ts';
 import { provenFixes, type Change } from './lib/change.ts';
 import { noNode, refusalCheck, type Account } from './lib/fault.ts';
 import { describeLabel, respellTopologyKey } from './lib/node-labels.ts';

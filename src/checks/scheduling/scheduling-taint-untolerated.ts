@@ -1,9 +1,7 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { refOf } from '../../engine/ref.ts';
+import { fromObject, refOf } from '../../engine/index.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { formatTaint, type Taint } from '../../k8s/scheduling/taints.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf } from '../../text/index.ts';
 import { refusalCheck, type Account } from './lib/fault.ts';
 import { tolerate } from './lib/toleration.ts';
 import type { Refused } from './lib/verdict.ts';

@@ -1,9 +1,8 @@
+import { fromObject, unique } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { claimNamesOf } from '../../k8s/claims.ts';
-import { unique } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
 import type { Refusal } from '../../k8s/scheduling/refusal.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf } from '../../text/index.ts';
 import { noNode, refusalCheck } from './lib/fault.ts';
 import { describeLabel } from './lib/node-labels.ts';
 import { describeNodeTerms, nodeNames } from './lib/wording.ts';

@@ -1,4 +1,7 @@
-import type { Area } from '../../engine/check.ts';
+import type { Area } from '../../engine/index.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { sidecarMissing } from './mesh-sidecar-missing.ts';
+import { sidecarNotReady } from './mesh-sidecar-not-ready.ts';
 import { endpointsStale } from './service-endpoints-stale.ts';
 import { externalNameBroken } from './service-external-name-broken.ts';
 import { governingService, statefulSetNames } from './service-governing-missing.ts';
@@ -13,9 +16,6 @@ import { scaledToZero } from './service-scaled-to-zero.ts';
 import { selectorMatchesNothing } from './service-selector-matches-nothing.ts';
 import { selectorTooBroad } from './service-selector-too-broad.ts';
 import { selectorlessWithoutEndpoints } from './service-selectorless-without-endpoints.ts';
-import { sidecarMissing } from './mesh-sidecar-missing.ts';
-import { sidecarNotReady } from './mesh-sidecar-not-ready.ts';
-import { services } from './lib/subject.ts';
 import { targetPortClosed } from './service-target-port-closed.ts';
 import { targetPortUndeclared } from './service-target-port-undeclared.ts';
 import { trafficPolicyLocal } from './service-traffic-policy-local.ts';

@@ -1,15 +1,12 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Namespace } from '../../k8s/kinds/cluster.ts';
+import { defineCheck, fromObject, isBuiltIn, type Fault, type View } from '../../engine/index.ts';
+import { clientPod } from '../../facts/network/client.ts';
+import { podNames } from '../../facts/network/port-survey.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
+import { Namespace } from '../../k8s/kinds/index.ts';
 import { meshes, meshOf } from '../../k8s/mesh.ts';
 import { backendsOf, groupIntoBackends, type Backend } from '../../k8s/network/backends.ts';
-import type { View } from '../../engine/view.ts';
-import { count } from '../../text/words.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { clientPod } from '../../facts/network/client.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { podNames } from '../../facts/network/port-survey.ts';
-import { services } from './lib/subject.ts';
+import { count } from '../../text/index.ts';
 
 const RESTARTABLE = ['Deployment', 'StatefulSet', 'DaemonSet'];
 
@@ -34,7 +31,7 @@ function judge(view: View, { owner, pods }: Backend): Fault[] {
         ),
       ],
       fixes: [
-        RESTARTABLE.includes(owner.kind) ? restart : byHand(summary),
+        isBuiltIn(owner) && RESTARTABLE.includes(owner.kind) ? restart : byHand(summary),
         byHand(`If new pods lack it too, check ${mesh.name}'s injector webhook and its namespace selector`),
       ],
     };

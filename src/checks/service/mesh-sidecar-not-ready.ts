@@ -1,14 +1,12 @@
-import { kubectl } from '../../fixes/commands.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { availabilityOf, defineCheck, fromLog, fromObject } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { kubectl } from '../../fixes/index.ts';
+import type { Pod } from '../../k8s/kinds/index.ts';
 import { meshOf } from '../../k8s/mesh.ts';
 import { containerStatuses, isActive, notReadySince, podTarget } from '../../k8s/pods.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
-import { earliest, MINUTE } from '../../text/time.ts';
-import { clip, count } from '../../text/words.ts';
 import { explainingLines } from '../../logs/recognise.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { clip, count, earliest, MINUTE } from '../../text/index.ts';
 
 function hasUnreadySidecar(pod: Pod): boolean {
   const isUnready = ({ name, ready, state }: ReturnType<typeof containerStatuses>[number]) =>

@@ -1,14 +1,11 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { Cluster, defineCheck, fromObject, ref } from '../../engine/index.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
 import { familyOf } from '../../k8s/network/addresses.ts';
 import { endpointsOf, readyPods } from '../../k8s/network/backends.ts';
 import { podPortOf } from '../../k8s/network/ports.ts';
 import { notReadySince, podAddresses } from '../../k8s/pods.ts';
-import { ref } from '../../engine/ref.ts';
-import { ageOf, MINUTE } from '../../text/time.ts';
-import { count } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { services } from './lib/subject.ts';
+import { ageOf, count, MINUTE } from '../../text/index.ts';
 
 export const endpointsStale = defineCheck({
   id: 'service-endpoints-stale',
@@ -30,7 +27,7 @@ export const endpointsStale = defineCheck({
     if (due.length === 0 || !isOld(service.metadata.creationTimestamp) || endpointsOf(view, service).ready.length > 0)
       return;
     yield {
-      object: ref('Cluster', undefined, view.context || 'cluster'),
+      object: ref(Cluster, undefined, view.context || 'cluster'),
       severity: 'error',
       confidence: 'likely',
       summary: 'EndpointSlices are not being updated, so ready pods get no traffic',

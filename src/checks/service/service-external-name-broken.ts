@@ -1,15 +1,11 @@
-import { only } from '../../engine/collections.ts';
-import { patch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
+import { defineCheck, fromObject, only, qualifiedName, refOf, sameRef } from '../../engine/index.ts';
+import type { Fault, ProposedFix, Ref, View } from '../../engine/index.ts';
+import { servicesLike } from '../../facts/look-alikes.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand, patch } from '../../fixes/index.ts';
+import { Service } from '../../k8s/kinds/index.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { CLUSTER_DOMAIN, clusterDomainOf, serviceNamedBy } from '../../k8s/network/names.ts';
-import { qualifiedName, refOf, sameRef, type Ref } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { servicesLike } from '../../facts/look-alikes.ts';
-import { services } from './lib/subject.ts';
 
 type Verdict = Pick<Fault, 'summary' | 'fixes'> & { why: string };
 

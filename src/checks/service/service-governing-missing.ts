@@ -1,19 +1,21 @@
-import { only } from '../../engine/collections.ts';
-import { jsonPatch, kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { StatefulSet } from '../../k8s/kinds/workloads.ts';
-import { formatLabels, hasLabels } from '../../engine/labels.ts';
+import {
+  defineCheck,
+  formatLabels,
+  fromObject,
+  hasLabels,
+  objectSubject,
+  only,
+  ref,
+  refOf,
+} from '../../engine/index.ts';
+import type { ProposedFix, View } from '../../engine/index.ts';
+import { lastingLabels } from '../../facts/network/selectors.ts';
+import { byHand, jsonPatch, kubectl } from '../../fixes/index.ts';
+import { Service, StatefulSet } from '../../k8s/kinds/index.ts';
 import { selectedControllers, selectedPods } from '../../k8s/network/backends.ts';
 import { isHeadless, selectorOf } from '../../k8s/network/ports.ts';
 import { allContainers } from '../../k8s/pods.ts';
-import { ref, refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { objectSubject } from '../../engine/object-subject.ts';
-import { lastingLabels } from '../../facts/network/selectors.ts';
+import { MINUTE } from '../../text/index.ts';
 
 /** A StatefulSet as the owner of its pods' DNS names. */
 export const statefulSetNames = objectSubject(StatefulSet, {
@@ -29,7 +31,7 @@ function namedSets(view: View): StatefulSet[] {
 
 function createService(set: StatefulSet, name: string): ProposedFix {
   const { namespace } = set.metadata;
-  const target = ref('Service', namespace, name);
+  const target = ref(Service, namespace, name);
   const selector = set.spec?.selector.matchLabels ?? lastingLabels(set.spec?.template ?? {});
   return {
     summary: `Create the headless Service ${name}`,

@@ -1,12 +1,10 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { isHeadless } from '../../k8s/network/ports.ts';
-import { refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromProbe } from '../../engine/evidence.ts';
+import { defineCheck, fromProbe, refOf } from '../../engine/index.ts';
 import { isHeard, listeningOn } from '../../facts/network/listening.ts';
-import { editPort } from './lib/other-ports.ts';
 import { surveyPorts } from '../../facts/network/port-survey.ts';
-import { services } from './lib/subject.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
+import { isHeadless } from '../../k8s/network/ports.ts';
+import { editPort } from './lib/other-ports.ts';
 
 export const headlessPortUnmapped = defineCheck({
   id: 'service-headless-port-unmapped',

@@ -1,14 +1,11 @@
-import { groupBy } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
+import { defineCheck, fromObject, groupBy, refOf } from '../../engine/index.ts';
+import { confidenceOf, sampleEvidence, surveyPorts } from '../../facts/network/port-survey.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
 import { familyOf } from '../../k8s/network/addresses.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
 import { podAddresses } from '../../k8s/pods.ts';
-import { refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { confidenceOf, sampleEvidence, surveyPorts } from '../../facts/network/port-survey.ts';
 import { rebind } from './lib/rebind.ts';
-import { services } from './lib/subject.ts';
 
 export const ipFamilyMismatch = defineCheck({
   id: 'service-ip-family-mismatch',

@@ -1,13 +1,10 @@
-import { groupBy } from '../../engine/collections.ts';
+import { defineCheck, groupBy, hasLabels, type Fault, type View } from '../../engine/index.ts';
+import { confidenceOf, sampleEvidence, surveyPorts, type Sample } from '../../facts/network/port-survey.ts';
+import { services } from '../../facts/subjects/services.ts';
 import { TILLER_LABELS, TILLER_PORT } from '../../k8s/helm/tiller.ts';
-import { hasLabels } from '../../engine/labels.ts';
 import { familyOf } from '../../k8s/network/addresses.ts';
 import { podAddresses } from '../../k8s/pods.ts';
-import type { View } from '../../engine/view.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { confidenceOf, sampleEvidence, surveyPorts, type Sample } from '../../facts/network/port-survey.ts';
 import { rebind } from './lib/rebind.ts';
-import { services } from './lib/subject.ts';
 
 export function loopbackFault(view: View, samples: [Sample, ...Sample[]]): Fault {
   const [first] = samples;

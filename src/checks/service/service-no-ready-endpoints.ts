@@ -1,14 +1,18 @@
-import { uniqueBy } from '../../engine/collections.ts';
-import { doctor } from '../../fixes/commands.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  describeRef,
+  doctor,
+  fromObject,
+  refKey,
+  refOf,
+  uniqueBy,
+} from '../../engine/index.ts';
+import { services } from '../../facts/subjects/services.ts';
 import { backendsOf, selectedControllers, selectedPods } from '../../k8s/network/backends.ts';
 import { isReady, notReadySince } from '../../k8s/pods.ts';
-import { describeRef, refKey, refOf } from '../../engine/ref.ts';
-import { latest, MINUTE } from '../../text/time.ts';
-import { count, listOf } from '../../text/words.ts';
 import { desiredPods } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { services } from './lib/subject.ts';
+import { count, latest, listOf, MINUTE } from '../../text/index.ts';
 
 export const noReadyEndpoints = defineCheck({
   id: 'service-no-ready-endpoints',

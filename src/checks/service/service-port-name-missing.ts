@@ -1,18 +1,13 @@
-import { only, unique } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Service, ServicePort } from '../../k8s/kinds/network.ts';
-import { nearest } from '../../text/nearest.ts';
+import { defineCheck, describeRef, fromObject, only, refOf, unique, type View } from '../../engine/index.ts';
+import { isSidePort } from '../../facts/network/delicate-ports.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
+import type { Service, ServicePort } from '../../k8s/kinds/index.ts';
 import { backendsOf, portsInQuestion, type Backend } from '../../k8s/network/backends.ts';
 import { applicationPorts, declaredPorts, describePort, podPortOf, targetOf } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { isSidePort } from '../../facts/network/delicate-ports.ts';
+import { listOf, nearest } from '../../text/index.ts';
 import { intendedPort, openPorts, retarget, sparePorts } from './lib/other-ports.ts';
-import { services } from './lib/subject.ts';
 
 function intendedTarget(view: View, service: Service, port: ServicePort, { template, pods }: Backend) {
   const spares = sparePorts(service, port, template);

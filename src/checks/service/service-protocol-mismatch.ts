@@ -1,13 +1,11 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { defineCheck, describeRef, fromObject, fromProbe, refOf } from '../../engine/index.ts';
+import { isHeard, listeningOn } from '../../facts/network/listening.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
 import { backendsOf, portsInQuestion } from '../../k8s/network/backends.ts';
 import { applicationPorts, describePort, protocolOf, targetOf } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
-import { isHeard, listeningOn } from '../../facts/network/listening.ts';
 import { editPort } from './lib/other-ports.ts';
-import { services } from './lib/subject.ts';
 
 export const protocolMismatch = defineCheck({
   id: 'service-protocol-mismatch',

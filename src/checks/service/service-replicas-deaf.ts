@@ -1,18 +1,13 @@
-import { groupBy } from '../../engine/collections.ts';
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
-import { applicationContainers, readinessPorts } from '../../k8s/network/ports.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { workloadAt } from '../../k8s/workload.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { editContainer } from '../../fixes/template-edits.ts';
-import { withRollout } from '../../fixes/rollout.ts';
-import { crashesBehind } from './lib/dying-pods.ts';
+import { defineCheck, groupBy, isKind, refOf, type ProposedFix, type View } from '../../engine/index.ts';
 import { isHeard, isUnheard } from '../../facts/network/listening.ts';
-import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts, type Sample } from '../../facts/network/port-survey.ts';
-import { services } from './lib/subject.ts';
+import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts } from '../../facts/network/port-survey.ts';
+import type { Sample } from '../../facts/network/port-survey.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand, editContainer, kubectl, withRollout } from '../../fixes/index.ts';
+import { Pod } from '../../k8s/kinds/index.ts';
+import { applicationContainers, readinessPorts } from '../../k8s/network/ports.ts';
+import { workloadAt } from '../../k8s/workload.ts';
+import { crashesBehind } from './lib/dying-pods.ts';
 
 function probeFix(view: View, { backend, podPort, pod }: Sample): ProposedFix[] {
   if (readinessPorts(pod).includes(podPort)) return [];
@@ -27,7 +22,7 @@ function probeFix(view: View, { backend, podPort, pod }: Sample): ProposedFix[] 
 
 /** Only a pod that its controller will replace, by one that may differ from it, is worth deleting. */
 function replaceFix({ backend }: Sample, pods: readonly Pod[]): ProposedFix[] {
-  if (backend.owner.kind === 'Pod') return [];
+  if (isKind(backend.owner, Pod)) return [];
   const command = kubectl(backend.owner.namespace, 'delete', 'pod', ...pods.map(({ metadata }) => metadata.name));
   const steps = ['Save their logs first: they say why the program stopped listening'];
   return [{ summary: 'Replace the deaf pods', risk: 'disruptive', commands: [command], steps }];
@@ -51,7 +46,7 @@ export const replicasDeaf = defineCheck({
       const [first] = deaf;
       if (!first || heard.length === 0) continue;
       const pods = deaf.map(({ pod }) => pod);
-      const isBare = first.backend.owner.kind === 'Pod';
+      const isBare = isKind(first.backend.owner, Pod);
       const fault = {
         object: isBare ? refOf(first.pod) : first.backend.owner,
         severity: 'error' as const,

@@ -1,16 +1,10 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
-import { HorizontalPodAutoscaler, ScaledObject } from '../../k8s/kinds/workloads.ts';
-import { formatLabels } from '../../engine/labels.ts';
+import { defineCheck, formatLabels, fromObject, refOf, type Fault, type View } from '../../engine/index.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand, kubectlOn } from '../../fixes/index.ts';
+import { HorizontalPodAutoscaler, ScaledObject, type Service } from '../../k8s/kinds/index.ts';
 import { selectedControllers, selectedPods } from '../../k8s/network/backends.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { count } from '../../text/words.ts';
 import { desiredPods, type Controller } from '../../k8s/workload.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { services } from './lib/subject.ts';
+import { count } from '../../text/index.ts';
 
 /** The label or annotation by which each tool marks what it scales to zero. */
 const SLEEPERS: Record<string, string> = {

@@ -1,23 +1,24 @@
-import { only, unique } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Kind } from '../../k8s/kinds/kind.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { CronJob, Deployment } from '../../k8s/kinds/workloads.ts';
-import { formatLabels, hasLabels, type Labels } from '../../engine/labels.ts';
+import {
+  defineCheck,
+  describeRef,
+  formatLabels,
+  fromObject,
+  hasLabels,
+  only,
+  refOf,
+  unique,
+} from '../../engine/index.ts';
+import type { Fault, Kind, Labels, View } from '../../engine/index.ts';
+import { lastingLabels, setSelector } from '../../facts/network/selectors.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
+import { CronJob, Deployment, Pod, type Service } from '../../k8s/kinds/index.ts';
 import { backendsOf, endpointsOf, selectedControllers } from '../../k8s/network/backends.ts';
 import { isHeadless, selectorOf } from '../../k8s/network/ports.ts';
 import { isActive } from '../../k8s/pods.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
 import { controllerKinds, controllerRefOf } from '../../k8s/workload.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
 import { intendedWorkloads, type Intended } from './lib/intended-workload.ts';
-import { lastingLabels, setSelector } from '../../facts/network/selectors.ts';
-import { services } from './lib/subject.ts';
 
 type Verdict = Pick<Fault, 'severity' | 'confidence' | 'summary' | 'evidence' | 'fixes'>;
 

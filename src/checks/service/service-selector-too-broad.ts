@@ -1,19 +1,17 @@
-import { byHand } from '../../fixes/fixes.ts';
-import type { Service, ServicePort } from '../../k8s/kinds/network.ts';
-import { formatLabels, hasLabels, type Labels } from '../../engine/labels.ts';
+import { defineCheck, describeRef, formatLabels, fromObject, hasLabels, refOf } from '../../engine/index.ts';
+import type { Labels, ProposedFix, View } from '../../engine/index.ts';
+import { isHeard, isUnheard } from '../../facts/network/listening.ts';
+import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts } from '../../facts/network/port-survey.ts';
+import type { Sample } from '../../facts/network/port-survey.ts';
+import { lastingLabels, setSelector } from '../../facts/network/selectors.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
+import type { Service, ServicePort } from '../../k8s/kinds/index.ts';
 import { backendsOf, type Backend } from '../../k8s/network/backends.ts';
 import { applicationPorts, podPortOf, selectorOf, targetOf } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { isHeard, isUnheard } from '../../facts/network/listening.ts';
+import { listOf } from '../../text/index.ts';
 import { mentionedPorts } from './lib/other-ports.ts';
-import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts, type Sample } from '../../facts/network/port-survey.ts';
-import { lastingLabels, setSelector } from '../../facts/network/selectors.ts';
-import { services } from './lib/subject.ts';
 
 type Role = 'serves' | 'stray' | 'unknown';
 

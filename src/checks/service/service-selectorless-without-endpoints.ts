@@ -1,20 +1,15 @@
-import { only, unique } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
-import { formatLabels } from '../../engine/labels.ts';
+import { defineCheck, describeRef, formatLabels, fromObject, only, refOf, unique } from '../../engine/index.ts';
+import type { Fault, View } from '../../engine/index.ts';
+import { setSelector } from '../../facts/network/selectors.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand } from '../../fixes/index.ts';
+import type { Service } from '../../k8s/kinds/index.ts';
 import { endpointsOf, portsInQuestion, slicesOf } from '../../k8s/network/backends.ts';
 import { protocolOf, selectorOf } from '../../k8s/network/ports.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
 import { controllerRefOf } from '../../k8s/workload.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
 import { intendedWorkloads } from './lib/intended-workload.ts';
 import { editPort } from './lib/other-ports.ts';
-import { setSelector } from '../../facts/network/selectors.ts';
-import { services } from './lib/subject.ts';
 
 function withoutEndpoints(view: View, service: Service): Fault {
   const { name, creationTimestamp } = service.metadata;

@@ -1,20 +1,16 @@
-import { byHand } from '../../fixes/fixes.ts';
-import type { Service, ServicePort } from '../../k8s/kinds/network.ts';
-import { applicationPorts, isHeadless, protocolOf, targetOf } from '../../k8s/network/ports.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import type { Severity } from '../../engine/report.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromProbe } from '../../engine/evidence.ts';
-import { together } from '../../fixes/combine.ts';
+import { defineCheck, describeRef, fromProbe, refOf } from '../../engine/index.ts';
+import type { Fault, Severity, View } from '../../engine/index.ts';
 import { isSidePort } from '../../facts/network/delicate-ports.ts';
-import { crashesBehind } from './lib/dying-pods.ts';
 import { isHeard, isUnheard } from '../../facts/network/listening.ts';
-import { offer } from '../../fixes/offer-port.ts';
+import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts } from '../../facts/network/port-survey.ts';
+import type { PortSurvey } from '../../facts/network/port-survey.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand, offer, together } from '../../fixes/index.ts';
+import type { Service, ServicePort } from '../../k8s/kinds/index.ts';
+import { applicationPorts, isHeadless, protocolOf, targetOf } from '../../k8s/network/ports.ts';
+import { listOf } from '../../text/index.ts';
+import { crashesBehind } from './lib/dying-pods.ts';
 import { intendedPort, openPorts, retarget } from './lib/other-ports.ts';
-import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts, type PortSurvey } from '../../facts/network/port-survey.ts';
-import { services } from './lib/subject.ts';
 
 /** Charts often list a port that a default install doesn't use, and a headless Service's port may be a mere formality. */
 function severityWithoutCandidate(view: View, service: Service, { port }: PortSurvey): Severity {

@@ -1,13 +1,10 @@
-import { only, uniqueBy } from '../../engine/collections.ts';
+import { defineCheck, describeRef, fromObject, only, refOf, uniqueBy } from '../../engine/index.ts';
+import { surveyPorts } from '../../facts/network/port-survey.ts';
+import { services } from '../../facts/subjects/services.ts';
 import { backendsOf, portsInQuestion } from '../../k8s/network/backends.ts';
 import { applicationPorts, describePort, protocolOf, targetOf } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
 import { mentionedPorts, retarget, sparePorts } from './lib/other-ports.ts';
-import { surveyPorts } from '../../facts/network/port-survey.ts';
-import { services } from './lib/subject.ts';
 
 export const targetPortUndeclared = defineCheck({
   id: 'service-target-port-undeclared',

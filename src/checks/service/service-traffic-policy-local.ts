@@ -1,18 +1,12 @@
-import { unique } from '../../engine/collections.ts';
-import { patch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Node } from '../../k8s/kinds/cluster.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
+import { defineCheck, fromObject, isKind, refOf, unique } from '../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../engine/index.ts';
+import { clientPod } from '../../facts/network/client.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { byHand, patch } from '../../fixes/index.ts';
+import { DaemonSet, Node, Pod, type Service } from '../../k8s/kinds/index.ts';
 import { backendsOf, readyPods } from '../../k8s/network/backends.ts';
 import { isActive } from '../../k8s/pods.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { clientPod } from '../../facts/network/client.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { services } from './lib/subject.ts';
+import { listOf } from '../../text/index.ts';
 
 export const nodesOf = (pods: readonly Pod[]) => unique(pods.flatMap(({ spec }) => spec?.nodeName ?? []));
 
@@ -24,7 +18,7 @@ export function spread(service: Service, field: string, summary: string): Propos
 function internal(view: View, service: Service, served: string[]): Fault | undefined {
   const client = clientPod(view);
   // An agent that runs on each node is what this policy is for.
-  if (!client && backendsOf(view, service).every(({ owner }) => owner.kind === 'DaemonSet')) return undefined;
+  if (!client && backendsOf(view, service).every(({ owner }) => isKind(owner, DaemonSet))) return undefined;
   const clients = client ? [client] : view.list(Pod, { namespace: service.metadata.namespace }).filter(isActive);
   const stranded = clients.filter(({ spec }) => spec?.nodeName && !served.includes(spec.nodeName));
   if (stranded.length === 0) return undefined;

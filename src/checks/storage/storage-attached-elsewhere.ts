@@ -1,15 +1,11 @@
+import { defineCheck, describeRef, fromObject, sameRef, type ProposedFix, type View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, kubectl, kubectlOn, patch } from '../../fixes/index.ts';
 import { consumersOf } from '../../k8s/claims.ts';
-import { kubectl, kubectlOn, patch } from '../../fixes/commands.ts';
 import { eventEvidence } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
-import { describeRef, sameRef } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
+import type { Pod } from '../../k8s/kinds/index.ts';
 import { desiredPods, ownerOf, type Workload } from '../../k8s/workload.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
 import { dependenciesOfStuck } from '../cluster/deletion-pod-stuck.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
 import { failedMounts, isHeldElsewhere } from './lib/mounts.ts';
 
 const SHARE = byHand(

@@ -1,17 +1,11 @@
+import { defineCheck, fromObject, refOf, type View } from '../../engine/index.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
 import { podsNaming } from '../../k8s/claims.ts';
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
-import type { PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
+import type { PersistentVolumeClaim, Pod } from '../../k8s/kinds/index.ts';
 import { hasEnded } from '../../k8s/pods.ts';
-import { refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
 import { ownersOf } from '../../k8s/workload.ts';
-import { defineCheck } from '../../engine/check.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
 import { dependenciesOfStuck, isStuck } from '../cluster/deletion-pod-stuck.ts';
-import { fromObject } from '../../engine/evidence.ts';
 import { claims } from './lib/subject.ts';
 
 /** The pods that keep a deleted claim: any that was placed on a node, even if it has ended, but for those about to go. */

@@ -1,7 +1,5 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { refOf } from '../../engine/ref.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { claims } from './lib/subject.ts';
 
 export const claimLost = defineCheck({

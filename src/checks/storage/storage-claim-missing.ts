@@ -1,16 +1,10 @@
-import { claimNameOf } from '../../k8s/claims.ts';
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
-import { MINUTE } from '../../text/time.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { guessed } from '../../fixes/combine.ts';
-import { editSpec, sourceOf } from '../../fixes/template-edits.ts';
+import { defineCheck, fromObject, isKind, type ProposedFix } from '../../engine/index.ts';
 import { nearestName } from '../../facts/config-names.ts';
-import { withRollout } from '../../fixes/rollout.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, editSpec, guessed, kubectl, sourceOf, withRollout } from '../../fixes/index.ts';
+import { claimNameOf } from '../../k8s/claims.ts';
+import { PersistentVolumeClaim, StatefulSet } from '../../k8s/kinds/index.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
 import { pendingPods } from './storage-pod-waits-for-claim.ts';
 
 export const claimMissing = defineCheck({
@@ -28,7 +22,7 @@ export const claimMissing = defineCheck({
         const name = volume.persistentVolumeClaim && claimNameOf(pod, volume);
         if (!name || view.get(PersistentVolumeClaim, namespace, name)) continue;
         const names = view.held(PersistentVolumeClaim, { namespace }).map(({ metadata }) => metadata.name);
-        const isFromTemplate = workload.ref.kind === 'StatefulSet' && name === `${volume.name}-${podName}`;
+        const isFromTemplate = isKind(workload.ref, StatefulSet) && name === `${volume.name}-${podName}`;
         const meant = nearestName(name, names);
         const recreate: ProposedFix = {
           summary: 'Delete the pod, so that the StatefulSet makes it again with a new, empty claim',

@@ -1,19 +1,17 @@
-import { eventEvidence } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { refOf } from '../../engine/ref.ts';
-import { earliest, latest, MINUTE } from '../../text/time.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { quote } from '../../fixes/known-errors.ts';
+import { fromObject, refOf } from '../../engine/index.ts';
 import { firstThatHolds } from '../../engine/reasons.ts';
-import { classMissing } from './storage-class-missing.ts';
-import { noDefaultClass } from './storage-no-default-class.ts';
-import { notProvisioned, provisionerDown } from './storage-provisioner-down.ts';
-import { provisioningFailed } from './storage-provisioning-failed.ts';
-import { schedulerBypassed } from './storage-scheduler-bypassed.ts';
+import { byHand, quote } from '../../fixes/index.ts';
+import { eventEvidence } from '../../k8s/events.ts';
+import { earliest, latest, MINUTE } from '../../text/index.ts';
 import { nearestVolume } from './lib/static-volumes.ts';
 import { claims } from './lib/subject.ts';
 import { isPending, unboundOf, type Reason } from './lib/unbound.ts';
+import { classMissing } from './storage-class-missing.ts';
+import { noDefaultClass } from './storage-no-default-class.ts';
 import { volumeMismatch } from './storage-no-matching-volume.ts';
+import { notProvisioned, provisionerDown } from './storage-provisioner-down.ts';
+import { provisioningFailed } from './storage-provisioning-failed.ts';
+import { schedulerBypassed } from './storage-scheduler-bypassed.ts';
 import { volumeReleased } from './storage-volume-released.ts';
 
 const stillPending: Reason = {

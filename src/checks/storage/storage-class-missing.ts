@@ -1,10 +1,8 @@
+import { fromObject, only } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { isDefaultClass, NO_PROVISIONER } from '../../k8s/claims.ts';
-import { only } from '../../engine/collections.ts';
 import { eventEvidence } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { nearest } from '../../text/nearest.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { listOf, nearest } from '../../text/index.ts';
 import { blamed, recreateSteps, type Reason } from './lib/unbound.ts';
 
 export const classMissing: Reason = {

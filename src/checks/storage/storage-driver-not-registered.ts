@@ -1,13 +1,11 @@
+import { availabilityOf, defineCheck, describeRef, fromObject, refOf } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand } from '../../fixes/index.ts';
 import { eventEvidence } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
 import { workloadAt } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
-import { failedMounts, unregisteredDriver } from './lib/mounts.ts';
 import { howToInstall, workloadsOfDriver } from '../../vendors/provisioners.ts';
+import { failedMounts, unregisteredDriver } from './lib/mounts.ts';
 
 export const driverMissing = defineCheck({
   id: 'storage-driver-not-registered',

@@ -1,12 +1,8 @@
+import { defineCheck, fromObject, refOf, type Fault } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, knownError, quote, withRollout } from '../../fixes/index.ts';
 import { eventEvidence } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { PersistentVolume } from '../../k8s/kinds/storage.ts';
-import { refOf } from '../../engine/ref.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { knownError, quote } from '../../fixes/known-errors.ts';
-import { withRollout } from '../../fixes/rollout.ts';
-import { workloads } from '../workload/lib/subject.ts';
+import { PersistentVolume } from '../../k8s/kinds/index.ts';
 import { MOUNT_ERRORS } from '../../vendors/storage-errors.ts';
 import { failedMounts, isHeldElsewhere, unregisteredDriver } from './lib/mounts.ts';
 

@@ -1,13 +1,9 @@
+import { Cluster, fromObject, only, ref, refOf, type ProposedFix, type Ref } from '../../engine/index.ts';
+import { byHand, kubectlOn, mergePatch } from '../../fixes/index.ts';
 import { DEFAULT_CLASS, isDefaultClass, NO_PROVISIONER } from '../../k8s/claims.ts';
-import { only } from '../../engine/collections.ts';
-import { kubectlOn, mergePatch } from '../../fixes/commands.ts';
 import { eventEvidence } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { StorageClass } from '../../k8s/kinds/storage.ts';
-import { ref, refOf, type Ref } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import type { StorageClass } from '../../k8s/kinds/index.ts';
+import { listOf } from '../../text/index.ts';
 import { blamed, recreateSteps, type Reason } from './lib/unbound.ts';
 
 function makeDefault(storageClass: StorageClass): ProposedFix {
@@ -64,11 +60,7 @@ export const noDefaultClass: Reason = {
       `Annotate the class with ${DEFAULT_CLASS}=true, or name it in the claim's storageClassName`,
     );
     return {
-      object: blamed(
-        view,
-        unbound,
-        candidate ? refOf(candidate) : ref('Cluster', undefined, view.context || 'cluster'),
-      ),
+      object: blamed(view, unbound, candidate ? refOf(candidate) : ref(Cluster, undefined, view.context || 'cluster')),
       confidence: classes ? 'confirmed' : 'likely',
       summary: 'No volume is provisioned, because no StorageClass is named and none is the default',
       evidence: [

@@ -1,13 +1,8 @@
-import { classNameOf } from '../../k8s/claims.ts';
-import { unique } from '../../engine/collections.ts';
-import { mergePatch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { PersistentVolume, type PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { fromObject, refOf, unique, type ProposedFix, type View } from '../../engine/index.ts';
 import type { Verdict } from '../../engine/reasons.ts';
+import { byHand, mergePatch } from '../../fixes/index.ts';
+import { classNameOf } from '../../k8s/claims.ts';
+import { PersistentVolume, type PersistentVolumeClaim } from '../../k8s/kinds/index.ts';
 import { candidatesFor, nearestVolume, needsStaticVolume, type Candidate } from './lib/static-volumes.ts';
 import { recreateSteps, type Reason, type Unbound } from './lib/unbound.ts';
 

@@ -1,20 +1,14 @@
+import { availabilityOf, defineCheck, doctor, fromObject, refOf, unique, uniqueBy } from '../../engine/index.ts';
+import type { View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
 import { claimNamesOf, consumersOf } from '../../k8s/claims.ts';
-import { unique, uniqueBy } from '../../engine/collections.ts';
-import { doctor } from '../../fixes/commands.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
-import { PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
+import { conditionOf, PersistentVolumeClaim, type Pod } from '../../k8s/kinds/index.ts';
 import { isActive } from '../../k8s/pods.ts';
-import { refOf } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
 import { ownersOf, type Workload } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from '../workload/lib/subject.ts';
-import { binding } from './storage-claim-pending.ts';
+import { MINUTE } from '../../text/index.ts';
 import { claims } from './lib/subject.ts';
 import { isPending } from './lib/unbound.ts';
+import { binding } from './storage-claim-pending.ts';
 
 /** One waiting pod for each set of claims. */
 export function pendingPods({ pods }: Workload): Pod[] {

@@ -1,20 +1,16 @@
+import { describeRef, fromLog, fromObject, memoized, refOf, type View } from '../../engine/index.ts';
+import type { Verdict } from '../../engine/reasons.ts';
+import { controllerDown, readLog } from '../../facts/add-on-down.ts';
+import { installed, readyPods, type AddOn } from '../../facts/installed.ts';
+import { byHand, knownError } from '../../fixes/index.ts';
 import { isDefaultClass, NO_PROVISIONER } from '../../k8s/claims.ts';
 import { eventEvidence } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { installed, readyPods, type AddOn } from '../../facts/installed.ts';
-import { nearest } from '../../text/nearest.ts';
 import { isReady, podTarget } from '../../k8s/pods.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import { clip } from '../../text/words.ts';
 import { workloadAt } from '../../k8s/workload.ts';
-import { controllerDown, readLog } from '../../facts/add-on-down.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
-import { knownError } from '../../fixes/known-errors.ts';
-import type { Verdict } from '../../engine/reasons.ts';
-import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
+import { clip, nearest } from '../../text/index.ts';
 import { howToInstall, provisionerNamesOf, workloadsOfDriver } from '../../vendors/provisioners.ts';
+import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
 import { needsStaticVolume } from './lib/static-volumes.ts';
 import { blamed, recreateSteps, type Reason, type Unbound } from './lib/unbound.ts';
 

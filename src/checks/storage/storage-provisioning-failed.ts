@@ -1,9 +1,8 @@
-import { eventEvidence } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
 import { readLog } from '../../facts/add-on-down.ts';
-import { knownError, quote } from '../../fixes/known-errors.ts';
-import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
+import { byHand, knownError, quote } from '../../fixes/index.ts';
+import { eventEvidence } from '../../k8s/events.ts';
 import { workloadsOfDriver } from '../../vendors/provisioners.ts';
+import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
 import { blamed, type Reason } from './lib/unbound.ts';
 
 const PREAMBLE = /^[Ff]ailed to provision volume with StorageClass "[^"]*": /;

@@ -1,6 +1,6 @@
+import { fromObject } from '../../engine/index.ts';
+import { editSpec } from '../../fixes/index.ts';
 import { ownerOf, workloadAt } from '../../k8s/workload.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { editSpec } from '../../fixes/template-edits.ts';
 import type { Reason } from './lib/unbound.ts';
 
 export const schedulerBypassed: Reason = {

@@ -1,7 +1,6 @@
+import { fromObject, refOf } from '../../engine/index.ts';
+import { mergePatch } from '../../fixes/index.ts';
 import { isReservedFor } from '../../k8s/claims.ts';
-import { mergePatch } from '../../fixes/commands.ts';
-import { refOf } from '../../engine/ref.ts';
-import { fromObject } from '../../engine/evidence.ts';
 import { nearestVolume } from './lib/static-volumes.ts';
 import type { Reason } from './lib/unbound.ts';
 

@@ -1,26 +1,38 @@
-import { only } from '../../engine/collections.ts';
-import { patch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { LimitRange } from '../../k8s/kinds/configuration.ts';
-import { kindNamed } from '../../k8s/kinds/index.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
-import { HorizontalPodAutoscaler } from '../../k8s/kinds/workloads.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  fromObject,
+  isBuiltIn,
+  isKind,
+  memoized,
+  objectSubject,
+  only,
+  ref,
+  refOf,
+  sameRef,
+} from '../../engine/index.ts';
+import type { Fault, Ref, View } from '../../engine/index.ts';
+import { nearestName } from '../../facts/config-names.ts';
+import { byHand, patch } from '../../fixes/index.ts';
+import {
+  APIService,
+  conditionOf,
+  Deployment,
+  HorizontalPodAutoscaler,
+  kindNamed,
+  LimitRange,
+  refTo,
+  StatefulSet,
+} from '../../k8s/kinds/index.ts';
 import { isActive, runningContainers } from '../../k8s/pods.ts';
 import { admittedAmount } from '../../k8s/quota.ts';
-import { ref, refOf, sameRef, type Ref } from '../../engine/ref.ts';
-import { MINUTE } from '../../text/time.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import { clip, listOf } from '../../text/words.ts';
 import { controllerKinds, controllersIn, desiredPods, workloadAt } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { objectSubject } from '../../engine/object-subject.ts';
-import { nearestName } from '../../facts/config-names.ts';
+import { clip, listOf, MINUTE } from '../../text/index.ts';
 
 export const autoscalers = objectSubject(HorizontalPodAutoscaler, {
   area: 'Autoscalers',
   // To ask about a workload by name is to ask about its autoscaler too.
-  kinds: [HorizontalPodAutoscaler.kind, 'Deployment', 'StatefulSet'],
+  kinds: [HorizontalPodAutoscaler, Deployment, StatefulSet],
   load(view, asked) {
     const { kind, namespace, name } = asked;
     if (kind === HorizontalPodAutoscaler.kind) return view.get(HorizontalPodAutoscaler, namespace, name);
@@ -39,7 +51,9 @@ const CUSTOM_METRICS = {
 };
 
 function targetOf({ metadata, spec }: HorizontalPodAutoscaler): Ref {
-  return ref(spec?.scaleTargetRef.kind ?? '', metadata.namespace, spec?.scaleTargetRef.name ?? '');
+  const { apiVersion = '', kind = '', name = '' } = spec?.scaleTargetRef ?? {};
+  // A wrong version of one of Kubernetes' own kinds still tells which was meant.
+  return refTo({ kind, name, ...(!isBuiltIn({ apiVersion, kind }) && { apiVersion }) }, metadata.namespace);
 }
 
 function failing(autoscaler: HorizontalPodAutoscaler, type: string) {
@@ -51,7 +65,7 @@ const missingTarget = memoized((view, autoscaler: HorizontalPodAutoscaler): Faul
   const target = targetOf(autoscaler);
   const refusal = failing(autoscaler, 'AbleToScale');
   const said = refusal?.reason === 'FailedGetScale' ? [fromObject(clip(refusal.message ?? ''))] : [];
-  const kind = controllerKinds.find((each) => each.kind === target.kind);
+  const kind = controllerKinds.find((each) => isKind(target, each));
   const isMissing = kind && view.optional(() => !view.get(kind, target.namespace, target.name));
   const apiVersion = autoscaler.spec?.scaleTargetRef.apiVersion ?? '';
   // The condition may be out of date: a target that is there, under its right API, is scaled at the next try.
@@ -65,8 +79,10 @@ const missingTarget = memoized((view, autoscaler: HorizontalPodAutoscaler): Faul
     target.name,
     scalable.map(({ metadata }) => metadata.name),
   );
-  const isBuiltIn = kindNamed(target.kind) !== undefined;
-  const right = isBuiltIn ? only(scalable.filter(({ metadata }) => metadata.name === name)) : undefined;
+  const right =
+    isBuiltIn(target) && kindNamed(target.kind)
+      ? only(scalable.filter(({ metadata }) => metadata.name === name))
+      : undefined;
   const object = refOf(autoscaler);
   const scaleTargetRef = right && { apiVersion: 'apps/v1', kind: right.kind, name: right.metadata.name };
   const change = `set scaleTargetRef to apps/v1 ${right?.kind ?? ''} ${name ?? ''}`;
@@ -133,7 +149,7 @@ function missingMetrics(view: View, autoscaler: HorizontalPodAutoscaler): Fault 
   const message = condition.message ?? '';
   const type = /^FailedGet(?:Container)?(\w+)Metric$/.exec(condition.reason ?? '')?.[1];
   const { name, provider } = METRICS_APIS[type ?? ''] ?? CUSTOM_METRICS;
-  const api = ref('APIService', undefined, name);
+  const api = ref(APIService, undefined, name);
   const isAbsent =
     /could not find the requested resource|no custom metrics API|no known available metric versions/.test(message);
   const isShared = isAbsent && view.held(HorizontalPodAutoscaler, { namespace: view.scope.namespace }).length > 1;

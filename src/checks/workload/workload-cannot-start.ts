@@ -1,17 +1,12 @@
 import { posix } from 'node:path';
+import { fromLog, fromObject, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
+import { byHand, editContainer, editSpec, withRollout } from '../../fixes/index.ts';
 import { lastExit } from '../../k8s/container-state.ts';
-import { isMasked } from '../../text/credentials.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Node } from '../../k8s/kinds/cluster.ts';
-import type { View } from '../../engine/view.ts';
-import { clip } from '../../text/words.ts';
+import { Node } from '../../k8s/kinds/index.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import type { Fault, ProposedFix } from '../../engine/check.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
-import { editContainer, editSpec } from '../../fixes/template-edits.ts';
+import { clip, isMasked } from '../../text/index.ts';
 import { exitEvidence, logOf } from './lib/container-log.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { containerEvents, faultOf, named, podNames, startingGrace, type Trouble } from './lib/trouble.ts';
 
 /** The user that distroless images call "nonroot". */

@@ -1,14 +1,11 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { PriorityClass, RuntimeClass } from '../../k8s/kinds/configuration.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { guessed } from '../../fixes/combine.ts';
-import { editSpec } from '../../fixes/template-edits.ts';
-import { othersIfMissing } from './workload-service-account-missing.ts';
+import { fromObject } from '../../engine/index.ts';
 import { nearestName } from '../../facts/config-names.ts';
 import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { byHand, editSpec, guessed, withRollout } from '../../fixes/index.ts';
+import { PriorityClass, RuntimeClass } from '../../k8s/kinds/index.ts';
+import { listOf } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
+import { othersIfMissing } from './workload-service-account-missing.ts';
 
 const CLASSES = [
   [PriorityClass, 'priorityClassName'],

@@ -1,10 +1,9 @@
+import { defineCheck, fromObject } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
 import { configReferences } from '../../k8s/config-references.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { faultsOf, gapIn } from './workload-config-missing.ts';
-import { workloads } from './lib/subject.ts';
 import { livePods, podNames } from './lib/trouble.ts';
+import { faultsOf, gapIn } from './workload-config-missing.ts';
 
 export const configGone = defineCheck({
   id: 'workload-config-gone',

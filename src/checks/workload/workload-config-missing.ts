@@ -1,20 +1,13 @@
-import { groupBy, isDefined, unique } from '../../engine/collections.ts';
+import { fromObject, groupBy, isDefined, unique, type Fault, type View } from '../../engine/index.ts';
+import { namesOf, nearestName, nearestObject } from '../../facts/config-names.ts';
+import { byHand, patchSpec, sourceOf, withRollout } from '../../fixes/index.ts';
 import { configReferences, type ConfigReference } from '../../k8s/config-references.ts';
 import { isBeingSetUp } from '../../k8s/container-state.ts';
 import { eventsOf } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { ConfigMap } from '../../k8s/kinds/configuration.ts';
-import { Secret } from '../../k8s/kinds/secret.ts';
-import { ref } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
+import { ConfigMap, refTo, Secret } from '../../k8s/kinds/index.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import type { Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { patchSpec, sourceOf } from '../../fixes/template-edits.ts';
-import { namesOf, nearestName, nearestObject } from '../../facts/config-names.ts';
+import { listOf } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { podNames, startingGrace, type Trouble } from './lib/trouble.ts';
 
 interface Gap extends ConfigReference {
@@ -110,7 +103,7 @@ function describe(view: View, workload: Workload, gaps: [Gap, ...Gap[]]): Omit<F
   const present =
     keys && keys.join() !== right ? [`${kind} ${name} has ${keys.length > 0 ? listOf(keys, 8) : 'no keys'}`] : [];
   return {
-    object: right ? sourceOf(workload) : ref(kind, namespace, name),
+    object: right ? sourceOf(workload) : refTo({ kind, name }, namespace),
     key: thing,
     shared: { cause: thing },
     confidence: right ? 'likely' : 'confirmed',

@@ -1,9 +1,8 @@
+import { byHand, withRollout } from '../../fixes/index.ts';
 import { lastExit } from '../../k8s/container-state.ts';
-import { byHand } from '../../fixes/fixes.ts';
 import { exitEvidence, logEvidence } from './lib/container-log.ts';
 import { waitingOnPeers } from './lib/peers.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, named, type Trouble } from './lib/trouble.ts';
 
 export const containerFinishes: Rival<Trouble> = {

@@ -1,20 +1,15 @@
 import { posix } from 'node:path';
+import { availabilityOf, fromObject, refOf, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
+import { byHand, editContainer, editSpec, withRollout } from '../../fixes/index.ts';
 import { lastExit } from '../../k8s/container-state.ts';
-import { byHand } from '../../fixes/fixes.ts';
 import { failureOf, lastFinishedRun } from '../../k8s/jobs.ts';
 import { isLoopbackHost } from '../../k8s/named-hosts.ts';
 import { hasEnded } from '../../k8s/pods.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { uncapitalised } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { editContainer, editSpec } from '../../fixes/template-edits.ts';
+import { uncapitalised } from '../../text/index.ts';
 import { exitCodeOf, exitEvidence, logEvidence, logOf, readLogStep } from './lib/container-log.ts';
 import { networkFailure, waitingOnPeers } from './lib/peers.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, named, troublesOf, type Trouble } from './lib/trouble.ts';
 
 /** Directories that hold nothing of the image's, so an empty volume over them hides nothing. */

@@ -1,19 +1,14 @@
-import { only } from '../../engine/collections.ts';
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { replaceHost } from '../../k8s/named-hosts.ts';
-import { describeRef, qualifiedName, refKey } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import type { Workload } from '../../k8s/workload.ts';
-import type { Fault, ProposedFix } from '../../engine/check.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
+import { describeRef, fromLog, fromObject, only, qualifiedName, refKey } from '../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import { nearestName } from '../../facts/config-names.ts';
+import { byHand, kubectl, withRollout } from '../../fixes/index.ts';
+import { Service } from '../../k8s/kinds/index.ts';
+import { replaceHost } from '../../k8s/named-hosts.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import { listOf } from '../../text/index.ts';
 import { isUnresolved, networkFailure, peersOf, type Peer } from './lib/peers.ts';
 import { rewriteSettings } from './lib/rewrite-settings.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, named, podNames, startingGrace, type Trouble } from './lib/trouble.ts';
 
 /** The Services that may have been meant, and the names that reach them: a near name, or this one elsewhere. */

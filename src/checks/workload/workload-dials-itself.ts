@@ -1,17 +1,13 @@
-import { only } from '../../engine/collections.ts';
-import { isMasked } from '../../text/credentials.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { hasLabels } from '../../engine/labels.ts';
+import { fromLog, fromObject, hasLabels, only } from '../../engine/index.ts';
+import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
+import { Service } from '../../k8s/kinds/index.ts';
 import { isLoopbackHost, replaceHost } from '../../k8s/named-hosts.ts';
 import { selectorOf } from '../../k8s/network/ports.ts';
 import { allContainers } from '../../k8s/pods.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
-import { editContainer } from '../../fixes/template-edits.ts';
+import { isMasked } from '../../text/index.ts';
 import { logOf } from './lib/container-log.ts';
 import { networkFailure } from './lib/peers.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
 
 const NAMES_OWN_ADDRESS = /bind|listen|advertise|proxy|^(?:host|server_?addr(?:ess)?)$/i;

@@ -1,17 +1,12 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { availabilityOf, defineCheck, fromObject, isKind, ref, type Fault, type View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, sourceOf } from '../../fixes/index.ts';
 import { failureOf, isSuperseded, isUnfinished } from '../../k8s/jobs.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { Node, Pod } from '../../k8s/kinds/index.ts';
 import { isActive, isReady, notReadySince } from '../../k8s/pods.ts';
-import { ref } from '../../engine/ref.ts';
 import { revisionHash } from '../../k8s/revisions.ts';
-import { ageOf, formatDuration, HOUR } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { clip, count } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { sourceOf } from '../../fixes/template-edits.ts';
-import { workloads } from './lib/subject.ts';
+import { ageOf, clip, count, formatDuration, HOUR } from '../../text/index.ts';
 
 const OWN_LIMIT = /Usage of EmptyDir volume|ephemeral local storage usage exceeds|exceeded its local ephemeral storage/;
 const RECENT = HOUR;
@@ -89,10 +84,10 @@ export const evicted = defineCheck({
       evidence: [fromObject(`${last.metadata.name}${when}: ${clip(last.status?.message?.trim() ?? '')}`)],
       fixes: [
         ...fixes,
-        ...(workload.ref.kind === 'Pod' ? [byHand('Nothing replaces a bare pod: delete it and create it again')] : []),
+        ...(isKind(workload.ref, Pod) ? [byHand('Nothing replaces a bare pod: delete it and create it again')] : []),
       ],
       ...(!isOwnDoing && {
-        dependsOn: [availabilityOf(ref('Node', undefined, last.spec?.nodeName ?? '')), availabilityOf(workload.ref)],
+        dependsOn: [availabilityOf(ref(Node, undefined, last.spec?.nodeName ?? '')), availabilityOf(workload.ref)],
       }),
     };
   },

@@ -1,15 +1,11 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { ref } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import { clip } from '../../text/words.ts';
+import { availabilityOf, fromObject, ref, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
+import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
+import { Node } from '../../k8s/kinds/index.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { editContainer } from '../../fixes/template-edits.ts';
+import { clip } from '../../text/index.ts';
 import { PULL_ADVICE, PULL_FAILED, pullFailureIn, registryOf, type PullFailure } from '../../vendors/image-failures.ts';
 import { readPullSecrets } from './lib/pull-secrets.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { containerEvents, faultOf, podNames, type Trouble } from './lib/trouble.ts';
 
 /** Why the pull failed. The status may say only "back-off", or lag behind the event. */
@@ -68,7 +64,7 @@ export const imageNotPulled: Rival<Trouble> = {
         ...(login && (isLogin ? !login.isBroken : login.isBroken) ? [fromObject(login.text)] : []),
       ],
       fixes: login?.fix ? fixes.toSpliced(isLogin ? 0 : fixes.length, 0, login.fix) : fixes,
-      ...(failure === 'disk' && { dependsOn: [availabilityOf(ref('Node', undefined, pod.spec?.nodeName ?? ''))] }),
+      ...(failure === 'disk' && { dependsOn: [availabilityOf(ref(Node, undefined, pod.spec?.nodeName ?? ''))] }),
     };
     return withRollout(view, workload, pods, fault);
   },

@@ -1,17 +1,13 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
-import { progressOf, type Progress } from '../../k8s/rollout-progress.ts';
-import { latest, MINUTE, SECOND } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { count } from '../../text/words.ts';
-import type { Workload } from '../../k8s/workload.ts';
-import { defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { isStarting, lastResort, lookCloser } from './workload-not-ready.ts';
+import { defineCheck, fromObject, type Fault, type View } from '../../engine/index.ts';
 import { shortfallOf } from '../../facts/refused-creation.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { kubectlOn, withRollout } from '../../fixes/index.ts';
+import { conditionOf } from '../../k8s/kinds/index.ts';
+import { progressOf, type Progress } from '../../k8s/rollout-progress.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import { count, latest, MINUTE, SECOND } from '../../text/index.ts';
+import { isStarting, lastResort, lookCloser } from './workload-not-ready.ts';
 import { resume } from './workload-rollout-paused.ts';
-import { withRollout } from '../../fixes/rollout.ts';
-import { workloads } from './lib/subject.ts';
 
 /** When the controller was last seen to act. Nothing dates a change that it has yet to act on, so that counts as now. */
 function lastMove(view: View, { controller, pods }: Workload, progress: Progress | undefined): string | undefined {

@@ -1,12 +1,9 @@
-import { doctor, inlineCommand } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { ageOf, formatDuration } from '../../text/time.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { doctor, fromObject, inlineCommand } from '../../engine/index.ts';
+import { byHand, withRollout } from '../../fixes/index.ts';
+import { ageOf, formatDuration, listOf } from '../../text/index.ts';
 import { logEvidence, readLogStep } from './lib/container-log.ts';
 import { peersOf, waitingOnPeers } from './lib/peers.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, named, podNames, startingGrace, type Trouble } from './lib/trouble.ts';
 
 export const initWaiting: Rival<Trouble> = {

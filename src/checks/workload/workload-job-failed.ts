@@ -1,17 +1,12 @@
-import { inlineCommand, kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
+import { availabilityOf, defineCheck, fromObject, inlineCommand, type Fault, type View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, kubectl, sourceOf } from '../../fixes/index.ts';
 import { cronJobRefOf, failureOf, isSuperseded } from '../../k8s/jobs.ts';
-import { CronJob } from '../../k8s/kinds/workloads.ts';
-import { ageOf, DAY, formatDuration } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { count, uncapitalised } from '../../text/words.ts';
+import { CronJob } from '../../k8s/kinds/index.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type Fault } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { sourceOf } from '../../fixes/template-edits.ts';
-import { crashFault } from './workload-crashing.ts';
-import { workloads } from './lib/subject.ts';
+import { ageOf, count, DAY, formatDuration, uncapitalised } from '../../text/index.ts';
 import { troublesOf } from './lib/trouble.ts';
+import { crashFault } from './workload-crashing.ts';
 
 function runAgain(view: View, workload: Workload) {
   const { kind, namespace, name } = sourceOf(workload);

@@ -1,12 +1,9 @@
-import { byHand } from '../../fixes/fixes.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, sourceOf } from '../../fixes/index.ts';
+import type { Pod } from '../../k8s/kinds/index.ts';
 import { isMeshSidecar } from '../../k8s/mesh.ts';
-import { MINUTE } from '../../text/time.ts';
-import { listOf } from '../../text/words.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { sourceOf } from '../../fixes/template-edits.ts';
-import { workloads } from './lib/subject.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
 import { livePods } from './lib/trouble.ts';
 
 const OTHER_SIDECARS = /^(?:cloud-?sql-proxy|vault-agent|consul-dataplane|envoy(?:-sidecar)?|daprd)$/;

@@ -1,15 +1,13 @@
+import { fromObject, type ProposedFix } from '../../engine/index.ts';
+import { containerPath, editContainer, patchSpec, withRollout } from '../../fixes/index.ts';
 import { neverPassed, type FailedProbe } from '../../k8s/container-probes.ts';
 import { probeAllowance } from '../../k8s/container-state.ts';
-import { formatDuration, MINUTE, SECOND } from '../../text/time.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { containerPath, editContainer, patchSpec } from '../../fixes/template-edits.ts';
+import { formatDuration, MINUTE, SECOND } from '../../text/index.ts';
 import { failedProbeOf, outcomeOf, probeName } from './lib/failed-probe.ts';
-import { faultOfProbe } from './workload-probe-failing.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import type { Trouble } from './lib/trouble.ts';
+import { faultOfProbe } from './workload-probe-failing.ts';
 
 function longerStart(workload: Workload, { container }: Trouble, { type, probe }: FailedProbe): ProposedFix {
   const allowed = Math.max(5 * MINUTE, 2 * probeAllowance(probe));

@@ -1,7 +1,6 @@
+import { fromObject } from '../../engine/index.ts';
+import { editContainer, guessed } from '../../fixes/index.ts';
 import { parseQuantity } from '../../k8s/quantity.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { guessed } from '../../fixes/combine.ts';
-import { editContainer } from '../../fixes/template-edits.ts';
 import type { Rival } from './lib/rivals.ts';
 import { faultOf, named, podNames, type Trouble } from './lib/trouble.ts';
 

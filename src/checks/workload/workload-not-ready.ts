@@ -1,18 +1,12 @@
-import { inlineCommand, kubectl } from '../../fixes/commands.ts';
+import { availabilityOf, defineCheck, fromObject, inlineCommand } from '../../engine/index.ts';
+import type { Command, Fault, ProposedFix, View } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, kubectl, sourceOf, withRollout } from '../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import type { Pod } from '../../k8s/kinds/index.ts';
 import { containerStatuses, isActive, isReady } from '../../k8s/pods.ts';
-import type { Command } from '../../engine/report.ts';
-import { ageOf, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { count } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { sourceOf } from '../../fixes/template-edits.ts';
-import { withRollout } from '../../fixes/rollout.ts';
-import { workloads } from './lib/subject.ts';
+import { ageOf, count, MINUTE } from '../../text/index.ts';
 import { podNames, startingGrace } from './lib/trouble.ts';
 
 /** A pod that runs to an end need never be ready: it only has to start. */

@@ -1,16 +1,13 @@
+import { availabilityOf, defineCheck, fromObject, ref, type ProposedFix } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, editContainer, sourceOf, withRollout } from '../../fixes/index.ts';
 import { instancesOf, lastExit, runTime, type Instance } from '../../k8s/container-state.ts';
-import { byHand } from '../../fixes/fixes.ts';
+import { Node } from '../../k8s/kinds/index.ts';
 import { formatQuantity, parseQuantity } from '../../k8s/quantity.ts';
-import { ref } from '../../engine/ref.ts';
-import { ageOf, formatDuration, HOUR } from '../../text/time.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { editContainer, sourceOf } from '../../fixes/template-edits.ts';
+import { ageOf, formatDuration, HOUR } from '../../text/index.ts';
 import { exitEvidence } from './lib/container-log.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
-import { workloads } from './lib/subject.ts';
 import { faultOf, livePods, named, troublesOf, type Trouble } from './lib/trouble.ts';
 
 const LEAST_WORTH_TRYING = parseQuantity('128Mi');
@@ -49,7 +46,7 @@ export const outOfMemory: Rival<Trouble> = {
         : `${named(trouble)} has no memory limit, and is killed when node ${node} runs out of memory`,
       evidence: [exitEvidence(trouble)],
       fixes: moreMemory(workload, trouble),
-      ...(!limit && { dependsOn: [availabilityOf(ref('Node', undefined, node))] }),
+      ...(!limit && { dependsOn: [availabilityOf(ref(Node, undefined, node))] }),
     };
     return withRollout(view, workload, trouble.pods, fault, { undoFirst: true });
   },

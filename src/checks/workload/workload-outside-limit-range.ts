@@ -1,15 +1,12 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { LimitRange } from '../../k8s/kinds/configuration.ts';
-import type { Container } from '../../k8s/kinds/pod.ts';
+import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
+import { LimitRange, type Container } from '../../k8s/kinds/index.ts';
 import { allContainers } from '../../k8s/pods.ts';
 import { parseQuantity } from '../../k8s/quantity.ts';
 import { admittedAmount, type Amount } from '../../k8s/quota.ts';
-import { clip } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { editContainer } from '../../fixes/template-edits.ts';
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { clip } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 
 const REFUSED = /(?:m(?:ax|in)imum \S+ usage per|\S+ max limit to request ratio per) (?:Container|Pod).*/;
 

@@ -1,13 +1,10 @@
-import { patch } from '../../fixes/commands.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { hasLabels } from '../../engine/labels.ts';
+import { availabilityOf, describeRef, fromLog, fromObject, hasLabels, refOf } from '../../engine/index.ts';
+import { CLUSTER_DNS } from '../../facts/network/dns.ts';
+import { patch } from '../../fixes/index.ts';
+import { Service } from '../../k8s/kinds/index.ts';
 import { isHeadless, selectorOf } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { describeRef, refOf } from '../../engine/ref.ts';
-import { clip } from '../../text/words.ts';
-import { availabilityOf } from '../../engine/check.ts';
-import { CLUSTER_DNS } from '../../facts/network/dns.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
+import { clip } from '../../text/index.ts';
 import { logOf } from './lib/container-log.ts';
 import type { Rival } from './lib/rivals.ts';
 import { startingGrace, type Trouble } from './lib/trouble.ts';

@@ -1,14 +1,11 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { Namespace } from '../../k8s/kinds/cluster.ts';
-import type { Container } from '../../k8s/kinds/pod.ts';
-import { listOf } from '../../text/words.ts';
-import type { Workload } from '../../k8s/workload.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { editSpec } from '../../fixes/template-edits.ts';
-import { UNPRIVILEGED_USER } from './workload-cannot-start.ts';
+import type { ProposedFix } from '../../engine/index.ts';
 import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { byHand, editSpec, withRollout } from '../../fixes/index.ts';
+import { Namespace, type Container } from '../../k8s/kinds/index.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import { listOf } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
+import { UNPRIVILEGED_USER } from './workload-cannot-start.ts';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 /** What "restricted" asks a pod to state, as against what it forbids a pod to use. */

@@ -1,8 +1,7 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { clip } from '../../text/words.ts';
 import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { byHand, withRollout } from '../../fixes/index.ts';
+import { clip } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 
 const DENIALS: [RegExp, (name: string) => string][] = [
   [/admission webhook "([^"]+)" denied the request:?(.*)/s, (name) => `admission webhook ${name}`],

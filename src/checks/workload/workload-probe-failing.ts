@@ -1,17 +1,14 @@
+import { availabilityOf, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
+import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import type { FailedProbe } from '../../k8s/container-probes.ts';
-import { byHand } from '../../fixes/fixes.ts';
 import { isMeshSidecar } from '../../k8s/mesh.ts';
-import type { View } from '../../engine/view.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { availabilityOf, type Fault, type ProposedFix } from '../../engine/check.ts';
-import { editContainer } from '../../fixes/template-edits.ts';
 import { logEvidence, readLogStep } from './lib/container-log.ts';
-import { fixFromLog } from './workload-crashing.ts';
 import { failedProbeOf, outcomeOf, probeEvidence, probeName } from './lib/failed-probe.ts';
 import { waitingOnPeers } from './lib/peers.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, startingGrace, troublesOf, type Trouble } from './lib/trouble.ts';
+import { fixFromLog } from './workload-crashing.ts';
 
 function longerTimeout(workload: Workload, { container }: Trouble, { type, probe }: FailedProbe): ProposedFix {
   const { timeoutSeconds: now = 1 } = probe;

@@ -1,21 +1,15 @@
-import { isDefined, only, unique } from '../../engine/collections.ts';
+import { fromObject, fromProbe, isDefined, only, unique } from '../../engine/index.ts';
+import type { Evidence, Fault, View } from '../../engine/index.ts';
+import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import { probePort, type FailedProbe } from '../../k8s/container-probes.ts';
-import { isMasked } from '../../text/credentials.ts';
-import { byHand } from '../../fixes/fixes.ts';
 import { meshOf } from '../../k8s/mesh.ts';
 import { podTarget } from '../../k8s/pods.ts';
 import { podRequest } from '../../k8s/probes/http.ts';
-import type { Evidence } from '../../engine/report.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import type { Fault } from '../../engine/check.ts';
-import { fromObject, fromProbe } from '../../engine/evidence.ts';
-import { editContainer } from '../../fixes/template-edits.ts';
+import { isMasked, listOf } from '../../text/index.ts';
 import { failedProbeOf, outcomeOf, probeEvidence, probeName } from './lib/failed-probe.ts';
 import { loopbackEvidence, portNumber, rightPort } from './lib/probe-port.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, startingGrace, type Trouble } from './lib/trouble.ts';
 
 const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'] as const;

@@ -1,16 +1,12 @@
-import { mergePatch, patch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { ResourceQuota } from '../../k8s/kinds/configuration.ts';
+import { fromObject, ref, type ProposedFix } from '../../engine/index.ts';
+import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { byHand, mergePatch, patch } from '../../fixes/index.ts';
+import { ResourceQuota } from '../../k8s/kinds/index.ts';
 import { isReady } from '../../k8s/pods.ts';
 import { exact, formatQuantity, parseQuantity } from '../../k8s/quantity.ts';
-import { ref } from '../../engine/ref.ts';
 import { progressOf } from '../../k8s/rollout-progress.ts';
-import { MINUTE } from '../../text/time.ts';
-import { count, listOf } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { count, listOf, MINUTE } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
 
 function amountsIn(list: string | undefined): Record<string, string> {
@@ -37,7 +33,7 @@ export const quotaExhausted: Rival<Shortfall> = {
     const [, name, requested, used, limited] =
       /exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)/.exec(message) ?? [];
     if (!name) return undefined;
-    const object = ref('ResourceQuota', workload.ref.namespace, name);
+    const object = ref(ResourceQuota, workload.ref.namespace, name);
     const then = { used: amountsIn(used), hard: amountsIn(limited) };
     const now =
       view.optional(() => {

@@ -1,20 +1,13 @@
-import { isDefined, unique } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { LimitRange, ResourceQuota } from '../../k8s/kinds/configuration.ts';
-import type { Container } from '../../k8s/kinds/pod.ts';
+import { fromObject, isDefined, unique, type ProposedFix, type View } from '../../engine/index.ts';
+import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { byHand, containerPath, editSpec, withRollout } from '../../fixes/index.ts';
+import { LimitRange, ResourceQuota, type Container } from '../../k8s/kinds/index.ts';
 import { allContainers, isActive } from '../../k8s/pods.ts';
 import { parseQuantity } from '../../k8s/quantity.ts';
 import { admittedAmount, amountNamed, requiredAmounts } from '../../k8s/quota.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { containerPath, editSpec } from '../../fixes/template-edits.ts';
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 
 interface Lack {
   container: Container;

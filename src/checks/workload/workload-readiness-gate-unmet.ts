@@ -1,13 +1,9 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { byHand, patchSpec, sourceOf, withRollout } from '../../fixes/index.ts';
+import { conditionOf, type Pod } from '../../k8s/kinds/index.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { earliest, MINUTE } from '../../text/time.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { patchSpec, sourceOf } from '../../fixes/template-edits.ts';
-import { withRollout } from '../../fixes/rollout.ts';
-import { workloads } from './lib/subject.ts';
+import { earliest, MINUTE } from '../../text/index.ts';
 import { livePods, podNames } from './lib/trouble.ts';
 
 const LOAD_BALANCER_GATES = [

@@ -1,12 +1,10 @@
-import { kubectlOn } from '../../fixes/commands.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
+import { defineCheck, fromObject, type ProposedFix } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { kubectlOn } from '../../fixes/index.ts';
+import { conditionOf } from '../../k8s/kinds/index.ts';
 import { progressOf } from '../../k8s/rollout-progress.ts';
-import { MINUTE } from '../../text/time.ts';
-import { count } from '../../text/words.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { defineCheck, type ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from './lib/subject.ts';
+import { count, MINUTE } from '../../text/index.ts';
 
 export function resume({ ref }: Workload): ProposedFix {
   const commands = [kubectlOn(ref, 'rollout resume')];

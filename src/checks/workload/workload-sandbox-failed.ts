@@ -1,13 +1,9 @@
-import { only, unique } from '../../engine/collections.ts';
+import { availabilityOf, fromObject, only, ref, unique } from '../../engine/index.ts';
+import { byHand, sourceOf } from '../../fixes/index.ts';
 import { isBeingSetUp } from '../../k8s/container-state.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
-import { ref } from '../../engine/ref.ts';
-import { listOf } from '../../text/words.ts';
-import { availabilityOf } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { sourceOf } from '../../fixes/template-edits.ts';
+import { conditionOf, Node } from '../../k8s/kinds/index.ts';
+import { listOf } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
 import { podNames, startingGrace, type Trouble } from './lib/trouble.ts';
 
@@ -75,7 +71,7 @@ export const noSandbox: Rival<Trouble> = {
     );
     if (event?.type !== 'Warning') return undefined;
     const failure = FAILURES.find(({ words }) => words.test(event.message ?? ''));
-    const nodes = unique(pods.map(({ spec }) => spec?.nodeName ?? '')).map((name) => ref('Node', undefined, name));
+    const nodes = unique(pods.map(({ spec }) => spec?.nodeName ?? '')).map((name) => ref(Node, undefined, name));
     const node = failure && !failure.ofPod ? only(nodes) : undefined;
     const message = event.message?.replace(/^.*for sandbox "\w+": |^.*desc = /, '');
     return {

@@ -1,15 +1,9 @@
-import { kubectl } from '../../fixes/commands.ts';
-import { ServiceAccount } from '../../k8s/kinds/configuration.ts';
-import type { Kind } from '../../k8s/kinds/kind.ts';
-import { ref } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { editSpec } from '../../fixes/template-edits.ts';
+import { fromObject, ref, type Kind, type ProposedFix, type View } from '../../engine/index.ts';
 import { nearestName } from '../../facts/config-names.ts';
 import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { editSpec, kubectl, withRollout } from '../../fixes/index.ts';
+import { ServiceAccount } from '../../k8s/kinds/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 
 /** The other names of its kind, where this one is missing. Where that can't be read, the refusal must say so. */
 export function othersIfMissing(view: View, kind: Kind, namespace: string | undefined, name: string, isSaid: boolean) {
@@ -47,7 +41,7 @@ export const accountMissing: Rival<Shortfall> = {
     const fault = { ...refusalOf(workload), evidence: [absent, ...evidence] };
     if (!right) {
       const summary = 'Does not exist, so no pod that runs as this service account can be created';
-      return { ...fault, object: ref('ServiceAccount', namespace, name), summary, fixes: [create] };
+      return { ...fault, object: ref(ServiceAccount, namespace, name), summary, fixes: [create] };
     }
     return withRollout(view, workload, [], {
       ...fault,

@@ -1,10 +1,9 @@
-import { kubectl } from '../../fixes/commands.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { kubectl } from '../../fixes/index.ts';
 import { containerStatuses } from '../../k8s/pods.ts';
 import { revisionHash } from '../../k8s/revisions.ts';
 import { podsLeftBehind } from '../../k8s/rollout-progress.ts';
-import { defineCheck } from '../../engine/check.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { workloads } from './lib/subject.ts';
 import { podNames, startingGrace } from './lib/trouble.ts';
 
 export const stuckOnRevision = defineCheck({

@@ -1,18 +1,11 @@
-import { only } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { ConfigMap } from '../../k8s/kinds/configuration.ts';
-import type { PodSpec } from '../../k8s/kinds/pod.ts';
-import { Secret } from '../../k8s/kinds/secret.ts';
-import { allContainers } from '../../k8s/pods.ts';
-import type { View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
-import { guessed } from '../../fixes/combine.ts';
-import { editContainer } from '../../fixes/template-edits.ts';
+import { fromObject, only, type View } from '../../engine/index.ts';
 import { nearestName } from '../../facts/config-names.ts';
+import { byHand, editContainer, guessed, withRollout } from '../../fixes/index.ts';
+import { ConfigMap, Secret, type PodSpec } from '../../k8s/kinds/index.ts';
+import { allContainers } from '../../k8s/pods.ts';
+import { listOf } from '../../text/index.ts';
 import { exitEvidence, logEvidence, logOf } from './lib/container-log.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, named, type Trouble } from './lib/trouble.ts';
 
 type Volume = NonNullable<PodSpec['volumes']>[number];

@@ -1,11 +1,9 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import type { Container } from '../../k8s/kinds/pod.ts';
+import { fromLog, fromObject } from '../../engine/index.ts';
+import { byHand, editSpec } from '../../fixes/index.ts';
+import { Service, type Container } from '../../k8s/kinds/index.ts';
 import { commandLine } from '../../k8s/named-hosts.ts';
 import { allContainers } from '../../k8s/pods.ts';
-import { clip } from '../../text/words.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
-import { editSpec } from '../../fixes/template-edits.ts';
+import { clip } from '../../text/index.ts';
 import { exitEvidence, logEvidence, logOf } from './lib/container-log.ts';
 import type { Rival } from './lib/rivals.ts';
 import { faultOf, named, type Trouble } from './lib/trouble.ts';

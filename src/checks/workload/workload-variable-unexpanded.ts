@@ -1,10 +1,9 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { clip } from '../../text/words.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
+import { fromLog, fromObject } from '../../engine/index.ts';
+import { byHand, withRollout } from '../../fixes/index.ts';
+import { clip } from '../../text/index.ts';
 import { logOf } from './lib/container-log.ts';
 import { rewriteSettings } from './lib/rewrite-settings.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, named, type Trouble } from './lib/trouble.ts';
 
 const SHELL_VARIABLE = /\$(?:\{(\w+)\}|(\w+))/g;

@@ -1,9 +1,7 @@
-import { describeRef } from '../../engine/ref.ts';
-import { fromLog, fromObject } from '../../engine/evidence.ts';
-import { editSpec } from '../../fixes/template-edits.ts';
+import { describeRef, fromLog, fromObject } from '../../engine/index.ts';
+import { editSpec, withRollout } from '../../fixes/index.ts';
 import { isUnresolved, peersOf } from './lib/peers.ts';
 import type { Rival } from './lib/rivals.ts';
-import { withRollout } from '../../fixes/rollout.ts';
 import { faultOf, named, type Trouble } from './lib/trouble.ts';
 
 export const withoutClusterDns: Rival<Trouble> = {

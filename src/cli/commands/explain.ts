@@ -1,6 +1,5 @@
-import { catalogue, explanations } from '../../checks/index.ts';
-import type { Explanation } from '../../engine/report.ts';
-import { UserError } from '../../text/user-error.ts';
+import { explanations, explanationsByArea } from '../../checks/index.ts';
+import type { Explanation } from '../../engine/index.ts';
 import { renderJson, renderYaml } from '../../report/data.ts';
 import {
   catalogueAsMarkdown,
@@ -8,6 +7,7 @@ import {
   explanationAsMarkdown,
   explanationAsText,
 } from '../../report/explanations.ts';
+import { UserError } from '../../text/index.ts';
 import { text, type CommandDefinition } from '../command.ts';
 import { refuseLiveFlags } from '../live-flags.ts';
 import { EXIT, print, type Session } from '../session.ts';
@@ -18,9 +18,9 @@ async function render({ settings, style }: Session, one: Explanation | undefined
   const data = one ? plain(one) : { checks: explanations.map(plain) };
   switch (settings.format) {
     case 'text':
-      return one ? explanationAsText(one, style.width) : catalogueAsText(catalogue, style.width);
+      return one ? explanationAsText(one, style.width) : catalogueAsText(explanationsByArea, style.width);
     case 'markdown':
-      return one ? explanationAsMarkdown(one) : catalogueAsMarkdown(catalogue);
+      return one ? explanationAsMarkdown(one) : catalogueAsMarkdown(explanationsByArea);
     case 'json':
       return renderJson(data);
     case 'yaml':

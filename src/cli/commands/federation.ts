@@ -1,6 +1,6 @@
 import { diagnoseFleet, type FleetQuestion } from '../../federation/diagnose.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { UserError } from '../../text/user-error.ts';
+import { Service } from '../../k8s/kinds/index.ts';
+import { UserError } from '../../text/index.ts';
 import { notFound } from '../answer.ts';
 import { text, texts, type CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';

@@ -1,7 +1,6 @@
 import { helmRef } from '../../checks/helm/lib/overview.ts';
-import { doctor } from '../../fixes/commands.ts';
-import { HOUR, SECOND } from '../../text/time.ts';
-import { UserError } from '../../text/user-error.ts';
+import { doctor } from '../../engine/index.ts';
+import { HOUR, SECOND, UserError } from '../../text/index.ts';
 import { answer } from '../answer.ts';
 import { repeated, text, type Arguments, type CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';

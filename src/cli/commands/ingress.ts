@@ -1,5 +1,5 @@
 import { ingressArea } from '../../checks/ingress/index.ts';
-import { Gateway, HTTPRoute, Ingress } from '../../k8s/kinds/routing.ts';
+import { Gateway, HTTPRoute, Ingress } from '../../k8s/kinds/index.ts';
 import { answer } from '../answer.ts';
 import { text, type CommandDefinition } from '../command.ts';
 import { parseObject } from '../names.ts';

@@ -1,10 +1,10 @@
 import { createReadStream, existsSync } from 'node:fs';
 import { addAbortSignal } from 'node:stream';
-import { isIgnoredByAnnotation, isIgnoredByRule } from '../../engine/ignore.ts';
+import { isIgnoredByAnnotation, isIgnoredByRule } from '../../engine/index.ts';
+import { kindNamed } from '../../k8s/kinds/index.ts';
 import { readLog } from '../../logs/read.ts';
 import { reportOn } from '../../logs/report.ts';
-import { kindNamed } from '../../k8s/kinds/index.ts';
-import { UserError } from '../../text/user-error.ts';
+import { UserError } from '../../text/index.ts';
 import { text, type CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';
 import type { Logs } from '../live-logs.ts';

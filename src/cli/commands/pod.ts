@@ -1,5 +1,5 @@
 import { workloadArea } from '../../checks/workload/index.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
+import { Pod } from '../../k8s/kinds/index.ts';
 import { answer } from '../answer.ts';
 import { text, type CommandDefinition } from '../command.ts';
 import { parseObject } from '../names.ts';

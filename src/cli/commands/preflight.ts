@@ -1,10 +1,10 @@
 import validRange from 'semver/ranges/valid.js';
 import { preflightRef, type Requirements } from '../../checks/preflight/lib/requirements.ts';
-import { doctor } from '../../fixes/commands.ts';
+import { doctor } from '../../engine/index.ts';
 import { kindNamed } from '../../k8s/kinds/index.ts';
 import type { Right } from '../../k8s/probes/helm.ts';
 import { parseQuantity } from '../../k8s/quantity.ts';
-import { UserError } from '../../text/user-error.ts';
+import { UserError } from '../../text/index.ts';
 import { answer } from '../answer.ts';
 import { repeated, text, texts, type Arguments, type CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';

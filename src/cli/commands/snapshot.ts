@@ -1,15 +1,10 @@
 import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Subject } from '../../engine/check.ts';
+import type { Report, Snapshot, Subject } from '../../engine/index.ts';
 import { kinds } from '../../k8s/kinds/index.ts';
-import { printable } from '../../text/printable.ts';
-import type { Report } from '../../engine/report.ts';
-import { quoteCommand } from '../../text/shell.ts';
-import type { Snapshot } from '../../engine/snapshot.ts';
-import { UserError } from '../../text/user-error.ts';
-import { count } from '../../text/words.ts';
 import { skippedLines, tally } from '../../report/wording.ts';
+import { count, printable, quoteCommand, UserError } from '../../text/index.ts';
 import { answerOnce } from '../answer.ts';
 import { text, type CommandDefinition } from '../command.ts';
 import { openInquiry, type About } from '../inquiry.ts';

@@ -1,6 +1,6 @@
 import { statefulSetNames } from '../../checks/service/service-governing-missing.ts';
-import { services } from '../../checks/service/lib/subject.ts';
-import { Service } from '../../k8s/kinds/network.ts';
+import { services } from '../../facts/subjects/services.ts';
+import { Service } from '../../k8s/kinds/index.ts';
 import { answer } from '../answer.ts';
 import { text, type CommandDefinition } from '../command.ts';
 import { parseObject } from '../names.ts';

@@ -1,8 +1,7 @@
 import { subjects } from '../../checks/index.ts';
-import type { Named, Sweep } from '../../engine/question.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { describeQuery } from '../../engine/query.ts';
-import { UserError } from '../../text/user-error.ts';
+import { describeQuery, isKind, type Named, type Sweep } from '../../engine/index.ts';
+import { Pod } from '../../k8s/kinds/index.ts';
+import { UserError } from '../../text/index.ts';
 import { answer } from '../answer.ts';
 import { text, type CommandDefinition } from '../command.ts';
 import type { About } from '../inquiry.ts';
@@ -13,7 +12,7 @@ export function aboutAnything(type: string | undefined, name?: string): About {
   if (type === undefined) return () => ({ subjects, title: 'Everything', mainKind: Pod });
   const given = name === undefined ? type : `${type}/${name}`;
   const kind = typeNamed(given.split('/')[0] ?? '');
-  const own = subjects.filter(({ kinds }) => kinds.includes(kind.kind));
+  const own = subjects.filter(({ kinds }) => kinds.some((each) => isKind(each, kind)));
   if (own.length === 0) {
     throw new UserError(`No check starts from a ${kind.kind}`, 'Name what uses it, or check all with: kubectl doctor');
   }

@@ -1,6 +1,6 @@
 import { connectionRef } from '../../facts/network/connection.ts';
 import { hostPort, parseHostPort } from '../../k8s/network/addresses.ts';
-import { UserError } from '../../text/user-error.ts';
+import { UserError } from '../../text/index.ts';
 import { answer } from '../answer.ts';
 import { text, type CommandDefinition } from '../command.ts';
 

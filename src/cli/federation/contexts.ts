@@ -1,8 +1,7 @@
+import { unique, uniqueBy } from '../../engine/index.ts';
 import { globMatcher } from '../../federation/diagnose.ts';
 import type { listContexts } from '../../kube/contexts.ts';
-import { unique, uniqueBy } from '../../engine/collections.ts';
-import { nearest } from '../../text/nearest.ts';
-import { UserError } from '../../text/user-error.ts';
+import { nearest, UserError } from '../../text/index.ts';
 
 const MOST_UNASKED = 6;
 

@@ -1,24 +1,21 @@
 import { basename, extname } from 'node:path';
-import { memberWants } from '../../federation/member.ts';
+import { only, Snapshot, unique, type Connection, type Scope } from '../../engine/index.ts';
 import { NOT_IN_FILE, type Reading } from '../../federation/diagnose.ts';
+import { memberWants } from '../../federation/member.ts';
 import { closedSource } from '../../gather/closed-source.ts';
 import { gather } from '../../gather/gather.ts';
 import { servedOnly } from '../../gather/served-only.ts';
 import { listContexts } from '../../kube/contexts.ts';
 import { textOf } from '../../kube/fields.ts';
 import { loadKubeconfig } from '../../kube/kubeconfig.ts';
-import { only, unique } from '../../engine/collections.ts';
-import type { Connection } from '../../fixes/commands.ts';
-import { Snapshot } from '../../engine/snapshot.ts';
-import { UserError } from '../../text/user-error.ts';
-import type { Scope } from '../../engine/view.ts';
-import { count } from '../../text/words.ts';
+import { count, UserError } from '../../text/index.ts';
 import { openClient, printedConnection } from '../connection.ts';
 import type { Session } from '../session.ts';
 import { chooseContexts, matchContexts, unknownContext, type Choice } from './contexts.ts';
 
 const UNNAMED = {
   what: 'The context',
+  code: 'assumed' as const,
   reason: "not in the file, so commands use the file's name: name each file after its context",
 };
 

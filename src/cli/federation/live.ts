@@ -1,10 +1,9 @@
-import { memberWants } from '../../federation/member.ts';
+import type { Scope } from '../../engine/index.ts';
 import { diagnoseFleet, type FleetQuestion, type Reading } from '../../federation/diagnose.ts';
+import { memberWants } from '../../federation/member.ts';
 import { gather } from '../../gather/gather.ts';
 import type { LiveCluster, Pass } from '../../gather/live/live-cluster.ts';
-import { SECOND } from '../../text/time.ts';
-import { UserError } from '../../text/user-error.ts';
-import type { Scope } from '../../engine/view.ts';
+import { SECOND, UserError } from '../../text/index.ts';
 import { openClient, printedConnection } from '../connection.ts';
 import type { Lookout } from '../live-lookout.ts';
 import { runLive } from '../live.ts';

@@ -1,9 +1,5 @@
-import { Service } from '../../k8s/kinds/network.ts';
-import { DaemonSet, Deployment } from '../../k8s/kinds/workloads.ts';
-import { hasLabels } from '../../engine/labels.ts';
-import type { Query } from '../../engine/query.ts';
-import { ref, refOf, type Ref } from '../../engine/ref.ts';
-import { memoized, type View } from '../../engine/view.ts';
+import { hasLabels, memoized, ref, refOf, type Query, type Ref, type View } from '../../engine/index.ts';
+import { DaemonSet, Deployment, Service } from '../../k8s/kinds/index.ts';
 import { ingressNginx, vendors, type Vendor } from '../../vendors/ingress-controllers.ts';
 
 /** A workload that is an ingress controller. */
@@ -123,7 +119,7 @@ export function publishedService(install: Install): Ref | undefined {
   const named = setting(install, install.vendor?.publishFlag ?? 'publish-service');
   if (!named || named.includes('$(')) return undefined;
   const [name = '', namespace = install.workload.metadata.namespace] = named.split('/').reverse();
-  return ref('Service', namespace, name);
+  return ref(Service, namespace, name);
 }
 
 /** The LoadBalancer Service in front of it, where that has no address. */

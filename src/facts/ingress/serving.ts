@@ -1,11 +1,10 @@
-import { only, unique } from '../../engine/collections.ts';
-import { IngressClass, type Ingress } from '../../k8s/kinds/routing.ts';
+import { memoized, only, unique, type View } from '../../engine/index.ts';
+import { IngressClass, type Ingress } from '../../k8s/kinds/index.ts';
 import { addressesOf } from '../../k8s/network/addresses.ts';
 import { serverVersion } from '../../k8s/probes/reads.ts';
-import { CLASS_ANNOTATION } from '../routes.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import { allInstalls, classNamesOf, labelledInstalls, setting, takesClass, type Install } from './installs.ts';
 import { gce, vendors, type Vendor } from '../../vendors/ingress-controllers.ts';
+import { CLASS_ANNOTATION } from '../routes.ts';
+import { allInstalls, classNamesOf, labelledInstalls, setting, takesClass, type Install } from './installs.ts';
 
 /** Who serves an Ingress, as far as can be told. */
 interface Serving {

@@ -1,7 +1,7 @@
-import { flagOf, goesBy, installed, type AddOn } from '../installed.ts';
-import { CiliumLoadBalancerIPPool } from '../../k8s/kinds/load-balancers.ts';
-import { memoized } from '../../engine/view.ts';
+import { memoized } from '../../engine/index.ts';
+import { CiliumLoadBalancerIPPool } from '../../k8s/kinds/index.ts';
 import { platformOf } from '../../vendors/platforms.ts';
+import { flagOf, goesBy, installed, type AddOn } from '../installed.ts';
 
 export const METALLB = 'MetalLB';
 export const AWS_CONTROLLER = 'the AWS Load Balancer Controller';

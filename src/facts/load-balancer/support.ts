@@ -1,10 +1,8 @@
-import { unique } from '../../engine/collections.ts';
-import { Service } from '../../k8s/kinds/network.ts';
+import { memoized, unique, type ProposedFix, type View } from '../../engine/index.ts';
+import { Service } from '../../k8s/kinds/index.ts';
 import { addressesOf } from '../../k8s/network/addresses.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import type { ProposedFix } from '../../engine/check.ts';
-import { implementationsIn } from './implementations.ts';
 import { platformOf, unknownPlatform } from '../../vendors/platforms.ts';
+import { implementationsIn } from './implementations.ts';
 
 export function classOf(service: Service): string {
   return service.spec?.loadBalancerClass ?? '';

@@ -1,11 +1,8 @@
+import { fromObject, type Evidence, type View } from '../../engine/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
-import type { Event } from '../../k8s/kinds/cluster.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
+import type { Event, Service } from '../../k8s/kinds/index.ts';
 import { addressesOf } from '../../k8s/network/addresses.ts';
-import type { Evidence } from '../../engine/report.ts';
-import { latest, MINUTE } from '../../text/time.ts';
-import type { View } from '../../engine/view.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { latest, MINUTE } from '../../text/index.ts';
 import { AWS_CONTROLLER, implementationsIn, METALLB, type Implementation } from './implementations.ts';
 import { classOf } from './support.ts';
 

@@ -1,9 +1,7 @@
-import { Node } from '../../k8s/kinds/cluster.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
+import type { View } from '../../engine/index.ts';
+import { Node, Pod, Service } from '../../k8s/kinds/index.ts';
 import { blockAround, familyOf, inCidr, isAddress } from '../../k8s/network/addresses.ts';
 import { clusterIPsOf, protocolOf } from '../../k8s/network/ports.ts';
-import type { View } from '../../engine/view.ts';
 
 /** An address in one of the cluster's own ranges that nothing has. */
 export interface Vacancy {

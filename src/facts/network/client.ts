@@ -1,11 +1,10 @@
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { describeRef, type View } from '../../engine/index.ts';
+import type { Pod } from '../../k8s/kinds/index.ts';
 import { isMeshSidecar } from '../../k8s/mesh.ts';
 import { isActive, isReady, podTarget, runningContainers } from '../../k8s/pods.ts';
 import { dialFromOwnPod, dialFromPod, type Dialled } from '../../k8s/probes/network.ts';
-import { describeRef } from '../../engine/ref.ts';
-import { UserError } from '../../text/user-error.ts';
-import type { View } from '../../engine/view.ts';
 import { workloadAt } from '../../k8s/workload.ts';
+import { UserError } from '../../text/index.ts';
 
 export type Outcome = Exclude<Dialled['outcome'], 'no-tool'>;
 
@@ -62,6 +61,8 @@ export function dial(view: View, namespace: string, host: string, port: number):
     : view.observe(dialFromOwnPod, { namespace, host, port });
   if (dialled?.outcome !== 'no-tool') return dialled?.outcome;
   view.skip({
+    code: 'not-tested',
+    probe: (pod ? dialFromPod : dialFromOwnPod).id,
     what: `Connections from ${clientName(view)}`,
     reason: pod ? NO_TOOL : 'the probe image has no nc; name another with --probe-image',
   });

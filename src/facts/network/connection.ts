@@ -1,18 +1,16 @@
-import { Service, type ServicePort } from '../../k8s/kinds/network.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { Cluster, memoized, ownKind, ref, refOf, type Ref, type View } from '../../engine/index.ts';
+import { Service, type Pod, type ServicePort } from '../../k8s/kinds/index.ts';
 import { familyOf, hostPort, isAddress, parseHostPort } from '../../k8s/network/addresses.ts';
 import { portsInQuestion, readyPods } from '../../k8s/network/backends.ts';
 import { aliasTarget } from '../../k8s/network/names.ts';
 import { clusterIPsOf, isHeadless, podPortOf, protocolOf } from '../../k8s/network/ports.ts';
 import { podAddresses } from '../../k8s/pods.ts';
-import { ref, refOf, type Ref } from '../../engine/ref.ts';
-import { memoized, type View } from '../../engine/view.ts';
 import { ownerOf } from '../../k8s/workload.ts';
-import { isDelicate } from './delicate-ports.ts';
-import { sampleOf } from './port-survey.ts';
 import { nodeAt, serviceOnNodePort, vacancyAt, type Vacancy } from './bare-address.ts';
 import { canDial, clientPod, dial, type Outcome } from './client.ts';
+import { isDelicate } from './delicate-ports.ts';
 import { destinationOf, type Destination } from './destination.ts';
+import { sampleOf } from './port-survey.ts';
 
 const MOST_PODS = 6;
 const MOST_PORTS = 4;
@@ -31,8 +29,10 @@ export interface Connection {
   vacancy?: Vacancy;
 }
 
+export const ConnectionKind = ownKind('Connection');
+
 export function connectionRef(namespace: string, host: string, port: number): Ref {
-  return ref('Connection', namespace, hostPort(host, port));
+  return ref(ConnectionKind, namespace, hostPort(host, port));
 }
 
 /** What a client would dial to use a Service. None without a pod to dial from. */
@@ -138,5 +138,5 @@ export function farEnd(view: View, { destination, service }: Connection): Ref {
 
 export function nearEnd(view: View): Ref {
   const client = clientPod(view);
-  return client ? ownerOf(view, client) : ref('Cluster', undefined, view.context || 'cluster');
+  return client ? ownerOf(view, client) : ref(Cluster, undefined, view.context || 'cluster');
 }

@@ -1,4 +1,4 @@
-import type { ServicePort } from '../../k8s/kinds/network.ts';
+import type { ServicePort } from '../../k8s/kinds/index.ts';
 
 // Databases count a connection that never logs in against its source, and debuggers take it for a session.
 const NUMBERS = new Set([

@@ -1,12 +1,8 @@
-import { Namespace } from '../../k8s/kinds/cluster.ts';
-import type { Kind, KubeObject } from '../../k8s/kinds/kind.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
+import type { Kind, KubeObject, Ref, View } from '../../engine/index.ts';
+import { Namespace, Pod, Service } from '../../k8s/kinds/index.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { readingsOf, type Reading } from '../../k8s/network/names.ts';
 import { hasEnded, podAddresses } from '../../k8s/pods.ts';
-import type { Ref } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
 
 /** What a host is, to this cluster. */
 export type Destination =

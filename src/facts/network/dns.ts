@@ -1,14 +1,9 @@
-import { doctor } from '../../fixes/commands.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
+import { doctor, ownKind, ref, type Hop, type Ref, type Subject, type View } from '../../engine/index.ts';
+import { Pod, Service } from '../../k8s/kinds/index.ts';
 import { endpointsOf } from '../../k8s/network/backends.ts';
-import { ref, type Ref } from '../../engine/ref.ts';
-import type { Hop } from '../../engine/report.ts';
-import type { View } from '../../engine/view.ts';
-import { count } from '../../text/words.ts';
-import type { Subject } from '../../engine/check.ts';
+import { count } from '../../text/index.ts';
 
-export const CLUSTER_DNS: Ref = ref('ClusterDNS', undefined, 'dns');
+export const CLUSTER_DNS: Ref = ref(ownKind('ClusterDNS'), undefined, 'dns');
 
 /** Where distributions put the cluster's DNS Service. */
 const USUAL_PLACES = [
@@ -31,7 +26,7 @@ export function dnsService(view: View): Service | undefined {
 /** The cluster's DNS, as the Service that provides it. */
 export const clusterDns: Subject<Service> = {
   area: 'DNS',
-  kinds: [CLUSTER_DNS.kind],
+  kinds: [CLUSTER_DNS],
   abstract: true,
   all(view) {
     const hasClients = !view.scope.selector && view.held(Pod, { namespace: view.scope.namespace }).length > 0;

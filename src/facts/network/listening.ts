@@ -1,13 +1,11 @@
-import { NetworkPolicy } from '../../k8s/kinds/network.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import type { Confidence, View } from '../../engine/index.ts';
+import { NetworkPolicy, type Pod } from '../../k8s/kinds/index.ts';
 import { meshOf } from '../../k8s/mesh.ts';
 import { familyOf, isLoopback, type Family } from '../../k8s/network/addresses.ts';
 import { admitsPort, isolating, rulesOf } from '../../k8s/network/policy.ts';
 import { readinessPorts } from '../../k8s/network/ports.ts';
 import { isReady, podAddresses, podTarget, runningContainers } from '../../k8s/pods.ts';
 import { listeners, podProxy, portForward, type Socket } from '../../k8s/probes/network.ts';
-import type { Confidence } from '../../engine/report.ts';
-import type { View } from '../../engine/view.ts';
 
 /** What the probes, taken together, say of one TCP port of one pod. No single one tells the truth. */
 export interface Listening {

@@ -1,16 +1,14 @@
-import { Namespace } from '../../k8s/kinds/cluster.ts';
-import { NetworkPolicy } from '../../k8s/kinds/network.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { memoized, type View } from '../../engine/index.ts';
+import { Namespace, NetworkPolicy, type Pod } from '../../k8s/kinds/index.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
 import { blocking, isolating, type Direction, type Flow, type Party } from '../../k8s/network/policy.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
 import { podAddresses } from '../../k8s/pods.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import { listeningOn } from './listening.ts';
 import { clientPod, type Outcome } from './client.ts';
 import { attempt, endsOf, nameFailed, type Connection } from './connection.ts';
 import { dnsService } from './dns.ts';
+import { listeningOn } from './listening.ts';
 
 /** A flow that the policies which isolate one of its ends do not admit. */
 export interface Block {
@@ -102,7 +100,7 @@ export function arePoliciesKnown(view: View, connection: Connection): boolean {
 export function ownPodIsStranger(view: View, connection: Connection): boolean {
   if (view.scope.from) return false;
   const policies = view.optional(() => view.list(NetworkPolicy, { namespace: connection.namespace }));
-  const stranger: Pod = { kind: 'Pod', metadata: { name: '', namespace: connection.namespace } };
+  const stranger: Pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: '', namespace: connection.namespace } };
   if (!policies || isolating(policies, stranger, 'egress').length > 0) return true;
   return endsOf(view, connection).some(({ pod }) => view.optional(() => isIsolated(view, pod, 'ingress')) !== false);
 }

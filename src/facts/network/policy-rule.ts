@@ -1,17 +1,10 @@
-import { pointer, type PatchStep } from '../../fixes/commands.ts';
-import type { NetworkPolicy } from '../../k8s/kinds/network.ts';
+import { pointer, type PatchStep } from '../../fixes/index.ts';
+import type { NetworkPolicy } from '../../k8s/kinds/index.ts';
 import { familyOf } from '../../k8s/network/addresses.ts';
-import {
-  admitsPeer,
-  admitsPort,
-  NAMESPACE_NAME_LABEL,
-  rulesOf,
-  type Direction,
-  type Peer,
-  type Rule,
-} from '../../k8s/network/policy.ts';
-import { lastingLabels } from './selectors.ts';
+import { admitsPeer, admitsPort, NAMESPACE_NAME_LABEL, rulesOf } from '../../k8s/network/policy.ts';
+import type { Direction, Peer, Rule } from '../../k8s/network/policy.ts';
 import type { Block } from './policy-flows.ts';
+import { lastingLabels } from './selectors.ts';
 
 /** The narrowest rule that admits a flow. None where the other end has nothing to tell it by: that would admit all. */
 export function missingRule(policy: NetworkPolicy, { flow, direction, isLookup }: Block): Rule | undefined {

@@ -1,18 +1,9 @@
-import { unique } from '../../engine/collections.ts';
-import type { NetworkPolicy } from '../../k8s/kinds/network.ts';
-import { formatLabels, formatSelector, matchesSelector } from '../../engine/labels.ts';
-import {
-  admitsPeer,
-  admitsPort,
-  rulesOf,
-  type Direction,
-  type Flow,
-  type Peer,
-  type PolicyPort,
-  type Rule,
-} from '../../k8s/network/policy.ts';
+import { formatLabels, formatSelector, matchesSelector, unique } from '../../engine/index.ts';
+import type { NetworkPolicy } from '../../k8s/kinds/index.ts';
+import { admitsPeer, admitsPort, rulesOf } from '../../k8s/network/policy.ts';
+import type { Direction, Flow, Peer, PolicyPort, Rule } from '../../k8s/network/policy.ts';
 import { protocolOf } from '../../k8s/network/ports.ts';
-import { listOf } from '../../text/words.ts';
+import { listOf } from '../../text/index.ts';
 import { lastingLabels } from './selectors.ts';
 
 function describePeer({ ipBlock, podSelector, namespaceSelector }: Peer): string {

@@ -1,18 +1,13 @@
-import { groupBy } from '../../engine/collections.ts';
-import type { Service, ServicePort } from '../../k8s/kinds/network.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
+import { fromProbe, groupBy, memoized } from '../../engine/index.ts';
+import type { Confidence, Evidence, Fault, View } from '../../engine/index.ts';
+import type { Pod, Service, ServicePort } from '../../k8s/kinds/index.ts';
 import { commandLine } from '../../k8s/named-hosts.ts';
 import { familyOf, type Family } from '../../k8s/network/addresses.ts';
 import { backendsOf, portsInQuestion, type Backend } from '../../k8s/network/backends.ts';
 import { applicationContainers, applicationPorts, podPortOf, protocolOf } from '../../k8s/network/ports.ts';
 import { isReady, notReadySince, podAddresses } from '../../k8s/pods.ts';
 import { serviceProxy } from '../../k8s/probes/network.ts';
-import type { Confidence, Evidence } from '../../engine/report.ts';
-import { latest, MINUTE } from '../../text/time.ts';
-import { memoized, type View } from '../../engine/view.ts';
-import { listOf } from '../../text/words.ts';
-import type { Fault } from '../../engine/check.ts';
-import { fromProbe } from '../../engine/evidence.ts';
+import { latest, listOf, MINUTE } from '../../text/index.ts';
 import { isDelicate } from './delicate-ports.ts';
 import { listeningOn, type Listening } from './listening.ts';
 
@@ -62,6 +57,7 @@ function sample(view: View, service: Service, port: ServicePort, backend: Backen
   const suspect = view.scope.probe !== 'off' && looksWrong(pod, podPort);
   if (view.scope.sweep && view.scope.probe === 'connect' && !suspect && isDelicate(podPort, port)) {
     view.skip({
+      code: 'limit',
       what: 'Database and debugger ports',
       reason: 'a sweep leaves them alone; name the Service to test them',
     });

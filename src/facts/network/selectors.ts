@@ -1,9 +1,6 @@
-import { jsonPatch } from '../../fixes/commands.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
-import type { PodTemplate } from '../../k8s/kinds/pod.ts';
-import { formatLabels, type Labels } from '../../engine/labels.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { ProposedFix } from '../../engine/check.ts';
+import { formatLabels, refOf, type Labels, type ProposedFix } from '../../engine/index.ts';
+import { jsonPatch } from '../../fixes/index.ts';
+import type { PodTemplate, Service } from '../../k8s/kinds/index.ts';
 
 // These differ from pod to pod, or change with each rollout or release.
 const PASSING = /hash$|generation$|pod-name$|pod-index$|controller-uid$|completion-index$|version$|chart$/;

@@ -1,7 +1,6 @@
-import { uniqueBy } from '../../engine/collections.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Explanation } from '../../engine/report.ts';
-import { count, listOf } from '../../text/words.ts';
+import { uniqueBy, type Explanation } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { count, listOf } from '../../text/index.ts';
 import { align } from '../align.ts';
 import type { Drift } from '../compare.ts';
 import { placed, type FleetFault, type FleetFix } from '../fault.ts';

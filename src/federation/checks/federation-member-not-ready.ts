@@ -1,12 +1,7 @@
-import { inlineCommand, kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import type { Registration } from '../../k8s/kinds/hubs.ts';
-import { conditionOf, type Condition } from '../../k8s/kinds/kind.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { Explanation } from '../../engine/report.ts';
-import { MINUTE } from '../../text/time.ts';
-import { clip } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { fromObject, inlineCommand, refOf, type Explanation } from '../../engine/index.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { conditionOf, type Condition, type Registration } from '../../k8s/kinds/index.ts';
+import { clip, MINUTE } from '../../text/index.ts';
 import { placed, type FleetFault } from '../fault.ts';
 import type { Hub } from '../hubs/hub.ts';
 import type { Member } from '../member.ts';

@@ -1,9 +1,6 @@
-import { groupBy } from '../../engine/collections.ts';
-import { describeRef, ref as refTo } from '../../engine/ref.ts';
-import type { Explanation } from '../../engine/report.ts';
-import { MINUTE } from '../../text/time.ts';
-import { listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { describeRef, fromObject, groupBy, ref, type Explanation } from '../../engine/index.ts';
+import { Namespace } from '../../k8s/kinds/index.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
 import { placed, type FleetFault } from '../fault.ts';
 import { contextsOf, type Namesakes } from '../fleet.ts';
 import { recreate } from '../recreate.ts';
@@ -55,7 +52,7 @@ export function mergeMissingNotes(faults: readonly FleetFault[]): FleetFault[] {
     const names = listOf(group.map(({ object }) => describeRef({ ...object, namespace: undefined })));
     return {
       ...first,
-      object: refTo('Namespace', undefined, first.object.namespace ?? ''),
+      object: ref(Namespace, undefined, first.object.namespace ?? ''),
       summary: `${first.summary}: ${names}`,
       affects: group.map(({ member, object }) => placed(member, object)),
     };

@@ -1,5 +1,5 @@
-import type { Explanation } from '../../engine/report.ts';
-import { listOf } from '../../text/words.ts';
+import type { Explanation } from '../../engine/index.ts';
+import { listOf } from '../../text/index.ts';
 import type { FleetFault } from '../fault.ts';
 import type { Namesakes } from '../fleet.ts';
 import type { Setting } from '../settings/setting.ts';

@@ -1,13 +1,10 @@
-import { unique } from '../../engine/collections.ts';
-import { inlineCommand, kubectl } from '../../fixes/commands.ts';
-import type { Explanation } from '../../engine/report.ts';
-import { MINUTE } from '../../text/time.ts';
-import { clip, listOf } from '../../text/words.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { fromObject, inlineCommand, unique, type Explanation } from '../../engine/index.ts';
+import { kubectl } from '../../fixes/index.ts';
+import { clip, listOf, MINUTE } from '../../text/index.ts';
 import type { FleetFault } from '../fault.ts';
 import type { Hub, Obstacle } from '../hubs/hub.ts';
-import { unreadyMembers } from './federation-member-not-ready.ts';
 import type { Member } from '../member.ts';
+import { unreadyMembers } from './federation-member-not-ready.ts';
 
 export const propagationFailed: Explanation = {
   id: 'federation-propagation-failed',

@@ -1,7 +1,5 @@
-import type { Explanation } from '../../engine/report.ts';
-import { only } from '../../engine/collections.ts';
-import { MINUTE } from '../../text/time.ts';
-import { fromObject } from '../../engine/evidence.ts';
+import { fromObject, only, type Explanation } from '../../engine/index.ts';
+import { MINUTE } from '../../text/index.ts';
 import { placed, type FleetFault } from '../fault.ts';
 import { contextsOf, type Namesakes } from '../fleet.ts';
 

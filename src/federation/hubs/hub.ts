@@ -1,6 +1,5 @@
-import type { Registration } from '../../k8s/kinds/hubs.ts';
-import type { KubeObject } from '../../k8s/kinds/kind.ts';
-import type { Ref } from '../../engine/ref.ts';
+import type { KubeObject, Ref } from '../../engine/index.ts';
+import type { Registration } from '../../k8s/kinds/index.ts';
 
 /** Why an object has not reached a member, or any member. */
 export interface Obstacle {

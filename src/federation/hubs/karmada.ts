@@ -1,8 +1,6 @@
-import { unique } from '../../engine/collections.ts';
-import { ClusterResourceBinding, KarmadaCluster, ResourceBinding, type Binding } from '../../k8s/kinds/hubs.ts';
-import { conditionOf, type Kind } from '../../k8s/kinds/kind.ts';
-import { ref } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
+import { unique, type Kind, type View } from '../../engine/index.ts';
+import { ClusterResourceBinding, conditionOf, KarmadaCluster, refTo, ResourceBinding } from '../../k8s/kinds/index.ts';
+import type { Binding } from '../../k8s/kinds/index.ts';
 import type { Delivery, Hub, Obstacle } from './hub.ts';
 
 function obstaclesOf(binding: Binding): Obstacle[] {
@@ -30,7 +28,7 @@ function obstaclesOf(binding: Binding): Obstacle[] {
 function deliveryOf(binding: Binding, { resource }: Kind): Delivery {
   const { namespace, name, creationTimestamp } = binding.metadata;
   const template = binding.spec?.resource;
-  const source = ref(template?.kind ?? binding.kind, template?.namespace ?? namespace, template?.name ?? name);
+  const source = refTo({ kind: binding.kind, name, ...template }, template?.namespace ?? namespace);
   const failing = ['Scheduled', 'FullyApplied']
     .map((type) => conditionOf(binding, type))
     .find((condition) => condition?.status === 'False');

@@ -1,7 +1,6 @@
-import { federatedKinds, FederatedService, KubeFedCluster, type Federated } from '../../k8s/kinds/hubs.ts';
-import { conditionOf, type Kind } from '../../k8s/kinds/kind.ts';
-import { refOf } from '../../engine/ref.ts';
-import type { View } from '../../engine/view.ts';
+import { refOf, type Kind, type View } from '../../engine/index.ts';
+import { conditionOf, federatedKinds, FederatedService, KubeFedCluster, refTo } from '../../k8s/kinds/index.ts';
+import type { Federated } from '../../k8s/kinds/index.ts';
 import type { Delivery, Hub, Obstacle } from './hub.ts';
 
 function obstaclesOf(federated: Federated): Obstacle[] {
@@ -20,7 +19,7 @@ function deliveryOf(federated: Federated, { resource }: Kind): Delivery {
     record: federated,
     resource,
     source,
-    delivered: { ...source, kind: source.kind.replace('Federated', '') },
+    delivered: refTo({ kind: source.kind.replace('Federated', ''), name: source.name }, source.namespace),
     obstacles: obstaclesOf(federated),
     since: conditionOf(federated, 'Propagation')?.lastTransitionTime ?? federated.metadata.creationTimestamp,
   };

@@ -1,4 +1,4 @@
-import { compareText, isRecord, unique } from '../../engine/collections.ts';
+import { compareText, isRecord, unique } from '../../engine/index.ts';
 import { DEFAULTS, UNORDERED } from './annotation-keys.ts';
 
 function canonicalJson(text: string, unordered: boolean): string | undefined {

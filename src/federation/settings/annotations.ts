@@ -1,7 +1,6 @@
-import { isDefined, unique } from '../../engine/collections.ts';
-import { isMasked } from '../../text/credentials.ts';
-import { labelValue } from '../../engine/labels.ts';
+import { isDefined, labelValue, unique } from '../../engine/index.ts';
 import { CLASS_ANNOTATION } from '../../facts/routes.ts';
+import { isMasked } from '../../text/index.ts';
 import type { Copy } from '../fleet.ts';
 import { ADDRESS_RULE, cloudOf, OWN_VALUE, PLACEMENT, writerOf } from './annotation-keys.ts';
 import { annotationMeaning } from './annotation-meaning.ts';

@@ -1,5 +1,5 @@
-import type { Ingress } from '../../k8s/kinds/routing.ts';
-import { qualifiedName } from '../../engine/ref.ts';
+import { qualifiedName } from '../../engine/index.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
 import type { Copy } from '../fleet.ts';
 import { isKnownAbsent } from '../member.ts';
 import type { Blanker } from './own-values.ts';

@@ -1,24 +1,14 @@
-import { isDefined, unique } from '../../engine/collections.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
+import { isDefined, unique } from '../../engine/index.ts';
 import { CLASS_ANNOTATION } from '../../facts/routes.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
 import type { Copy } from '../fleet.ts';
 import { isKnownAbsent } from '../member.ts';
 import { annotationSettings } from './annotations.ts';
 import { backendFor, isUnresolved, routesValue, whyUnusable } from './backends.ts';
 import { blankerFor, type Blanker } from './own-values.ts';
 import { cellsOf, valueOf, type Draft, type Setting } from './setting.ts';
-import {
-  hasOneName,
-  hostsOf,
-  meantHost,
-  pathName,
-  pathsFor,
-  rulesFor,
-  sitesOf,
-  specOf,
-  type Path,
-  type Site,
-} from './sites.ts';
+import { hasOneName, hostsOf, meantHost, pathName, pathsFor, rulesFor, sitesOf, specOf } from './sites.ts';
+import type { Path, Site } from './sites.ts';
 import { alignTls, dropTls, looseTls, siteTls } from './tls.ts';
 
 type Copies = readonly Copy<Ingress>[];

@@ -1,6 +1,5 @@
-import { groupBy, isDefined, unique } from '../../engine/collections.ts';
-import type { Service, ServicePort } from '../../k8s/kinds/network.ts';
-import { formatLabels } from '../../engine/labels.ts';
+import { formatLabels, groupBy, isDefined, unique } from '../../engine/index.ts';
+import type { Service, ServicePort } from '../../k8s/kinds/index.ts';
 import type { Copy } from '../fleet.ts';
 import { annotationSettings, annotationValues } from './annotations.ts';
 import { blankerFor, type Blanker } from './own-values.ts';

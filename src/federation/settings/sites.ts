@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import { getOrAdd, only, unique } from '../../engine/collections.ts';
-import type { Ingress } from '../../k8s/kinds/routing.ts';
+import { getOrAdd, only, unique } from '../../engine/index.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
 import { isSlip } from '../../k8s/network/label-slips.ts';
 import type { Copy } from '../fleet.ts';
 

@@ -1,4 +1,4 @@
-import type { Ingress } from '../../k8s/kinds/routing.ts';
+import type { Ingress } from '../../k8s/kinds/index.ts';
 import type { Copy } from '../fleet.ts';
 import type { Blanker } from './own-values.ts';
 import { cellsOf, valueOf, type Draft, type Setting } from './setting.ts';

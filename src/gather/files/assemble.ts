@@ -1,10 +1,7 @@
-import { isDefined, only, unique } from '../../engine/collections.ts';
-import type { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
+import { isDefined, only, refKey, refOf, Snapshot, unique } from '../../engine/index.ts';
+import { Pod, type Service } from '../../k8s/kinds/index.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
-import { refKey, refOf } from '../../engine/ref.ts';
-import { Snapshot } from '../../engine/snapshot.ts';
-import { count } from '../../text/words.ts';
+import { count } from '../../text/index.ts';
 import { BEYOND_MANIFESTS } from '../closed-source.ts';
 import type { Contents, Found } from './contents.ts';
 import { recordCoverage } from './coverage.ts';
@@ -67,7 +64,7 @@ export function assemble(contents: Contents, givenNamespace: string | undefined)
   caveats.push(...recordCoverage(snapshot, found, contents.listings));
   if (written.length > 0) {
     const what = `${count(written.length, 'manifest')}, from ${written[0]?.writtenIn ?? ''}`;
-    caveats.push({ what, reason: 'not judged along with a dump of pods; give them alone' });
+    caveats.push({ code: 'not-tested', what, reason: 'not judged along with a dump of pods; give them alone' });
   }
   return snapshot;
 }

@@ -1,5 +1,5 @@
-import { isRecord } from '../../engine/collections.ts';
-import { SECOND } from '../../text/time.ts';
+import { isRecord } from '../../engine/index.ts';
+import { SECOND } from '../../text/index.ts';
 import type { Fields } from './conform.ts';
 
 /** Fields that say when something happened. Others, such as a certificate's notAfter, may lie in the future. */

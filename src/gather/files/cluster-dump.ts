@@ -1,11 +1,6 @@
 import { basename, dirname } from 'node:path';
-import { groupBy, only, unique } from '../../engine/collections.ts';
-import { Event, Node } from '../../k8s/kinds/cluster.ts';
-import type { Kind } from '../../k8s/kinds/kind.ts';
-import { Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { DaemonSet, Deployment, ReplicaSet } from '../../k8s/kinds/workloads.ts';
-import type { Read } from '../../engine/snapshot.ts';
+import { groupBy, only, unique, type Kind, type Read } from '../../engine/index.ts';
+import { DaemonSet, Deployment, Event, Node, Pod, ReplicaSet, Service } from '../../k8s/kinds/index.ts';
 import type { Listing } from './contents.ts';
 
 /** `kubectl cluster-info dump` writes the nodes, then these for each namespace, in this order and never filtered. */

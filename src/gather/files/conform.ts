@@ -1,5 +1,4 @@
-import { isRecord } from '../../engine/collections.ts';
-import type { Kind } from '../../k8s/kinds/kind.ts';
+import { isRecord, type Kind } from '../../engine/index.ts';
 import type { Path } from './parse.ts';
 import { REQUIRED, shapeOf, typeOf } from './shapes.ts';
 

@@ -1,9 +1,6 @@
-import { isRecord } from '../../engine/collections.ts';
-import type { Kind, KubeObject } from '../../k8s/kinds/kind.ts';
+import { fieldValue, isRecord, type Kind, type KubeObject, type Skipped } from '../../engine/index.ts';
 import { logLines, type LogRequest } from '../../k8s/probes/reads.ts';
-import { fieldValue } from '../../engine/query.ts';
-import type { Skipped } from '../../engine/report.ts';
-import { UserError } from '../../text/user-error.ts';
+import { UserError } from '../../text/index.ts';
 import { newestTimeIn } from './capture-time.ts';
 import { conform, Misshapen, type Fields } from './conform.ts';
 import { isRemoved, kindMeant, readingsOf } from './kind-of.ts';
@@ -96,7 +93,11 @@ export class Contents implements Parts {
     this.recognised++;
     if (isServed(raw)) this.newestTime = Math.max(this.newestTime, newestTimeIn(raw));
     if (isRemoved(apiVersion, kind)) {
-      this.caveats.push({ what: `Each ${kind} of ${apiVersion}`, reason: 'Kubernetes has removed that version' });
+      this.caveats.push({
+        code: 'not-tested',
+        what: `Each ${kind} of ${apiVersion}`,
+        reason: 'Kubernetes has removed that version',
+      });
       return [];
     }
     const itsKinds = readingsOf(apiVersion, kind);

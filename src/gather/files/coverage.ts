@@ -1,17 +1,21 @@
-import { compareText, getOrAdd, groupBy, isDefined, only, unique } from '../../engine/collections.ts';
+import {
+  compareText,
+  getOrAdd,
+  groupBy,
+  isDefined,
+  labelValue,
+  only,
+  qualifiedName,
+  refKey,
+  refOf,
+  unique,
+} from '../../engine/index.ts';
+import type { Kind, KubeObject, Labels, Query, Skipped, Snapshot } from '../../engine/index.ts';
 import { HELM_RECORDS, TILLER_RECORDS } from '../../k8s/helm/releases.ts';
-import type { Kind, KubeObject } from '../../k8s/kinds/kind.ts';
-import { EndpointSlice, Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { Secret } from '../../k8s/kinds/secret.ts';
-import { labelValue, type Labels } from '../../engine/labels.ts';
+import { EndpointSlice, Pod, Secret, Service } from '../../k8s/kinds/index.ts';
 import { selectorOf } from '../../k8s/network/ports.ts';
-import type { Query } from '../../engine/query.ts';
-import { qualifiedName, refKey, refOf } from '../../engine/ref.ts';
-import type { Skipped } from '../../engine/report.ts';
-import type { Snapshot } from '../../engine/snapshot.ts';
-import { listOf } from '../../text/words.ts';
 import { controllerKinds, type Controller } from '../../k8s/workload.ts';
+import { listOf } from '../../text/index.ts';
 import { dumpCoverage } from './cluster-dump.ts';
 import type { Found, Listing } from './contents.ts';
 import { alwaysThere, hasSlices, podsCountedBy, vouchedForBy } from './witnesses.ts';
@@ -155,5 +159,5 @@ export function recordCoverage(snapshot: Snapshot, found: readonly Found[], list
   const plurals = unique([...coverage.assumed].map(({ plural }) => plural)).sort();
   if (plurals.length === 0) return [];
   const reason = `its lists of ${listOf(plurals, 4)} are taken to be whole`;
-  return [{ what: 'Whether the input was filtered', reason }];
+  return [{ code: 'assumed', what: 'Whether the input was filtered', reason }];
 }

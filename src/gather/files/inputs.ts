@@ -2,9 +2,9 @@ import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { addAbortSignal, type Readable } from 'node:stream';
-import { compareText, unique } from '../../engine/collections.ts';
+import { compareText, unique } from '../../engine/index.ts';
 import { decode } from '../../text/decode.ts';
-import { UserError } from '../../text/user-error.ts';
+import { UserError } from '../../text/index.ts';
 import { LIMITS, tooLarge } from './limits.ts';
 
 export const WHAT_IS_READ =

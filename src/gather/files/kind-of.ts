@@ -1,8 +1,6 @@
-import { groupBy } from '../../engine/collections.ts';
+import { groupBy, groupOf, type Kind } from '../../engine/index.ts';
 import { kinds } from '../../k8s/kinds/index.ts';
-import type { Kind } from '../../k8s/kinds/kind.ts';
 
-const groupOf = (apiVersion: string) => apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 const readings = groupBy(kinds, ({ kind, apiVersions }) => `${groupOf(apiVersions[0] ?? '')}/${kind}`);
 
 /** Each Kind that reads such an object, its own first. None where no check reads it. */

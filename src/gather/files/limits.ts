@@ -1,4 +1,4 @@
-import { UserError } from '../../text/user-error.ts';
+import { UserError } from '../../text/index.ts';
 
 const MB = 2 ** 20;
 

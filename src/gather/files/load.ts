@@ -1,6 +1,5 @@
-import type { Snapshot } from '../../engine/snapshot.ts';
-import { UserError } from '../../text/user-error.ts';
-import { listOf } from '../../text/words.ts';
+import type { Snapshot } from '../../engine/index.ts';
+import { listOf, UserError } from '../../text/index.ts';
 import type { Contents } from './contents.ts';
 import { findInputs, isDumpedLog, linesOf, WHAT_IS_READ, type Input, type Stdin } from './inputs.ts';
 import { readSnapshot, startsSnapshot } from './read-snapshot.ts';
@@ -69,7 +68,7 @@ async function readDumpedLog(input: Input, contents: Contents, signal: AbortSign
     splitter.end();
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    contents.caveats.push({ what: input.name, reason: 'could not be read as a log' });
+    contents.caveats.push({ code: 'failed', what: input.name, reason: 'could not be read as a log' });
   }
 }
 

@@ -1,6 +1,6 @@
 import { FAILSAFE_SCHEMA, load, Type, YAMLException } from 'js-yaml';
 import { isNode, parseDocument } from 'yaml';
-import { UserError } from '../../text/user-error.ts';
+import { UserError } from '../../text/index.ts';
 import { describePlace, LIMITS, tooDeep } from './limits.ts';
 import type { Document } from './splitter.ts';
 

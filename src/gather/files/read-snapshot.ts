@@ -1,8 +1,8 @@
-import { isRecord } from '../../engine/collections.ts';
+import { isRecord, Snapshot } from '../../engine/index.ts';
+import { UserError } from '../../text/index.ts';
 import { sharingParts } from '../sharing.ts';
-import { Snapshot } from '../../engine/snapshot.ts';
-import { UserError } from '../../text/user-error.ts';
 import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type Entry, type Header } from './snapshot-format.ts';
+import { upgradeEntry, upgradeGap } from './upgrade-snapshot.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -68,6 +68,7 @@ function openSnapshot(header: Fields | undefined, name: string): Snapshot | unde
   }
   if (!header || !isHeader(header)) return undefined;
   const { origin, context, namespace, takenAt, caveats, fields } = header;
+  caveats?.forEach((caveat) => upgradeGap(caveat, 'assumed'));
   const snapshot = new Snapshot({ origin, context, namespace, takenAt, caveats });
   for (const [kind, paths] of Object.entries(fields)) snapshot.savedFields.set(kind, paths);
   return snapshot;
@@ -96,8 +97,12 @@ export async function readSnapshot(lines: AsyncIterable<string[]>, name: string)
         if (!snapshot) broken = lineNumber;
         continue;
       }
-      if (!entry || !isEntry(entry)) broken = lineNumber;
-      else if ('object' in entry) snapshot.store(entry.of).put(share(entry.object));
+      if (!entry || !isEntry(entry)) {
+        broken = lineNumber;
+        continue;
+      }
+      upgradeEntry(entry);
+      if ('object' in entry) snapshot.store(entry.of).put(share(entry.object));
       else if ('read' in entry) snapshot.addRead(entry.read);
       else if ('observation' in entry) snapshot.addObservation(entry.observation);
       else if (entry.end === entries) ended = true;

@@ -1,6 +1,5 @@
 import * as library from '@kubernetes/client-node/dist/gen/models/all.js';
-import { getOrAdd } from '../../engine/collections.ts';
-import type { Kind } from '../../k8s/kinds/kind.ts';
+import { getOrAdd, type Kind } from '../../engine/index.ts';
 
 /** Each field's type, as the client library writes it: "number", "Array<V1Container>", "{ [key: string]: string; }". */
 export type Shape = ReadonlyMap<string, string>;

@@ -1,5 +1,4 @@
-import type { KubeObject } from '../../k8s/kinds/kind.ts';
-import type { Observation, Provenance, Read } from '../../engine/snapshot.ts';
+import type { KubeObject, Observation, Provenance, Read } from '../../engine/index.ts';
 
 // A snapshot file is JSON lines: a header, then entries in any order, then an end mark. docs/snapshots.md describes it.
 

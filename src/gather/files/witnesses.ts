@@ -1,23 +1,31 @@
+import { ref, type KubeObject, type Ref } from '../../engine/index.ts';
 import { claimNamesOf } from '../../k8s/claims.ts';
 import { configReferences } from '../../k8s/config-references.ts';
-import type { KubeObject } from '../../k8s/kinds/kind.ts';
-import type { EndpointSlice, Service } from '../../k8s/kinds/network.ts';
-import type { Pod } from '../../k8s/kinds/pod.ts';
-import type { PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
+import {
+  ConfigMap,
+  Namespace,
+  Node,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Pod,
+  refTo,
+  Service,
+  ServiceAccount,
+} from '../../k8s/kinds/index.ts';
+import type { EndpointSlice } from '../../k8s/kinds/index.ts';
 import { selectorOf } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
-import { ref, type Ref } from '../../engine/ref.ts';
 import { controllerRefOf, type Controller } from '../../k8s/workload.ts';
 
 // What one object proves of others. A list that lacks an object that must exist is not the whole list.
 
 /** Objects that Kubernetes itself keeps in a namespace, or outside them all. */
 export function alwaysThere(namespace: string | undefined): Ref[] {
-  if (namespace === undefined) return ['default', 'kube-system'].map((name) => ref('Namespace', undefined, name));
+  if (namespace === undefined) return ['default', 'kube-system'].map((name) => ref(Namespace, undefined, name));
   return [
-    ref('ConfigMap', namespace, 'kube-root-ca.crt'),
-    ref('ServiceAccount', namespace, 'default'),
-    ...(namespace === 'default' ? [ref('Service', namespace, 'kubernetes')] : []),
+    ref(ConfigMap, namespace, 'kube-root-ca.crt'),
+    ref(ServiceAccount, namespace, 'default'),
+    ...(namespace === 'default' ? [ref(Service, namespace, 'kubernetes')] : []),
   ];
 }
 
@@ -25,9 +33,9 @@ function usedBy(pod: Pod): Ref[] {
   const { namespace } = pod.metadata;
   if (!isReady(pod)) return [];
   return [
-    ...configReferences(pod).map(({ kind, name }) => ref(kind, namespace, name)),
-    ...claimNamesOf(pod).map((name) => ref('PersistentVolumeClaim', namespace, name)),
-    ...(pod.spec?.nodeName ? [ref('Node', undefined, pod.spec.nodeName)] : []),
+    ...configReferences(pod).map((used) => refTo(used, namespace)),
+    ...claimNamesOf(pod).map((name) => ref(PersistentVolumeClaim, namespace, name)),
+    ...(pod.spec?.nodeName ? [ref(Node, undefined, pod.spec.nodeName)] : []),
   ];
 }
 
@@ -36,16 +44,15 @@ export function vouchedForBy(object: KubeObject): Ref[] {
   const { namespace } = object.metadata;
   const owner = controllerRefOf(object);
   const vouched = owner && !object.metadata.deletionTimestamp ? [owner] : [];
-  if (namespace) vouched.push(ref('Namespace', undefined, namespace));
+  if (namespace) vouched.push(ref(Namespace, undefined, namespace));
   if (object.kind === 'Pod') vouched.push(...usedBy(object as Pod));
   if (object.kind === 'PersistentVolumeClaim') {
     const { spec, status } = object as PersistentVolumeClaim;
-    if (status?.phase === 'Bound' && spec?.volumeName)
-      vouched.push(ref('PersistentVolume', undefined, spec.volumeName));
+    if (status?.phase === 'Bound' && spec?.volumeName) vouched.push(ref(PersistentVolume, undefined, spec.volumeName));
   }
   if (object.kind === 'EndpointSlice') {
     for (const { targetRef, conditions } of (object as Partial<EndpointSlice>).endpoints ?? []) {
-      if (targetRef?.kind === 'Pod' && conditions?.ready) vouched.push(ref('Pod', namespace, targetRef.name ?? ''));
+      if (targetRef?.kind === 'Pod' && conditions?.ready) vouched.push(ref(Pod, namespace, targetRef.name ?? ''));
     }
   }
   return vouched;

@@ -3,9 +3,9 @@ import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
+import type { Snapshot } from '../../engine/index.ts';
 import { kinds } from '../../k8s/kinds/index.ts';
-import type { Snapshot } from '../../engine/snapshot.ts';
-import { messageOf, UserError } from '../../text/user-error.ts';
+import { messageOf, UserError } from '../../text/index.ts';
 import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type Entry, type Header } from './snapshot-format.ts';
 
 const OWNER_ONLY = 0o600;

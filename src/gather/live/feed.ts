@@ -1,14 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { hasLabels, qualifiedName, type KubeObject, type ObjectWant } from '../../engine/index.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import type { ApiClient, WatchEvent } from '../../kube/api.ts';
 import { rest } from '../../kube/deadline.ts';
-import type { KubeObject } from '../../k8s/kinds/kind.ts';
-import { hasLabels } from '../../engine/labels.ts';
-import { qualifiedName } from '../../engine/ref.ts';
-import type { ObjectWant } from '../../engine/snapshot.ts';
-import { MINUTE, SECOND } from '../../text/time.ts';
-import { messageOf } from '../../text/user-error.ts';
 import { OWN_LABELS } from '../../probes/own-pod.ts';
+import { messageOf, MINUTE, SECOND } from '../../text/index.ts';
 import { fetchObjects, reduceObject, type Fetched } from '../api-objects.ts';
 import { pauseAfter, type Backoff } from './timing.ts';
 import { isNotFound, isServed, watchRead } from './watch-read.ts';

@@ -1,7 +1,6 @@
+import { queryKey, type ObjectWant } from '../../engine/index.ts';
 import type { ApiClient } from '../../kube/api.ts';
-import { queryKey } from '../../engine/query.ts';
-import type { ObjectWant } from '../../engine/snapshot.ts';
-import { MINUTE } from '../../text/time.ts';
+import { MINUTE } from '../../text/index.ts';
 import { Feed } from './feed.ts';
 
 /** Each takes a connection. */

@@ -1,8 +1,6 @@
 import { setMaxListeners } from 'node:events';
+import { describeQuery, Snapshot, type ObjectWant, type Skipped } from '../../engine/index.ts';
 import { ApiError } from '../../kube/api-error.ts';
-import { describeQuery } from '../../engine/query.ts';
-import type { Skipped } from '../../engine/report.ts';
-import { Snapshot, type ObjectWant } from '../../engine/snapshot.ts';
 import type { Source } from '../gather.ts';
 import { ObjectReader } from '../object-reader.ts';
 import type { Feed } from './feed.ts';
@@ -39,7 +37,7 @@ function failureOf({ failure }: Feed): string | undefined {
 function gapsOf(feeds: Iterable<Feed>, reasonOf: (feed: Feed) => string | undefined): Skipped[] {
   return [...feeds].flatMap((feed) => {
     const reason = reasonOf(feed);
-    return reason ? { what: describeQuery(feed.want.kind, feed.want.query), reason } : [];
+    return reason ? { code: 'failed', what: describeQuery(feed.want.kind, feed.want.query), reason } : [];
   });
 }
 

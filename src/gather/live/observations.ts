@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { observationKey, type Observation, type ProbeWant, type Snapshot } from '../../engine/snapshot.ts';
-import { SECOND } from '../../text/time.ts';
-import { messageOf } from '../../text/user-error.ts';
+import { observationKey, type Observation, type ProbeWant, type Snapshot } from '../../engine/index.ts';
+import { messageOf, SECOND } from '../../text/index.ts';
 import { ProbeRuns, type ProbeSetting } from './probe-runs.ts';
 import { areWeighedTogether, basisOf, shelfLife } from './shelf-life.ts';
 import { waitAtMost } from './timing.ts';
@@ -95,7 +94,7 @@ export class Observations {
     const wants = entries.map(({ want }) => want);
     this.#runs.run(wants, record).catch((error: unknown) => {
       for (const { probe, request } of wants) {
-        record({ probe: probe.id, request, gap: { what: probe.what, reason: messageOf(error) } });
+        record({ probe: probe.id, request, gap: { code: 'failed', what: probe.what, reason: messageOf(error) } });
       }
     });
   }

@@ -1,8 +1,7 @@
+import type { Observation, ProbeWant, Scope } from '../../engine/index.ts';
 import { dialFromOwnPod } from '../../k8s/probes/network.ts';
-import type { Observation, ProbeWant } from '../../engine/snapshot.ts';
-import { MINUTE } from '../../text/time.ts';
-import type { Scope } from '../../engine/view.ts';
 import type { ProbeContext } from '../../probes/runner.ts';
+import { MINUTE } from '../../text/index.ts';
 import { Prober } from '../prober.ts';
 import { openWorkbench, type Workbench } from '../workbench.ts';
 

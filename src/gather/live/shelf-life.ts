@@ -1,13 +1,9 @@
-import { isRecord } from '../../engine/collections.ts';
-import { EndpointSlice, NetworkPolicy, Service } from '../../k8s/kinds/network.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { Ingress } from '../../k8s/kinds/routing.ts';
+import { isRecord, type ProbeWant, type Scope, type Snapshot } from '../../engine/index.ts';
+import { EndpointSlice, Ingress, NetworkPolicy, Pod, Service } from '../../k8s/kinds/index.ts';
 import { callerName } from '../../k8s/probes/helm.ts';
 import { dialFromOwnPod } from '../../k8s/probes/network.ts';
 import { objectNames, serverVersion } from '../../k8s/probes/reads.ts';
-import type { ProbeWant, Snapshot } from '../../engine/snapshot.ts';
-import { MINUTE, SECOND } from '../../text/time.ts';
-import type { Scope } from '../../engine/view.ts';
+import { MINUTE, SECOND } from '../../text/index.ts';
 import { pauseAfter, type Backoff } from './timing.ts';
 
 const REPEATS: Backoff = { firstMs: 2 * SECOND, mostMs: 30 * SECOND };

@@ -1,8 +1,5 @@
-import { groupBy } from '../../engine/collections.ts';
-import { configMapDriver, secretDriver, type Driver } from '../kinds/helm.ts';
-import type { KubeObject } from '../kinds/kind.ts';
-import { ref, refKey, type Ref } from '../../engine/ref.ts';
-import { memoized, type View } from '../../engine/view.ts';
+import { groupBy, memoized, ref, refKey, type KubeObject, type Ref, type View } from '../../engine/index.ts';
+import { configMapDriver, HelmRelease, secretDriver, type Driver } from '../kinds/index.ts';
 import type { ReleaseSummary } from './summary.ts';
 
 export interface Revision {
@@ -33,7 +30,7 @@ function revisionOf(record: KubeObject): Revision {
 }
 
 function releaseRefOf({ metadata: { namespace, labels } }: KubeObject): Ref {
-  return ref('HelmRelease', namespace, labels?.name ?? labels?.NAME ?? '');
+  return ref(HelmRelease, namespace, labels?.name ?? labels?.NAME ?? '');
 }
 
 function stored(view: View, namespace: string | undefined, isHelm2: boolean): Release[] {

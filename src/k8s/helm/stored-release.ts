@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'yaml';
-import { fieldValue } from '../../engine/query.ts';
-import { SECOND } from '../../text/time.ts';
+import { fieldValue } from '../../engine/index.ts';
+import { SECOND } from '../../text/index.ts';
 import { Message } from './protobuf.ts';
 
 /** A release as Helm stores it, secrets and all. It must not outlive `summarise`. */

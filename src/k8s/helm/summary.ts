@@ -1,11 +1,12 @@
-import { isRecord } from '../../engine/collections.ts';
-import { MASK, maskCredentials } from '../../text/credentials.ts';
-import { ref, type Ref } from '../../engine/ref.ts';
-import { clip } from '../../text/words.ts';
+import { isRecord, type Ref } from '../../engine/index.ts';
+import { clip, MASK, maskCredentials } from '../../text/index.ts';
 import { decodeRelease, itemsAt, parseYaml, textAt, type StoredRelease } from './stored-release.ts';
 
+/** Only Kubernetes' own kinds are kept, so their names are enough. */
+type Named = Omit<Ref, 'apiVersion'>;
+
 export interface Hook {
-  object: Ref;
+  object: Named;
   events: string[];
   /** How its last run ended. Helm 2 doesn't record that. */
   phase?: string;
@@ -21,7 +22,7 @@ export interface ReleaseSummary {
   deployedAt?: string;
   deletedAt?: string;
   /** Those that Helm can wait for. */
-  objects: Ref[];
+  objects: Named[];
   hooks: Hook[];
 }
 
@@ -32,16 +33,18 @@ const LONGEST_DESCRIPTION = 400;
 const LONGEST_SEARCHED = 20_000;
 const SHORTEST_MASK = 6;
 
-function awaitedIn(manifest: string, namespace: string): Ref[] {
+function awaitedIn(manifest: string, namespace: string): Named[] {
   return manifest
     .split(/^---/m)
     .filter((document) => NAMES_AWAITED_KIND.test(document))
     .map(parseYaml)
     .flatMap((object) => [object, ...itemsAt(object, 'items')])
     .filter((object) => IS_AWAITED.test(`${textAt(object, 'apiVersion')} ${textAt(object, 'kind')}`))
-    .map((object) =>
-      ref(textAt(object, 'kind'), textAt(object, 'metadata.namespace') || namespace, textAt(object, 'metadata.name')),
-    );
+    .map((object) => ({
+      kind: textAt(object, 'kind'),
+      namespace: textAt(object, 'metadata.namespace') || namespace,
+      name: textAt(object, 'metadata.name'),
+    }));
 }
 
 function leavesOf(values: unknown): string[] {
@@ -50,7 +53,7 @@ function leavesOf(values: unknown): string[] {
 }
 
 /** The API server quotes what it refuses, at times a whole object, and Helm stores its words. */
-function withoutValues({ description, values, namespace }: StoredRelease, objects: readonly Ref[]): string {
+function withoutValues({ description, values, namespace }: StoredRelease, objects: readonly Named[]): string {
   const searched = description.slice(0, LONGEST_SEARCHED);
   const names = [namespace, ...objects.map(({ kind, name }) => `${kind} ${name}`)].join(' ');
   const quoted = leavesOf(values)

@@ -1,10 +1,6 @@
-import { unique } from '../../engine/collections.ts';
-import { Pod, type Container, type PodTemplate } from '../kinds/pod.ts';
-import { Deployment } from '../kinds/workloads.ts';
-import { hasLabels } from '../../engine/labels.ts';
+import { hasLabels, memoized, refOf, unique, type Ref, type View } from '../../engine/index.ts';
+import { Deployment, Pod, type Container, type PodTemplate } from '../kinds/index.ts';
 import { isActive, isReady } from '../pods.ts';
-import { refOf, type Ref } from '../../engine/ref.ts';
-import { memoized, type View } from '../../engine/view.ts';
 import { ownerOf } from '../workload.ts';
 
 export const TILLER_PORT = 44134;

@@ -1,6 +1,6 @@
-import { maskCredentials } from '../../text/credentials.ts';
+import { maskCredentials } from '../../text/index.ts';
+import { conditionMask, defineKind, type Condition } from './define-kind.ts';
 import { whole } from './fields.ts';
-import { conditionMask, defineKind, type Condition } from './kind.ts';
 
 interface Conditioned {
   status?: { conditions?: Condition[] };

@@ -6,9 +6,10 @@ import type {
   V1ValidatingWebhookConfiguration,
 } from '@kubernetes/client-node';
 import { X509Certificate } from 'node:crypto';
-import { maskCredentials } from '../../text/credentials.ts';
+import type { ObjectOf } from '../../engine/index.ts';
+import { maskCredentials } from '../../text/index.ts';
+import { conditionMask, defineKind } from './define-kind.ts';
 import { whole } from './fields.ts';
-import { conditionMask, defineKind, type ObjectOf } from './kind.ts';
 
 export const Node = defineKind<V1Node>()({
   kind: 'Node',

@@ -6,7 +6,8 @@ import type {
   V1RuntimeClass,
   V1ServiceAccount,
 } from '@kubernetes/client-node';
-import { defineKind, type ObjectOf } from './kind.ts';
+import type { ObjectOf } from '../../engine/index.ts';
+import { defineKind } from './define-kind.ts';
 
 const core = { apiVersions: ['v1'], namespaced: true };
 

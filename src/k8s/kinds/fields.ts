@@ -1,4 +1,4 @@
-import { isRecord } from '../../engine/collections.ts';
+import { isRecord } from '../../engine/index.ts';
 
 /** One of the client library's types as it is on the wire: times are text, and no name has an underscore. */
 export type Wire<T> = T extends Date

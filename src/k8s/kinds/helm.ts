@@ -1,6 +1,7 @@
 import type { V1ConfigMap } from '@kubernetes/client-node';
+import { ownKind, type Kind } from '../../engine/index.ts';
 import { summarise } from '../helm/summary.ts';
-import { defineKind, type Kind } from './kind.ts';
+import { defineKind } from './define-kind.ts';
 
 /** Helm keeps a record of each revision. Their labels tell a release's state, so a body is read only on trouble. */
 function driver(kind: 'Secret' | 'ConfigMap', plural: string, unwrap: (stored: string) => string) {
@@ -27,3 +28,6 @@ export const secretDriver = driver('Secret', 'secrets', (stored) => Buffer.from(
 export const configMapDriver = driver('ConfigMap', 'configmaps', (stored) => stored);
 
 export const helmKinds: Kind[] = [secretDriver, configMapDriver].flatMap(({ records, bodies }) => [records, bodies]);
+
+/** A release, which its records stand for. Flux has a kind of this name too. */
+export const HelmRelease = ownKind('HelmRelease');

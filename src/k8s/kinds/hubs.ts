@@ -1,6 +1,7 @@
-import { maskCredentials } from '../../text/credentials.ts';
+import type { ObjectOf } from '../../engine/index.ts';
+import { maskCredentials } from '../../text/index.ts';
+import { conditionMask, defineKind, type Condition } from './define-kind.ts';
 import { whole } from './fields.ts';
-import { conditionMask, defineKind, type Condition, type ObjectOf } from './kind.ts';
 
 interface RawMember {
   spec?: { apiEndpoint?: string; syncMode?: string };
@@ -30,7 +31,7 @@ export type Registration = ObjectOf<typeof KarmadaCluster> | ObjectOf<typeof Kub
 
 interface RawBinding {
   spec?: {
-    resource?: { kind?: string; namespace?: string; name?: string };
+    resource?: { apiVersion?: string; kind?: string; namespace?: string; name?: string };
     clusters?: { name: string }[];
     suspension?: { scheduling?: boolean; dispatching?: boolean; dispatchingOnClusters?: { clusterNames?: string[] } };
   };
@@ -48,7 +49,7 @@ function defineBinding(kind: string, namespaced: boolean) {
     namespaced,
     custom: true,
     keep: {
-      spec: { resource: whole('kind', 'namespace', 'name'), clusters: whole('name'), suspension: true },
+      spec: { resource: whole('apiVersion', 'kind', 'namespace', 'name'), clusters: whole('name'), suspension: true },
       status: {
         conditions: conditionMask,
         aggregatedStatus: { ...whole('clusterName', 'applied'), appliedMessage: maskCredentials },

@@ -1,6 +1,6 @@
-import type { LabelSelector } from '../../engine/labels.ts';
+import type { Kind, LabelSelector, ObjectOf } from '../../engine/index.ts';
+import { defineKind } from './define-kind.ts';
 import { whole } from './fields.ts';
-import { defineKind, type Kind, type ObjectOf } from './kind.ts';
 
 const metallb = { apiVersions: ['metallb.io/v1beta1'], namespaced: true, custom: true };
 

@@ -1,6 +1,7 @@
 import type { V1EndpointSlice, V1NetworkPolicy, V1Service } from '@kubernetes/client-node';
+import type { ObjectOf } from '../../engine/index.ts';
+import { conditionMask, defineKind } from './define-kind.ts';
 import { whole } from './fields.ts';
-import { conditionMask, defineKind, type ObjectOf } from './kind.ts';
 
 export const Service = defineKind<V1Service>()({
   kind: 'Service',

@@ -1,7 +1,8 @@
 import type { V1Container, V1EnvVar, V1Pod, V1PodSpec, V1PodTemplateSpec } from '@kubernetes/client-node';
-import { maskArguments, maskCredentials, maskNamedValue } from '../../text/credentials.ts';
+import type { ObjectOf } from '../../engine/index.ts';
+import { maskArguments, maskCredentials, maskNamedValue } from '../../text/index.ts';
+import { conditionMask, defineKind, keepAnnotations } from './define-kind.ts';
 import { whole, type Kept, type NestedMask, type Wire } from './fields.ts';
-import { conditionMask, defineKind, keepAnnotations, type ObjectOf } from './kind.ts';
 
 function keepEnvironment(variables: Wire<V1EnvVar>[]): Wire<V1EnvVar>[] {
   return variables.map((variable) => {

@@ -1,8 +1,8 @@
 import type { V1Ingress, V1IngressClass } from '@kubernetes/client-node';
-import type { LabelSelector } from '../../engine/labels.ts';
+import type { LabelSelector, ObjectOf } from '../../engine/index.ts';
 import { certManagerKinds } from './cert-manager.ts';
+import { conditionMask, defineKind, type Condition } from './define-kind.ts';
 import { whole } from './fields.ts';
-import { conditionMask, defineKind, type Condition, type ObjectOf } from './kind.ts';
 
 export const Ingress = defineKind<V1Ingress>()({
   kind: 'Ingress',

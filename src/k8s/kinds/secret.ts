@@ -1,6 +1,7 @@
 import type { V1Secret } from '@kubernetes/client-node';
+import type { ObjectOf } from '../../engine/index.ts';
 import { tlsFactsOf } from '../certificates.ts';
-import { defineKind, type ObjectOf } from './kind.ts';
+import { defineKind } from './define-kind.ts';
 
 /** No value is ever kept. */
 export const Secret = defineKind<V1Secret>()({

@@ -1,6 +1,7 @@
 import type { V1PersistentVolume, V1PersistentVolumeClaim, V1StorageClass } from '@kubernetes/client-node';
+import type { ObjectOf } from '../../engine/index.ts';
+import { conditionMask, defineKind } from './define-kind.ts';
 import { whole } from './fields.ts';
-import { conditionMask, defineKind, type ObjectOf } from './kind.ts';
 
 export const PersistentVolumeClaim = defineKind<V1PersistentVolumeClaim>()({
   kind: 'PersistentVolumeClaim',

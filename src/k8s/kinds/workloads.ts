@@ -8,8 +8,9 @@ import type {
   V1StatefulSet,
   V2HorizontalPodAutoscaler,
 } from '@kubernetes/client-node';
+import type { ObjectOf } from '../../engine/index.ts';
+import { conditionMask, defineKind, type Condition } from './define-kind.ts';
 import { whole } from './fields.ts';
-import { conditionMask, defineKind, type Condition, type ObjectOf } from './kind.ts';
 import { podTemplateMask } from './pod.ts';
 
 const apps = { apiVersions: ['apps/v1'], namespaced: true };

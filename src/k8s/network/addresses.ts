@@ -1,6 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import type { Service } from '../kinds/network.ts';
-import type { Ingress } from '../kinds/routing.ts';
+import type { Ingress, Service } from '../kinds/index.ts';
 
 export type Family = 'IPv4' | 'IPv6';
 

@@ -1,10 +1,7 @@
-import { groupBy } from '../../engine/collections.ts';
-import { EndpointSlice, type Service, type ServicePort } from '../kinds/network.ts';
-import { Pod, type PodTemplate } from '../kinds/pod.ts';
-import { formatLabels, hasLabels } from '../../engine/labels.ts';
+import { formatLabels, groupBy, hasLabels, isKind, memoized, refKey, refOf } from '../../engine/index.ts';
+import type { Ref, View } from '../../engine/index.ts';
+import { EndpointSlice, Pod, type PodTemplate, type Service, type ServicePort } from '../kinds/index.ts';
 import { isActive, isReady } from '../pods.ts';
-import { refKey, refOf, type Ref } from '../../engine/ref.ts';
-import { memoized, type View } from '../../engine/view.ts';
 import { controllersIn, ownerOf, type Controller } from '../workload.ts';
 import { selectorOf } from './ports.ts';
 
@@ -36,7 +33,7 @@ export function groupIntoBackends(view: View, pods: readonly Pod[]): Backend[] {
   const owned = view.each(pods, (pod) => ({ pod, owner: ownerOf(view, pod) }));
   // Bare pods with the same labels are replicas in all but name.
   const sorts = groupBy(owned, ({ pod, owner }) =>
-    owner.kind === 'Pod' ? formatLabels(pod.metadata.labels) : refKey(owner),
+    isKind(owner, Pod) ? formatLabels(pod.metadata.labels) : refKey(owner),
   );
   return [...sorts.values()].map((sort) => ({
     owner: sort[0].owner,

@@ -1,7 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import { only } from '../../engine/collections.ts';
-import { labelValue, type Labels } from '../../engine/labels.ts';
-import { isNear } from '../../text/nearest.ts';
+import { labelValue, only, type Labels } from '../../engine/index.ts';
+import { isNear } from '../../text/index.ts';
 
 /** Keys that people use for one another, to say what a pod is. */
 const NAMING = /(^|[/-])(app|name|role|tier|component|run)$/;

@@ -1,5 +1,5 @@
-import type { Service } from '../kinds/network.ts';
-import { ref, type Ref } from '../../engine/ref.ts';
+import { ref, type Ref } from '../../engine/index.ts';
+import { Service } from '../kinds/index.ts';
 
 export const CLUSTER_DOMAIN = 'cluster.local';
 
@@ -19,7 +19,7 @@ export function readingsOf(host: string, namespace: string | undefined): Reading
   const [short = '', ...rest] = host.replace(/\.$/, '').split(/\.svc(?:\.|$)/);
   const parts = short.split('.');
   const reading = ([space, name, hostname, ...more]: (string | undefined)[]): Reading[] =>
-    space && name && more.length === 0 ? [{ service: ref('Service', space, name), hostname }] : [];
+    space && name && more.length === 0 ? [{ service: ref(Service, space, name), hostname }] : [];
   const backwards = parts.reverse();
   if (rest.length > 0) return reading(backwards);
   // A final dot turns the search domains off.

@@ -1,6 +1,5 @@
-import type { NetworkPolicy } from '../kinds/network.ts';
-import type { Pod } from '../kinds/pod.ts';
-import { matchesSelector, type Labels } from '../../engine/labels.ts';
+import { matchesSelector, type Labels } from '../../engine/index.ts';
+import type { NetworkPolicy, Pod } from '../kinds/index.ts';
 import { inCidr } from './addresses.ts';
 import { protocolOf, resolvePort } from './ports.ts';
 

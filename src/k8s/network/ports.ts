@@ -1,5 +1,4 @@
-import type { Service, ServicePort } from '../kinds/network.ts';
-import type { Container, PodTemplate } from '../kinds/pod.ts';
+import type { Container, PodTemplate, Service, ServicePort } from '../kinds/index.ts';
 import { isMeshSidecar } from '../mesh.ts';
 import { runningContainers } from '../pods.ts';
 

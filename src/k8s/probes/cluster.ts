@@ -1,7 +1,8 @@
-import type { Probe } from '../../engine/probe.ts';
+import type { Probe } from '../../engine/index.ts';
 
 /** An object of any kind, reduced to what holds up its deletion. */
 export interface Leftover {
+  apiVersion?: string;
   kind: string;
   name: string;
   finalizers: string[];

@@ -1,5 +1,5 @@
+import type { Probe } from '../../engine/index.ts';
 import type { PodPort } from './network.ts';
-import type { Probe } from '../../engine/probe.ts';
 
 export interface Tunnel {
   /**

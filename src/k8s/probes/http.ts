@@ -1,5 +1,5 @@
+import type { Probe } from '../../engine/index.ts';
 import type { Certificate } from '../certificates.ts';
-import type { Probe } from '../../engine/probe.ts';
 
 /** Pages that proxies write themselves. A body may be private, so only the name of the one that it matches is kept. */
 const STOCK_PAGES = {

@@ -1,4 +1,4 @@
-import type { Probe } from '../../engine/probe.ts';
+import type { Probe } from '../../engine/index.ts';
 
 export interface PodPort {
   namespace: string;

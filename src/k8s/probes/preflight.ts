@@ -1,5 +1,5 @@
+import type { Probe } from '../../engine/index.ts';
 import type { Dialled } from './network.ts';
-import type { Probe } from '../../engine/probe.ts';
 
 export interface VolumeTrial {
   /** written: a pod wrote to it. mounted: the pod's image then failed to start, so nothing was written. */

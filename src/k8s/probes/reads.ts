@@ -1,6 +1,5 @@
-import { maskCredentials } from '../../text/credentials.ts';
-import { clip } from '../../text/words.ts';
-import type { Probe } from '../../engine/probe.ts';
+import type { Probe } from '../../engine/index.ts';
+import { clip, maskCredentials } from '../../text/index.ts';
 
 export interface LogRequest {
   namespace: string;

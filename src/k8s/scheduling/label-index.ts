@@ -1,5 +1,5 @@
-import { getOrAdd, groupBy, isDefined, unique } from '../../engine/collections.ts';
-import { labelValue, matchesSelector, type Labels, type LabelSelector, type Requirement } from '../../engine/labels.ts';
+import { getOrAdd, groupBy, isDefined, labelValue, matchesSelector, unique } from '../../engine/index.ts';
+import type { Labels, LabelSelector, Requirement } from '../../engine/index.ts';
 
 /** A selector as one list, with each label as an `In` of one value. */
 export function requirementsOf(selector: LabelSelector | undefined): Requirement[] {

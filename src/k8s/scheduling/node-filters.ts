@@ -1,4 +1,4 @@
-import type { Pod } from '../kinds/pod.ts';
+import type { Pod } from '../kinds/index.ts';
 import type { NodeIndex } from './node-index.ts';
 import { hostPortsOf } from './pod-index.ts';
 import { staying, type Candidate, type Fleet, type Refusal } from './refusal.ts';

@@ -1,7 +1,5 @@
-import { getOrAdd, groupBy, isDefined } from '../../engine/collections.ts';
-import type { Node } from '../kinds/cluster.ts';
-import type { Pod } from '../kinds/pod.ts';
-import { labelValue, meetsRequirement, type Requirement } from '../../engine/labels.ts';
+import { getOrAdd, groupBy, isDefined, labelValue, meetsRequirement, type Requirement } from '../../engine/index.ts';
+import type { Node, Pod } from '../kinds/index.ts';
 import { NodeSet } from './node-set.ts';
 import { formatTaint, keepsPodsOut, type Taint } from './taints.ts';
 

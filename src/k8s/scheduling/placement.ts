@@ -1,4 +1,4 @@
-import { groupBy } from '../../engine/collections.ts';
+import { groupBy } from '../../engine/index.ts';
 import { byAntiAffinity, byPodAffinity } from './affinity-filters.ts';
 import { byHostPorts, byNode, byResources } from './node-filters.ts';
 import type { NodeSet } from './node-set.ts';

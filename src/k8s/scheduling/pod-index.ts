@@ -1,6 +1,6 @@
+import { getOrAdd, groupBy } from '../../engine/index.ts';
 import { claimNamesOf } from '../claims.ts';
-import { getOrAdd, groupBy } from '../../engine/collections.ts';
-import type { Pod } from '../kinds/pod.ts';
+import type { Pod } from '../kinds/index.ts';
 import { hasEnded, runningContainers } from '../pods.ts';
 import { LabelIndex, requirementsOf } from './label-index.ts';
 import { matchesTerm, podTerms, type NamespaceLabels, type PodTerm } from './terms.ts';

@@ -1,8 +1,5 @@
-import type { Node } from '../kinds/cluster.ts';
-import type { Pod, PodSpec } from '../kinds/pod.ts';
-import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../kinds/storage.ts';
-import type { LabelSelector } from '../../engine/labels.ts';
-import { qualifiedName } from '../../engine/ref.ts';
+import { qualifiedName, type LabelSelector } from '../../engine/index.ts';
+import type { Node, PersistentVolume, PersistentVolumeClaim, Pod, PodSpec, StorageClass } from '../kinds/index.ts';
 import { NodeIndex, type NodeSelectorTerm } from './node-index.ts';
 import type { NodeSet } from './node-set.ts';
 import { PodIndex, type HostPort } from './pod-index.ts';

@@ -1,5 +1,5 @@
-import { getOrAdd } from '../../engine/collections.ts';
-import type { Pod } from '../kinds/pod.ts';
+import { getOrAdd } from '../../engine/index.ts';
+import type { Pod } from '../kinds/index.ts';
 import { podRequests, type Resources } from '../pod-resources.ts';
 import { exact, parseQuantity } from '../quantity.ts';
 import type { NodeIndex } from './node-index.ts';

@@ -1,4 +1,4 @@
-import { matchesSelector } from '../../engine/labels.ts';
+import { matchesSelector } from '../../engine/index.ts';
 import { requirementsOf } from './label-index.ts';
 import { bySelectors, byTaints } from './node-filters.ts';
 import type { NodeSet } from './node-set.ts';

@@ -1,5 +1,4 @@
-import type { Node } from '../kinds/cluster.ts';
-import type { PodSpec } from '../kinds/pod.ts';
+import type { Node, PodSpec } from '../kinds/index.ts';
 
 export type Taint = NonNullable<NonNullable<Node['spec']>['taints']>[number];
 

@@ -1,5 +1,5 @@
-import type { Pod, PodSpec } from '../kinds/pod.ts';
-import { labelValue, matchesSelector, type Labels, type LabelSelector } from '../../engine/labels.ts';
+import { labelValue, matchesSelector, type Labels, type LabelSelector } from '../../engine/index.ts';
+import type { Pod, PodSpec } from '../kinds/index.ts';
 import { requirementsOf } from './label-index.ts';
 import type { NodeSelectorTerm } from './node-index.ts';
 

@@ -1,5 +1,5 @@
-import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../kinds/storage.ts';
-import { labelValue, matchesSelector } from '../../engine/labels.ts';
+import { labelValue, matchesSelector } from '../../engine/index.ts';
+import type { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../kinds/index.ts';
 import { parseQuantity } from '../quantity.ts';
 import type { NodeIndex, NodeSelectorTerm } from './node-index.ts';
 import { staying, type Candidate, type Fleet, type Mount, type Refusal } from './refusal.ts';

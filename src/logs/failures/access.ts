@@ -1,8 +1,7 @@
-import { kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { ref } from '../../engine/ref.ts';
-import type { Command, Fix } from '../../engine/report.ts';
-import { listOf } from '../../text/words.ts';
+import { ref, type Command, type Fix } from '../../engine/index.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { APIService, ServiceAccount } from '../../k8s/kinds/index.ts';
+import { listOf } from '../../text/index.ts';
 import { SWEEP } from '../advice.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';
@@ -56,7 +55,7 @@ function forbidden(names: Names, { variants }: Seen): Advice {
   const scope = [...(subresource ? [`--subresource=${subresource}`] : []), ...(namespace ? ['-n', namespace] : ['-A'])];
   return {
     summary: `${home && account ? `Service account ${home}/${account}` : `User ${user}`} may not ${listOf([...new Set(rights)], 4)}`,
-    object: account ? ref('ServiceAccount', home, account) : undefined,
+    object: account ? ref(ServiceAccount, home, account) : undefined,
     fixes: [fix],
     confirm: ['kubectl', 'auth', 'can-i', verb, resource, ...scope, `--as=${user}`],
   };
@@ -170,7 +169,7 @@ export const accessFailures: KnownFailure[] = [
     repeats: true,
     advise: ({ group = '', version = '' }) => ({
       summary: `The API ${group}/${version} is registered, but does not answer`,
-      object: ref('APIService', undefined, `${version}.${group}`),
+      object: ref(APIService, undefined, `${version}.${group}`),
       fixes: [byHand('Bring up its server, or delete the APIService if that was uninstalled')],
       confirm: SWEEP,
     }),

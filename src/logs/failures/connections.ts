@@ -1,4 +1,4 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { byHand } from '../../fixes/index.ts';
 import { SWEEP } from '../advice.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { re } from '../rule.ts';

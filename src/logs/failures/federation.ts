@@ -1,6 +1,6 @@
-import { doctor } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { count, listOf } from '../../text/words.ts';
+import { doctor } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { count, listOf } from '../../text/index.ts';
 import { objectNamed } from '../advice.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';

@@ -1,5 +1,5 @@
-import { doctor } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
+import { doctor } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { about } from '../advice.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { field, named, qualified, re, type Sign } from '../rule.ts';

@@ -1,6 +1,5 @@
-import { doctor } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { qualifiedName } from '../../engine/ref.ts';
+import { doctor, qualifiedName } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import { about, objectNamed } from '../advice.ts';
 import type { Names } from '../diagnosis.ts';
 import type { KnownFailure } from '../known-failure.ts';

@@ -1,6 +1,5 @@
-import { patch } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { qualifiedName } from '../../engine/ref.ts';
+import { qualifiedName } from '../../engine/index.ts';
+import { byHand, patch } from '../../fixes/index.ts';
 import { about, objectNamed } from '../advice.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';

@@ -1,5 +1,4 @@
-import type { Command } from '../../engine/report.ts';
-import { doctor } from '../../fixes/commands.ts';
+import { doctor, type Command } from '../../engine/index.ts';
 import type { Names } from '../diagnosis.ts';
 import { ADDRESS, HOST, PORT, re } from '../rule.ts';
 

@@ -1,4 +1,4 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { byHand } from '../../fixes/index.ts';
 import type { Names } from '../diagnosis.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { re, type Sign } from '../rule.ts';

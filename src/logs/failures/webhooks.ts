@@ -1,4 +1,4 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { byHand } from '../../fixes/index.ts';
 import { about } from '../advice.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { named, re } from '../rule.ts';

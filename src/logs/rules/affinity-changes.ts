@@ -1,4 +1,4 @@
-import { byHand } from '../../fixes/fixes.ts';
+import { byHand } from '../../fixes/index.ts';
 import { about } from '../advice.ts';
 import type { Advice, Diagnosis, Quote } from '../diagnosis.ts';
 import { remember, type Rule, type Sighting, type Watcher } from '../rule.ts';

@@ -1,6 +1,6 @@
-import { doctor, kubectl } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { count } from '../../text/words.ts';
+import { doctor } from '../../engine/index.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { count } from '../../text/index.ts';
 import { SWEEP } from '../advice.ts';
 import type { Diagnosis, Quote } from '../diagnosis.ts';
 

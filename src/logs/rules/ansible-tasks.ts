@@ -1,4 +1,4 @@
-import { groupBy } from '../../engine/collections.ts';
+import { groupBy } from '../../engine/index.ts';
 import type { Diagnosis, Quote } from '../diagnosis.ts';
 import { remember, type Rule, type Sighting, type Sign, type Watcher } from '../rule.ts';
 import { failedTask, unfinishedTask, type Failure, type Task } from './ansible-advice.ts';

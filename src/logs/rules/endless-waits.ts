@@ -1,6 +1,6 @@
-import { doctor } from '../../fixes/commands.ts';
-import { byHand } from '../../fixes/fixes.ts';
-import { formatDuration, SECOND } from '../../text/time.ts';
+import { doctor } from '../../engine/index.ts';
+import { byHand } from '../../fixes/index.ts';
+import { formatDuration, SECOND } from '../../text/index.ts';
 import type { Diagnosis } from '../diagnosis.ts';
 import { messagesAfter, Repeats, wentOn, type Ending } from '../ending.ts';
 import { shapeOf, soundsWell } from '../line-facts.ts';

@@ -1,5 +1,5 @@
-import { byHand } from '../../fixes/fixes.ts';
-import { formatDuration, SECOND } from '../../text/time.ts';
+import { byHand } from '../../fixes/index.ts';
+import { formatDuration, SECOND } from '../../text/index.ts';
 import type { Diagnosis, Quote } from '../diagnosis.ts';
 import { secondsAfter, type Ending } from '../ending.ts';
 import { field, re, remember, type Rule, type Sighting, type Sign, type Watcher } from '../rule.ts';

@@ -1,8 +1,8 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
-import { METADATA_LIST } from '../../kube/api.ts';
-import type { Wire } from '../../k8s/kinds/fields.ts';
+import { fieldValue } from '../../engine/index.ts';
+import type { Wire } from '../../k8s/kinds/index.ts';
 import { leftovers, type Leftover } from '../../k8s/probes/cluster.ts';
-import { fieldValue } from '../../engine/query.ts';
+import { METADATA_LIST } from '../../kube/api.ts';
 import { defineRunner, NotTested, type ProbeContext } from '../runner.ts';
 
 // Metadata alone, since what is left may be a Secret.
@@ -54,6 +54,11 @@ export const leftoversRunner = defineRunner({
       accept: METADATA_LIST,
       signal: context.signal,
     });
-    return { objects: listAt(page, 'items').map((item) => reduce(kind, item)) };
+    return {
+      objects: listAt(page, 'items').map((item) => ({
+        apiVersion: root.replace(/^\/apis?\//, ''),
+        ...reduce(kind, item),
+      })),
+    };
   },
 });

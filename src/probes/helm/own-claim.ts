@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { PersistentVolume } from '../../k8s/kinds/index.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import type { ApiClient } from '../../kube/api.ts';
-import { PersistentVolume } from '../../k8s/kinds/storage.ts';
-import { SECOND } from '../../text/time.ts';
+import { SECOND } from '../../text/index.ts';
 import { createOwn, OWN_LABELS, ownName } from '../own-pod.ts';
 import type { ProbeContext } from '../runner.ts';
 

@@ -1,6 +1,6 @@
-import { ApiError } from '../../kube/api-error.ts';
+import { fieldValue } from '../../engine/index.ts';
 import { accountMay, callerMay, callerName, type Right } from '../../k8s/probes/helm.ts';
-import { fieldValue } from '../../engine/query.ts';
+import { ApiError } from '../../kube/api-error.ts';
 import { defineRunner, NotTested, type ProbeContext } from '../runner.ts';
 
 function attributesOf({ verb, resource: spelled, namespace }: Right): object {

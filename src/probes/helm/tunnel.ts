@@ -1,7 +1,6 @@
-import { ApiError } from '../../kube/api-error.ts';
-import { maskCredentials } from '../../text/credentials.ts';
 import { heldForward, type Tunnel } from '../../k8s/probes/helm.ts';
-import { clip } from '../../text/words.ts';
+import { ApiError } from '../../kube/api-error.ts';
+import { clip, maskCredentials } from '../../text/index.ts';
 import { defineRunner } from '../runner.ts';
 
 /** These say nothing of the way to the pod. */

@@ -1,13 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { podPath } from '../../kube/api.ts';
-import { compareText } from '../../engine/collections.ts';
+import { compareText } from '../../engine/index.ts';
 import { lastSeen } from '../../k8s/events.ts';
-import { Event } from '../../k8s/kinds/cluster.ts';
-import { conditionOf } from '../../k8s/kinds/kind.ts';
-import { Pod } from '../../k8s/kinds/pod.ts';
-import { PersistentVolumeClaim } from '../../k8s/kinds/storage.ts';
+import { conditionOf, Event, PersistentVolumeClaim, Pod } from '../../k8s/kinds/index.ts';
 import { volumeTrial, type VolumeTrial } from '../../k8s/probes/preflight.ts';
-import { clip } from '../../text/words.ts';
+import { podPath } from '../../kube/api.ts';
+import { clip } from '../../text/index.ts';
 import { createOwnPod, NOBODY, type OwnPodOptions } from '../own-pod.ts';
 import { defineRunner, NotTested, type ProbeContext } from '../runner.ts';
 import { createOwnClaim } from './own-claim.ts';

@@ -1,7 +1,7 @@
+import { podRequest, stockPageIn, type PodResult } from '../../k8s/probes/http.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import { podPath } from '../../kube/api.ts';
-import { podRequest, stockPageIn, type PodResult } from '../../k8s/probes/http.ts';
-import { SECOND } from '../../text/time.ts';
+import { SECOND } from '../../text/index.ts';
 import { defineRunner, NotTested } from '../runner.ts';
 
 /** Go's words for a peer that speaks something else. */

@@ -4,10 +4,8 @@ import https from 'node:https';
 import { isIP, isIPv6 } from 'node:net';
 import { TLSSocket } from 'node:tls';
 import { describeCertificate } from '../../k8s/certificates.ts';
-import { maskCredentials } from '../../text/credentials.ts';
 import { stockPageIn, type HttpRequest, type HttpResult } from '../../k8s/probes/http.ts';
-import { SECOND } from '../../text/time.ts';
-import { clip } from '../../text/words.ts';
+import { clip, maskCredentials, SECOND } from '../../text/index.ts';
 import { isDialable } from './dialable.ts';
 
 const CONNECT_MS = 2 * SECOND;

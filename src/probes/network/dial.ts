@@ -1,8 +1,7 @@
-import type { PodAddress } from '../../kube/api.ts';
 import { hostPort, isAddress, parseHostPort } from '../../k8s/network/addresses.ts';
 import { dialFromOwnPod, dialFromPod, type Dialled } from '../../k8s/probes/network.ts';
-import { SECOND } from '../../text/time.ts';
-import { clip } from '../../text/words.ts';
+import type { PodAddress } from '../../kube/api.ts';
+import { clip, SECOND } from '../../text/index.ts';
 import { oncePerRun } from '../once.ts';
 import { awaitOwnPod, createOwnPod, OWN_CONTAINER } from '../own-pod.ts';
 import { defineRunner, NotTested, type ProbeContext } from '../runner.ts';

@@ -1,6 +1,6 @@
 import ipaddr from 'ipaddr.js';
 import { listeners, type Socket } from '../../k8s/probes/network.ts';
-import { SECOND } from '../../text/time.ts';
+import { SECOND } from '../../text/index.ts';
 import { defineRunner, NotTested } from '../runner.ts';
 
 const LISTENING = /^\s*\d+: ([\dA-F]{8}|[\dA-F]{32}):([\dA-F]{4}) \S+ 0A /gm;

@@ -1,6 +1,6 @@
-import { ApiError } from '../../kube/api-error.ts';
 import { podProxy, portForward, serviceProxy, type Knock } from '../../k8s/probes/network.ts';
-import { SECOND } from '../../text/time.ts';
+import { ApiError } from '../../kube/api-error.ts';
+import { SECOND } from '../../text/index.ts';
 import { defineRunner, NotTested, type ProbeContext } from '../runner.ts';
 
 const PROXY_TIMEOUT_MS = 2 * SECOND;

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import test from 'ava';
-import { secretDriver } from '../../../src/k8s/kinds/helm.ts';
+import { secretDriver } from '../../../src/k8s/kinds/index.ts';
 import { ago, diagnose } from '../../support/diagnose.ts';
 import { askHelm, deployment, firstFix, manifestOf, revision, said, tiller, tillerRevision } from './objects.ts';
 

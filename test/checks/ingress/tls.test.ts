@@ -1,5 +1,5 @@
 import test from 'ava';
-import { Secret } from '../../../src/k8s/kinds/secret.ts';
+import { Secret } from '../../../src/k8s/kinds/index.ts';
 import { object } from '../../lab/manifests.ts';
 import { certificateFor, secretWith, tlsSecret } from '../../support/certificate.ts';
 import { ago } from '../../support/diagnose.ts';

@@ -64,7 +64,7 @@ test("an operator's idle Service, a CronJob's and a new one raise no alarm", (t)
 test('pods that may not be read are unknown, not missing', (t) => {
   const { findings, skipped } = check([deployment('web'), service('web')], { forbidden: ['Pod'] });
   t.deepEqual(findings, []);
-  t.deepEqual(skipped, [{ what: 'Pods in shop', reason: 'forbidden' }]);
+  t.deepEqual(skipped, [{ code: 'forbidden', what: 'Pods in shop', reason: 'forbidden' }]);
 });
 
 test('among manifests a selector is wrong only where the workload is there too', (t) => {

@@ -1,8 +1,21 @@
 import test from 'ava';
 import { objectNames } from '../../../src/k8s/probes/reads.ts';
 import { diagnose } from '../../support/diagnose.ts';
-import { commands, crashed, deployment, exit, logging, named, ownedBy, pod } from './objects.ts';
-import { running, service, template, waiting, words } from './objects.ts';
+import {
+  commands,
+  crashed,
+  deployment,
+  exit,
+  logging,
+  named,
+  ownedBy,
+  pod,
+  running,
+  service,
+  template,
+  waiting,
+  words,
+} from './objects.ts';
 
 const sized = (resources, state = waiting('ContainerCreating')) =>
   diagnose(deployment('web', { state, container: { resources } }));

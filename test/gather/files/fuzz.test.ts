@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import fc from 'fast-check';
 import { snapshotText } from '../../../src/gather/files/write-snapshot.ts';
-import { UserError } from '../../../src/text/user-error.ts';
+import { UserError } from '../../../src/text/index.ts';
 import { deployment, policy, service, withEndpoints } from '../../support/network.ts';
 import { cli, clusterDump, crashing, kubectlGet, listOf, load, MANIFESTS, served } from './support.ts';
 

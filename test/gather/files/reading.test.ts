@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { parseAllDocuments } from 'yaml';
 import { loadFiles } from '../../../src/gather/files/load.ts';
-import { UserError } from '../../../src/text/user-error.ts';
+import { UserError } from '../../../src/text/index.ts';
 import { ago } from '../../support/diagnose.ts';
 import { deployment, service } from '../../support/network.ts';
 import { folderOf, kubectlGet, listOf, load, MANIFESTS, objectsIn, served } from './support.ts';

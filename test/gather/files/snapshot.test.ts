@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import test from 'ava';
 import { loadFiles } from '../../../src/gather/files/load.ts';
 import { snapshotText, writeSnapshot } from '../../../src/gather/files/write-snapshot.ts';
-import { UserError } from '../../../src/text/user-error.ts';
+import { UserError } from '../../../src/text/index.ts';
 import { deployment, service } from '../../support/network.ts';
 import { clusterDump, examine, folderOf, load, MANIFESTS } from './support.ts';
 
@@ -25,7 +25,11 @@ const VERSION_1 = `\
 `;
 
 test('a snapshot of format 1 opens whole', async (t) => {
-  t.is(textOf(await load(VERSION_1)), VERSION_1);
+  const filledIn = VERSION_1.replace('on nodes"', '$&,"code":"forbidden","needs":"list on nodes"').replace(
+    '{"port":80}]}',
+    '$&,"apiVersion":"v1"',
+  );
+  t.is(textOf(await load(VERSION_1)), filledIn);
   t.like(await examine(VERSION_1, 'svc', 'web'), {
     title: 'Service shop/web on prod',
     found: ['service-selector-matches-nothing Service/web'],

@@ -1,14 +1,13 @@
 import test from 'ava';
+import { PENDING, UNKNOWN, View } from '../../../src/engine/index.ts';
 import { gather } from '../../../src/gather/gather.ts';
 import { LiveCluster } from '../../../src/gather/live/live-cluster.ts';
 import { shelfLife } from '../../../src/gather/live/shelf-life.ts';
-import { connect } from '../../../src/kube/connect.ts';
-import { Service } from '../../../src/k8s/kinds/network.ts';
-import { Pod } from '../../../src/k8s/kinds/pod.ts';
+import { Pod, Service } from '../../../src/k8s/kinds/index.ts';
 import { podProxy } from '../../../src/k8s/probes/network.ts';
 import { networkTrial } from '../../../src/k8s/probes/preflight.ts';
 import { objectNames, podLog } from '../../../src/k8s/probes/reads.ts';
-import { PENDING, UNKNOWN, View } from '../../../src/engine/view.ts';
+import { connect } from '../../../src/kube/connect.ts';
 import { eventually } from '../../lab/process.ts';
 import { barePod, refuse, WatchableApi } from '../../support/watchable-api.ts';
 

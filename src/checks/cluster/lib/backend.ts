@@ -1,17 +1,10 @@
-import { only } from '../../../engine/collections.ts';
-import { Namespace } from '../../../k8s/kinds/cluster.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import { Pod } from '../../../k8s/kinds/pod.ts';
-import { hasLabels } from '../../../engine/labels.ts';
-import { nearest } from '../../../text/nearest.ts';
+import { availabilityOf, describeRef, hasLabels, only, ref, refOf } from '../../../engine/index.ts';
+import type { Dependency, Ref, View } from '../../../engine/index.ts';
+import { Namespace, Pod, Service } from '../../../k8s/kinds/index.ts';
 import { endpointsOf, slicesOf } from '../../../k8s/network/backends.ts';
 import { selectorOf } from '../../../k8s/network/ports.ts';
-import { describeRef, ref, refOf, type Ref } from '../../../engine/ref.ts';
-import { latest } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
 import { controllersIn } from '../../../k8s/workload.ts';
-import { availabilityOf, type Dependency } from '../../../engine/check.ts';
+import { latest, listOf, nearest } from '../../../text/index.ts';
 
 /** How the API server is told to reach a webhook or an aggregated API. */
 export interface ServiceAddress {
@@ -72,7 +65,7 @@ export function backendTrouble(
   view: View,
   { namespace, name = '', port = 443 }: ServiceAddress,
 ): BackendTrouble | undefined {
-  const target = ref('Service', namespace, name);
+  const target = ref(Service, namespace, name);
   const service = view.get(Service, namespace, name);
   if (!service) return missing(view, target, port);
   if (service.spec?.type === 'ExternalName') return undefined;

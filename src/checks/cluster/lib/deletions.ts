@@ -1,15 +1,15 @@
-import { Namespace } from '../../../k8s/kinds/cluster.ts';
-import { ConfigMap } from '../../../k8s/kinds/configuration.ts';
-import { conditionOf, type Kind, type KubeObject } from '../../../k8s/kinds/kind.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import { Ingress } from '../../../k8s/kinds/routing.ts';
-import { Secret } from '../../../k8s/kinds/secret.ts';
-import { PersistentVolume, PersistentVolumeClaim } from '../../../k8s/kinds/storage.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
+import { inScope, isKind, refOf, type Kind, type KubeObject, type Subject, type View } from '../../../engine/index.ts';
+import {
+  conditionOf,
+  ConfigMap,
+  Ingress,
+  Namespace,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Secret,
+  Service,
+} from '../../../k8s/kinds/index.ts';
 import { controllerKinds } from '../../../k8s/workload.ts';
-import type { Subject } from '../../../engine/check.ts';
-import { inScope } from '../../../engine/object-subject.ts';
 
 /** Kinds that a sweep reads anyway, and PersistentVolumes. Objects of other kinds are found once their namespace waits for them. */
 const KINDS: readonly Kind[] = [
@@ -32,7 +32,7 @@ function sweptNamespace(view: View): KubeObject[] {
 /** Objects that are being deleted. */
 export const deletions: Subject<KubeObject> = {
   area: 'Deletions',
-  kinds: NAMEABLE.map(({ kind }) => kind),
+  kinds: NAMEABLE,
   all: (view) =>
     view
       .each([...KINDS, undefined], (kind) => (kind ? inScope(view, kind) : sweptNamespace(view)))
@@ -40,7 +40,7 @@ export const deletions: Subject<KubeObject> = {
       .filter(({ metadata }) => metadata.deletionTimestamp)
       .map(refOf),
   load(view, target) {
-    const kind = NAMEABLE.find((each) => each.kind === target.kind);
+    const kind = NAMEABLE.find((each) => isKind(target, each));
     const object = kind && view.optional(() => view.get(kind, target.namespace, target.name));
     return object?.metadata.deletionTimestamp ? object : undefined;
   },

@@ -1,12 +1,9 @@
-import { kubectl, pointer } from '../../../fixes/commands.ts';
-import { byHand } from '../../../fixes/fixes.ts';
-import { goesBy, installed, readyPods, type AddOn } from '../../../facts/installed.ts';
-import { describeRef, type Ref } from '../../../engine/ref.ts';
-import { MINUTE } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
+import { describeRef, fromObject, typeName } from '../../../engine/index.ts';
+import type { Fault, ProposedFix, Ref, View } from '../../../engine/index.ts';
 import { controllerDown, readLog } from '../../../facts/add-on-down.ts';
-import type { Fault, ProposedFix } from '../../../engine/check.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { goesBy, installed, readyPods, type AddOn } from '../../../facts/installed.ts';
+import { byHand, kubectl, pointer } from '../../../fixes/index.ts';
+import { MINUTE } from '../../../text/index.ts';
 
 export const DELETION_GRACE_MS = 5 * MINUTE;
 
@@ -70,15 +67,7 @@ function strip({ object, resource, finalizers }: Held, finalizer: string, cleans
     summary: `Only if that controller is gone for good: remove this one finalizer, and clean up ${cleansUp} by hand`,
     risk: 'destructive',
     commands: [
-      kubectl(
-        object.namespace,
-        'patch',
-        resource ?? object.kind.toLowerCase(),
-        object.name,
-        '--type=json',
-        '-p',
-        steps,
-      ),
+      kubectl(object.namespace, 'patch', resource ?? typeName(object), object.name, '--type=json', '-p', steps),
     ],
   };
 }

@@ -1,11 +1,6 @@
-import type { Node } from '../../../k8s/kinds/cluster.ts';
-import { conditionOf, type Condition } from '../../../k8s/kinds/kind.ts';
-import type { Evidence } from '../../../engine/report.ts';
-import { ageOf, formatDuration, MINUTE } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import { clip } from '../../../text/words.ts';
-import type { Fault } from '../../../engine/check.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { fromObject, type Evidence, type Fault, type View } from '../../../engine/index.ts';
+import { conditionOf, type Condition, type Node } from '../../../k8s/kinds/index.ts';
+import { ageOf, clip, formatDuration, MINUTE } from '../../../text/index.ts';
 
 const JOINING_MS = 5 * MINUTE;
 const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];

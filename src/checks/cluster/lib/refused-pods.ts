@@ -1,14 +1,8 @@
-import type { Webhook, WebhookConfiguration } from '../../../k8s/kinds/cluster.ts';
-import { conditionOf } from '../../../k8s/kinds/kind.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import { ReplicaSet } from '../../../k8s/kinds/workloads.ts';
-import { hasLabels } from '../../../engine/labels.ts';
-import { selectorOf } from '../../../k8s/network/ports.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { Command } from '../../../engine/report.ts';
-import { memoized, type View } from '../../../engine/view.ts';
-import { workloadAt, type Workload } from '../../../k8s/workload.ts';
+import { hasLabels, memoized, refOf, type Command, type View } from '../../../engine/index.ts';
 import { shortfallOf } from '../../../facts/refused-creation.ts';
+import { conditionOf, ReplicaSet, Service, type Webhook, type WebhookConfiguration } from '../../../k8s/kinds/index.ts';
+import { selectorOf } from '../../../k8s/network/ports.ts';
+import { workloadAt, type Workload } from '../../../k8s/workload.ts';
 import { allConfigurations, callersIn } from './webhooks.ts';
 
 /** A request that the API server refused because it could not ask a webhook. */

@@ -1,21 +1,13 @@
+import { formatSelector, inScope, isKind, matchesSelector, objectSubject, refOf } from '../../../engine/index.ts';
+import type { Kind, KubeObject, Ref, Subject, View } from '../../../engine/index.ts';
 import {
   APIService,
   MutatingWebhookConfiguration,
   Namespace,
   Node,
   ValidatingWebhookConfiguration,
-  type Webhook,
-  type WebhookConfiguration,
-} from '../../../k8s/kinds/cluster.ts';
-import type { Kind, KubeObject } from '../../../k8s/kinds/kind.ts';
-import { Pod } from '../../../k8s/kinds/pod.ts';
-import { formatSelector, matchesSelector } from '../../../engine/labels.ts';
-import { isActive, isReady } from '../../../k8s/pods.ts';
-import { refOf, type Ref } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
-import { ownersOf } from '../../../k8s/workload.ts';
-import type { Subject } from '../../../engine/check.ts';
-import { inScope, objectSubject } from '../../../engine/object-subject.ts';
+} from '../../../k8s/kinds/index.ts';
+import type { Webhook, WebhookConfiguration } from '../../../k8s/kinds/index.ts';
 
 /** Objects outside namespaces: all of them for -A, else those that concern the namespace. */
 function concerning<T extends KubeObject>(
@@ -31,16 +23,7 @@ function concerning<T extends KubeObject>(
     .map(refOf);
 }
 
-export const nodes = objectSubject(Node, {
-  area: 'Nodes',
-  dependents(view, { metadata }) {
-    const pods = view.held(Pod, { namespace: view.scope.namespace, fields: { 'spec.nodeName': metadata.name } });
-    return ownersOf(
-      view,
-      pods.filter((pod) => isActive(pod) && !isReady(pod)),
-    );
-  },
-});
+export const nodes = objectSubject(Node, { area: 'Nodes' });
 
 /** A namespace's sweep covers those that it serves. */
 export const apiServices = objectSubject(APIService, {
@@ -76,7 +59,7 @@ function isConcerned(view: View, hook: Webhook, namespace: string): boolean {
 
 export const webhookConfigurations: Subject<WebhookConfiguration> = {
   area: 'Webhooks',
-  kinds: webhookKinds.map(({ kind }) => kind),
+  kinds: webhookKinds,
   all: (view) =>
     view
       .each(webhookKinds, (kind) =>
@@ -86,7 +69,7 @@ export const webhookConfigurations: Subject<WebhookConfiguration> = {
       )
       .flat(),
   load(view, target) {
-    const kind = webhookKinds.find((each) => each.kind === target.kind);
+    const kind = webhookKinds.find((each) => isKind(target, each));
     return kind && view.get(kind, undefined, target.name);
   },
 };

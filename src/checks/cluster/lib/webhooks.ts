@@ -1,13 +1,8 @@
-import { groupBy, isDefined, unique } from '../../../engine/collections.ts';
-import { patch } from '../../../fixes/commands.ts';
-import type { Webhook, WebhookConfiguration } from '../../../k8s/kinds/cluster.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { Command } from '../../../engine/report.ts';
-import { MINUTE } from '../../../text/time.ts';
-import { memoized } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
-import type { Fault, ProposedFix } from '../../../engine/check.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { fromObject, groupBy, isDefined, memoized, refOf, unique } from '../../../engine/index.ts';
+import type { Command, Fault, ProposedFix } from '../../../engine/index.ts';
+import { patch } from '../../../fixes/index.ts';
+import type { Webhook, WebhookConfiguration } from '../../../k8s/kinds/index.ts';
+import { listOf, MINUTE } from '../../../text/index.ts';
 import { backendTrouble, type BackendTrouble, type ServiceAddress } from './backend.ts';
 import { webhookKinds } from './subjects.ts';
 

@@ -1,13 +1,11 @@
-import { Service } from '../../../k8s/kinds/network.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
+import { refOf, sameRef, type View } from '../../../engine/index.ts';
+import type { Connection } from '../../../facts/network/connection.ts';
+import type { Block } from '../../../facts/network/policy-flows.ts';
+import { Service, type Pod } from '../../../k8s/kinds/index.ts';
 import { hostsInCommand, hostsInEnvironment } from '../../../k8s/named-hosts.ts';
 import { serviceNamedBy } from '../../../k8s/network/names.ts';
 import { admitsPeer, rulesOf } from '../../../k8s/network/policy.ts';
 import { allContainers } from '../../../k8s/pods.ts';
-import { refOf, sameRef } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
-import type { Connection } from '../../../facts/network/connection.ts';
-import type { Block } from '../../../facts/network/policy-flows.ts';
 import { slipBehind } from './policy-slips.ts';
 
 export function namesService(client: Pod, service: Service): boolean {

@@ -1,19 +1,13 @@
-import { isDefined, only, uniqueBy } from '../../../engine/collections.ts';
-import { jsonPatch, pointer } from '../../../fixes/commands.ts';
-import { Namespace } from '../../../k8s/kinds/cluster.ts';
-import { NetworkPolicy } from '../../../k8s/kinds/network.ts';
-import { Pod, type PodTemplate } from '../../../k8s/kinds/pod.ts';
-import { CronJob } from '../../../k8s/kinds/workloads.ts';
-import { formatLabels, hasLabels, type Labels } from '../../../engine/labels.ts';
+import { formatLabels, hasLabels, isDefined, memoized, only, refOf, uniqueBy } from '../../../engine/index.ts';
+import type { Labels, ProposedFix, View } from '../../../engine/index.ts';
+import { policiesOver, type Block } from '../../../facts/network/policy-flows.ts';
+import { lastingLabels } from '../../../facts/network/selectors.ts';
+import { jsonPatch, pointer } from '../../../fixes/index.ts';
+import { CronJob, Namespace, NetworkPolicy, Pod, type PodTemplate } from '../../../k8s/kinds/index.ts';
 import { withoutSlip } from '../../../k8s/network/label-slips.ts';
 import { blocking, NAMESPACE_NAME_LABEL, rulesOf } from '../../../k8s/network/policy.ts';
 import { isActive } from '../../../k8s/pods.ts';
-import { refOf } from '../../../engine/ref.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 import { controllerKinds, controllersIn } from '../../../k8s/workload.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { lastingLabels } from '../../../facts/network/selectors.ts';
-import { policiesOver, type Block } from '../../../facts/network/policy-flows.ts';
 
 /** A selector of a policy that selects nothing, and would select something but for one label. */
 export interface Slip {

@@ -1,16 +1,14 @@
-import { doctor } from '../../../fixes/commands.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
+import { availabilityOf, doctor, refOf, type Subject, type View } from '../../../engine/index.ts';
+import { canDial, clientName, HOW_TO_DIAL } from '../../../facts/network/client.ts';
+import { attempt, ConnectionKind, loadConnection, type Connection } from '../../../facts/network/connection.ts';
+import { CLUSTER_DNS } from '../../../facts/network/dns.ts';
+import { connectionPath } from '../../../facts/paths/connection.ts';
+import { Service } from '../../../k8s/kinds/index.ts';
 import { isAddress } from '../../../k8s/network/addresses.ts';
 import { isNodePort } from '../../../k8s/network/ports.ts';
 import { isReady } from '../../../k8s/pods.ts';
-import { refOf } from '../../../engine/ref.ts';
-import { UserError } from '../../../text/user-error.ts';
-import type { View } from '../../../engine/view.ts';
-import { availabilityOf, type Subject } from '../../../engine/check.ts';
-import { canDial, clientName, HOW_TO_DIAL } from '../../../facts/network/client.ts';
-import { attempt, loadConnection, type Connection } from '../../../facts/network/connection.ts';
-import { CLUSTER_DNS } from '../../../facts/network/dns.ts';
-import { connectionPath } from './path.ts';
+import { dialFromOwnPod, dialFromPod } from '../../../k8s/probes/network.ts';
+import { UserError } from '../../../text/index.ts';
 
 /** Nothing in the cluster describes an outside host, so without a connection there is nothing to say of it. */
 function requireAttempt(view: View, connection: Connection): void {
@@ -21,7 +19,9 @@ function requireAttempt(view: View, connection: Connection): void {
     ? `${connection.host} is node ${node}, and ${port} is no node port that can be seen here`
     : `${connection.host} is no Service or pod that can be seen here`;
   if (!canDial(view)) throw new UserError(`${cause}, so it must be tested from a pod`, `To do that, ${HOW_TO_DIAL}.`);
-  const reasons = view.gaps.filter(({ what }) => what.startsWith('Connections')).map(({ reason }) => reason);
+  const reasons = view.gaps
+    .filter(({ probe }) => probe === dialFromPod.id || probe === dialFromOwnPod.id)
+    .map(({ reason }) => reason);
   throw new UserError(
     `${cause}, and ${clientName(view)} could not dial it`,
     `Why: ${reasons.join('; ') || 'no probe was run'}.`,
@@ -30,7 +30,7 @@ function requireAttempt(view: View, connection: Connection): void {
 
 export const connections: Subject<Connection> = {
   area: 'Connections',
-  kinds: ['Connection'],
+  kinds: [ConnectionKind],
   abstract: true,
   all: () => [],
   load(view, target) {

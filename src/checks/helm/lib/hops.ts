@@ -1,28 +1,17 @@
+import { describeRef, qualifiedName, type Hop, type View } from '../../../engine/index.ts';
 import { HELM_RECORDS, isTroubled, isUnderWay } from '../../../k8s/helm/releases.ts';
 import { listensOnLoopback, TILLER_PORT, versionOf } from '../../../k8s/helm/tiller.ts';
-import { configMapDriver, secretDriver } from '../../../k8s/kinds/helm.ts';
-import { Deployment } from '../../../k8s/kinds/workloads.ts';
+import { configMapDriver, Deployment, secretDriver } from '../../../k8s/kinds/index.ts';
 import { dialFromOwnPod, serviceProxy } from '../../../k8s/probes/network.ts';
-import { describeRef, qualifiedName } from '../../../engine/ref.ts';
-import type { Hop } from '../../../engine/report.ts';
-import { MINUTE } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import { count, listOf } from '../../../text/words.ts';
-import type { Overview } from './overview.ts';
-import { describeRights } from './rights.ts';
+import { count, listOf, MINUTE } from '../../../text/index.ts';
 import { accountOf, tillerLacks } from '../tiller-forbidden.ts';
 import { roughly } from '../tiller-forward-dropped.ts';
 import { isRefused } from '../tiller-forward-refused.ts';
 import { BAD_VERSIONS } from '../tiller-version-bad.ts';
-import {
-  callerLacksForTiller,
-  holdOf,
-  knockAt,
-  seesPodsOf,
-  serviceOf,
-  tunnelTo,
-  type ExaminedTiller,
-} from './tiller.ts';
+import type { Overview } from './overview.ts';
+import { describeRights } from './rights.ts';
+import { callerLacksForTiller, holdOf, knockAt, seesPodsOf, serviceOf, tunnelTo } from './tiller.ts';
+import type { ExaminedTiller } from './tiller.ts';
 
 export type Verdict = [status: Hop['status'], text: string];
 

@@ -1,19 +1,10 @@
-import { isDefined, unique } from '../../../engine/collections.ts';
-import {
-  HELM_RECORDS,
-  isTroubled,
-  releasesIn,
-  summaryOf,
-  tillerReleasesIn,
-  type Release,
-} from '../../../k8s/helm/releases.ts';
+import { availabilityOf, isDefined, ownKind, unique } from '../../../engine/index.ts';
+import type { Dependency, Ref, Subject, View } from '../../../engine/index.ts';
+import { HELM_RECORDS, isTroubled, releasesIn, summaryOf, tillerReleasesIn } from '../../../k8s/helm/releases.ts';
+import type { Release } from '../../../k8s/helm/releases.ts';
 import { tillerIn, tillerNamespaces, USUAL_TILLER_NAMESPACE } from '../../../k8s/helm/tiller.ts';
-import { secretDriver } from '../../../k8s/kinds/helm.ts';
-import { nearest } from '../../../text/nearest.ts';
-import type { Ref } from '../../../engine/ref.ts';
-import { UserError } from '../../../text/user-error.ts';
-import type { View } from '../../../engine/view.ts';
-import { availabilityOf, type Dependency, type Subject } from '../../../engine/check.ts';
+import { secretDriver } from '../../../k8s/kinds/index.ts';
+import { nearest, UserError } from '../../../text/index.ts';
 import { releaseHop, tillerHops } from './hops.ts';
 import { readinessOf } from './readiness.ts';
 import { stateOf } from './release-state.ts';
@@ -41,7 +32,7 @@ export interface Overview {
 }
 
 export function helmRef(question: HelmQuestion): Ref & { question: HelmQuestion } {
-  return { kind: 'Helm', name: 'helm', question };
+  return { ...ownKind('Helm'), name: 'helm', question };
 }
 
 /** Tiller's namespace is the one asked about if it has a tiller, or else the one that Helm 2 would use. */
@@ -114,7 +105,7 @@ function dependencies(view: View, { question, tillers, releases }: Overview): De
 /** All of Helm in a namespace: the way to tiller, and the releases. */
 export const overviews: Subject<Overview> = {
   area: 'Helm',
-  kinds: ['Helm'],
+  kinds: [ownKind('Helm')],
   abstract: true,
   all: () => [],
   load,

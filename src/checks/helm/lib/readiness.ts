@@ -1,14 +1,10 @@
+import { addressOf, availabilityOf, isKind, type Dependency, type Ref, type View } from '../../../engine/index.ts';
 import { hasSucceeded } from '../../../k8s/jobs.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import { Pod } from '../../../k8s/kinds/pod.ts';
-import { PersistentVolumeClaim } from '../../../k8s/kinds/storage.ts';
-import type { DaemonSet, Deployment, ReplicaSet, StatefulSet } from '../../../k8s/kinds/workloads.ts';
+import { PersistentVolumeClaim, Pod, Service } from '../../../k8s/kinds/index.ts';
+import type { DaemonSet, Deployment, ReplicaSet, StatefulSet } from '../../../k8s/kinds/index.ts';
 import { addressesOf } from '../../../k8s/network/addresses.ts';
 import { isReady } from '../../../k8s/pods.ts';
-import type { Ref } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
 import { controllerAt, desiredPods, type Controller } from '../../../k8s/workload.ts';
-import { addressOf, availabilityOf, type Dependency } from '../../../engine/check.ts';
 
 /** What Helm and other installers wait for. */
 export type Awaited = Controller | Pod | PersistentVolumeClaim | Service;
@@ -51,5 +47,5 @@ export function shortfallOf(object: Awaited): string | undefined {
 }
 
 export function readinessOf(target: Ref): Dependency {
-  return target.kind === 'Service' ? addressOf(target) : availabilityOf(target);
+  return isKind(target, Service) ? addressOf(target) : availabilityOf(target);
 }

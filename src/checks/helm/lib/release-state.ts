@@ -1,17 +1,12 @@
-import { isDefined } from '../../../engine/collections.ts';
+import { describeRef, fromObject, isDefined, sameRef } from '../../../engine/index.ts';
+import type { Evidence, Ref, View } from '../../../engine/index.ts';
 import { summaryOf, type Release } from '../../../k8s/helm/releases.ts';
 import type { Hook, ReleaseSummary } from '../../../k8s/helm/summary.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import type { PodTemplate } from '../../../k8s/kinds/pod.ts';
+import { refTo, Service, type PodTemplate } from '../../../k8s/kinds/index.ts';
 import { hostsInCommand, hostsInEnvironment } from '../../../k8s/named-hosts.ts';
 import { serviceNamedBy } from '../../../k8s/network/names.ts';
 import { allContainers } from '../../../k8s/pods.ts';
-import { describeRef, sameRef, type Ref } from '../../../engine/ref.ts';
-import type { Evidence } from '../../../engine/report.ts';
-import { ageOf, earliest, formatDuration, SECOND } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import { count } from '../../../text/words.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { ageOf, count, earliest, formatDuration, SECOND } from '../../../text/index.ts';
 import { awaitedAt, shortfallOf } from './readiness.ts';
 
 const MOST_SHOWN = 3;
@@ -48,7 +43,7 @@ function serviceNotYetMade(view: View, summary: ReleaseSummary, hook: PodTemplat
   return allContainers(hook ?? {})
     .flatMap((container) => [...hostsInCommand(container), ...hostsInEnvironment(container)])
     .flatMap(({ host }) => serviceNamedBy(host, namespace) ?? [])
-    .filter((named) => summary.objects.some((own) => sameRef(own, named)))
+    .filter((named) => summary.objects.some((own) => sameRef(refTo(own, own.namespace), named)))
     .find((named) => view.optional(() => !view.get(Service, named.namespace, named.name)));
 }
 
@@ -60,7 +55,8 @@ function hookWait(view: View, { latest, isHelm2 }: Release, summary: ReleaseSumm
   // A rollback copies the hooks of an earlier revision, with their last runs.
   const isOpen = hook.phase !== 'Succeeded' && (hook.startedAt ?? '') >= (summary.deployedAt ?? '0');
   if (!event || !['Job', 'Pod'].includes(hook.object.kind) || !(isOpen || isHelm2)) return undefined;
-  const found = view.optional(() => [awaitedAt(view, hook.object)]);
+  const target = refTo(hook.object, hook.object.namespace);
+  const found = view.optional(() => [awaitedAt(view, target)]);
   const object = found?.[0];
   const isRunningPod = object?.kind === 'Pod' && object.status?.phase !== 'Succeeded';
   const shortfall = isRunningPod ? 'has not completed' : object && shortfallOf(object);
@@ -71,8 +67,8 @@ function hookWait(view: View, { latest, isHelm2 }: Release, summary: ReleaseSumm
   const unmade =
     shortfall && event.startsWith('pre-') && serviceNotYetMade(view, summary, template, hook.object.namespace);
   const why = unmade ? `: it needs Service ${unmade.name}, which Helm creates only after this hook` : '';
-  const text = `the ${when}hook ${describeRef(hook.object)}${state ? `, which ${state}` : ''}${why}`;
-  return { object: hook.object, text, isHook: true };
+  const text = `the ${when}hook ${describeRef(target)}${state ? `, which ${state}` : ''}${why}`;
+  return { object: target, text, isHook: true };
 }
 
 function objectWait(view: View, { latest }: Release, target: Ref): { wait?: Wait; isThere: boolean } {
@@ -92,7 +88,7 @@ export function stateOf(view: View, release: Release): ReleaseState {
   const hooks = view.each(summary.hooks, (hook) => hookWait(view, release, summary, hook)).filter(isDefined);
   // Helm is at one hook or at the objects, never at both.
   if (hooks.length > 0) return { release, summary, since, waits: hooks, isInPlace: false };
-  const objects = view.each(summary.objects, (target) => objectWait(view, release, target));
+  const objects = view.each(summary.objects, (own) => objectWait(view, release, refTo(own, own.namespace)));
   const waits = objects.map(({ wait }) => wait).filter(isDefined);
   const isInPlace = objects.length > 0 && waits.length === 0 && objects.every(({ isThere }) => isThere);
   return { release, summary, since, waits, isInPlace };

@@ -1,11 +1,7 @@
-import { isDefined } from '../../../engine/collections.ts';
-import { doctor } from '../../../fixes/commands.ts';
+import { doctor, isDefined, isSelected, memoized, type Ref, type Subject, type View } from '../../../engine/index.ts';
 import { isMigrated, isTroubled, releasesIn, tillerReleasesIn, type Release } from '../../../k8s/helm/releases.ts';
 import { tillerNamespaces } from '../../../k8s/helm/tiller.ts';
-import type { Ref } from '../../../engine/ref.ts';
-import { memoized, type View } from '../../../engine/view.ts';
-import type { Subject } from '../../../engine/check.ts';
-import { isSelected } from '../../../engine/object-subject.ts';
+import { HelmRelease } from '../../../k8s/kinds/index.ts';
 
 /** Leaves out what only seems to be in trouble, because Helm 3 has taken it over. */
 export function withoutMigrated(view: View, releases: readonly Release[]): Release[] {
@@ -26,7 +22,7 @@ function releaseAt(view: View, { namespace, name }: Ref): Release | undefined {
 
 export const releases: Subject<Release> = {
   area: 'Helm',
-  kinds: ['HelmRelease'],
+  kinds: [HelmRelease],
   all(view) {
     const { namespace } = view.scope;
     const current = releasesIn(view, namespace);

@@ -1,15 +1,12 @@
-import { groupBy, only, unique } from '../../../engine/collections.ts';
-import { kubectl } from '../../../fixes/commands.ts';
+import { Cluster, groupBy, only, ref, unique } from '../../../engine/index.ts';
+import type { Command, ProposedFix, Ref, View } from '../../../engine/index.ts';
+import { kubectl } from '../../../fixes/index.ts';
 import { callerMay, callerName, type Right } from '../../../k8s/probes/helm.ts';
-import { ref, type Ref } from '../../../engine/ref.ts';
-import type { Command } from '../../../engine/report.ts';
-import type { View } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
+import { listOf } from '../../../text/index.ts';
 
 /** The object of a fault that lies in no single one. */
 export function wholeCluster(view: View): Ref {
-  return ref('Cluster', undefined, view.context || 'cluster');
+  return ref(Cluster, undefined, view.context || 'cluster');
 }
 
 export function describeRights(rights: readonly Right[]): string {

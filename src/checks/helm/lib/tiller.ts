@@ -1,23 +1,12 @@
-import { doctor } from '../../../fixes/commands.ts';
-import {
-  listensOnLoopback,
-  TILLER_LABELS,
-  TILLER_PORT,
-  tillerIn,
-  tillerNamespaces,
-  type Tiller,
-} from '../../../k8s/helm/tiller.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import { Pod } from '../../../k8s/kinds/pod.ts';
-import { hasLabels } from '../../../engine/labels.ts';
+import { availabilityOf, doctor, hasLabels, isSelected, ownKind, refOf } from '../../../engine/index.ts';
+import type { Ref, Subject, View } from '../../../engine/index.ts';
+import { listensOnLoopback, TILLER_LABELS, TILLER_PORT, tillerIn, tillerNamespaces } from '../../../k8s/helm/tiller.ts';
+import type { Tiller } from '../../../k8s/helm/tiller.ts';
+import { Pod, Service } from '../../../k8s/kinds/index.ts';
 import { podTarget } from '../../../k8s/pods.ts';
 import { heldForward, type Right, type Tunnel } from '../../../k8s/probes/helm.ts';
 import { podProxy, type Knock } from '../../../k8s/probes/network.ts';
-import { refOf, type Ref } from '../../../engine/ref.ts';
-import { SECOND } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import { availabilityOf, type Subject } from '../../../engine/check.ts';
-import { isSelected } from '../../../engine/object-subject.ts';
+import { SECOND } from '../../../text/index.ts';
 import { callerLacks } from './rights.ts';
 
 const BRIEF_HOLD_MS = 2 * SECOND;
@@ -30,7 +19,7 @@ interface Inquiry {
 export type ExaminedTiller = Tiller & Inquiry;
 
 export function tillerRef(namespace: string, inquiry: Inquiry = {}): Ref & Inquiry {
-  return { kind: 'Tiller', namespace, name: 'tiller', ...inquiry };
+  return { ...ownKind('Tiller'), namespace, name: 'tiller', ...inquiry };
 }
 
 /** Whether the user came about Helm. If not, a tiller that is switched off, or closed to them, is no fault. */
@@ -76,7 +65,7 @@ export function serviceOf(view: View, { namespace, template }: Tiller): Service 
 
 export const tillers: Subject<ExaminedTiller> = {
   area: 'Helm',
-  kinds: ['Tiller'],
+  kinds: [ownKind('Tiller')],
   abstract: true,
   all: (view) =>
     tillerNamespaces(view, view.scope.namespace)

@@ -1,12 +1,9 @@
-import { inlineCommand, kubectlOn } from '../../../fixes/commands.ts';
+import { fromObject, inlineCommand, refOf } from '../../../engine/index.ts';
+import type { Evidence, ProposedFix, Risk, View } from '../../../engine/index.ts';
+import { kubectlOn } from '../../../fixes/index.ts';
 import { isUnderWay, lastGoodRevision, type Release } from '../../../k8s/helm/releases.ts';
 import { tillerIn, usesTls } from '../../../k8s/helm/tiller.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { Evidence, Risk } from '../../../engine/report.ts';
-import { ageOf, HOUR } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { ageOf, HOUR } from '../../../text/index.ts';
 import type { ReleaseState } from './release-state.ts';
 
 const NO_OTHER_HELM = 'First make sure that no Helm or controller is still at work on it';

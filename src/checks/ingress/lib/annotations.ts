@@ -1,15 +1,12 @@
 import { distance } from 'fastest-levenshtein';
-import { kubectlOn } from '../../../fixes/commands.ts';
-import { isMasked } from '../../../text/credentials.ts';
-import type { Ingress } from '../../../k8s/kinds/routing.ts';
-import { nearest } from '../../../text/nearest.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { ANNOTATION_KEYS } from './annotation-keys.ts';
+import { refOf, type ProposedFix, type View } from '../../../engine/index.ts';
 import { setting } from '../../../facts/ingress/installs.ts';
 import { annotationOf, servingOf } from '../../../facts/ingress/serving.ts';
+import { kubectlOn } from '../../../fixes/index.ts';
+import type { Ingress } from '../../../k8s/kinds/index.ts';
+import { isMasked, nearest } from '../../../text/index.ts';
 import { ingressNginx, traefik, vendors } from '../../../vendors/ingress-controllers.ts';
+import { ANNOTATION_KEYS } from './annotation-keys.ts';
 
 const NGINX_PREFIX = 'nginx.ingress.kubernetes.io';
 /** ingress-nginx once read this one, and can still be told to. */

@@ -1,11 +1,6 @@
-import { only } from '../../../engine/collections.ts';
-import { Service, type ServicePort } from '../../../k8s/kinds/network.ts';
-import { nearest } from '../../../text/nearest.ts';
-import type { Ref } from '../../../engine/ref.ts';
-import type { Evidence } from '../../../engine/report.ts';
-import type { View } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { fromObject, only, type Evidence, type Ref, type View } from '../../../engine/index.ts';
+import { Service, type ServicePort } from '../../../k8s/kinds/index.ts';
+import { listOf, nearest } from '../../../text/index.ts';
 import { portTargeting } from './backends.ts';
 
 // What Ingresses and HTTPRoutes share: which Service, or which port, a broken backend was meant to be.

@@ -1,13 +1,12 @@
-import { Pod } from '../../../k8s/kinds/pod.ts';
-import type { Ingress } from '../../../k8s/kinds/routing.ts';
+import type { View } from '../../../engine/index.ts';
+import { annotationOf, servingOf } from '../../../facts/ingress/serving.ts';
+import { Pod, type Ingress } from '../../../k8s/kinds/index.ts';
 import { podPortOf } from '../../../k8s/network/ports.ts';
 import { isActive, isReady, podTarget } from '../../../k8s/pods.ts';
 import { podRequest, type PodResult } from '../../../k8s/probes/http.ts';
-import type { View } from '../../../engine/view.ts';
+import { f5Nginx, ingressNginx, kong, traefik } from '../../../vendors/ingress-controllers.ts';
 import { nginxKey } from './annotations.ts';
 import type { Backend } from './backends.ts';
-import { annotationOf, servingOf } from '../../../facts/ingress/serving.ts';
-import { f5Nginx, ingressNginx, kong, traefik } from '../../../vendors/ingress-controllers.ts';
 
 export interface Listener {
   pod: Pod;

@@ -1,10 +1,7 @@
-import { groupBy, only } from '../../../engine/collections.ts';
-import { Service, type ServicePort } from '../../../k8s/kinds/network.ts';
-import type { Ingress } from '../../../k8s/kinds/routing.ts';
-import type { Ref } from '../../../engine/ref.ts';
-import { routesOf, serviceOf, type Route } from '../../../facts/routes.ts';
-import { memoized } from '../../../engine/view.ts';
+import { groupBy, memoized, only, type Ref } from '../../../engine/index.ts';
 import { annotationOf, servingOf } from '../../../facts/ingress/serving.ts';
+import { routesOf, serviceOf, type Route } from '../../../facts/routes.ts';
+import { Service, type Ingress, type ServicePort } from '../../../k8s/kinds/index.ts';
 
 /** One port of one Service, with the routes of an Ingress that lead there. */
 export interface Backend {

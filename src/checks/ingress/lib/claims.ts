@@ -1,8 +1,7 @@
-import { compareText, groupBy } from '../../../engine/collections.ts';
-import { Ingress } from '../../../k8s/kinds/routing.ts';
-import { CLASS_ANNOTATION, routesOf, type Route } from '../../../facts/routes.ts';
-import { memoized, type View } from '../../../engine/view.ts';
+import { compareText, groupBy, memoized, type View } from '../../../engine/index.ts';
 import { annotationOf } from '../../../facts/ingress/serving.ts';
+import { CLASS_ANNOTATION, routesOf, type Route } from '../../../facts/routes.ts';
+import { Ingress } from '../../../k8s/kinds/index.ts';
 
 export interface Claim {
   ingress: Ingress;

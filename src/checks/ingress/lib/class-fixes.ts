@@ -1,17 +1,10 @@
-import { only } from '../../../engine/collections.ts';
-import { mergePatch } from '../../../fixes/commands.ts';
-import { byHand } from '../../../fixes/fixes.ts';
-import { IngressClass, type Ingress } from '../../../k8s/kinds/routing.ts';
-import { nearest } from '../../../text/nearest.ts';
-import { addressesOf } from '../../../k8s/network/addresses.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { Evidence } from '../../../engine/report.ts';
-import { CLASS_ANNOTATION } from '../../../facts/routes.ts';
-import type { View } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { fromObject, only, refOf, type Evidence, type ProposedFix, type View } from '../../../engine/index.ts';
 import { annotationOf, isDefaultClass, vendorOfClass } from '../../../facts/ingress/serving.ts';
+import { CLASS_ANNOTATION } from '../../../facts/routes.ts';
+import { byHand, mergePatch } from '../../../fixes/index.ts';
+import { IngressClass, type Ingress } from '../../../k8s/kinds/index.ts';
+import { addressesOf } from '../../../k8s/network/addresses.ts';
+import { listOf, nearest } from '../../../text/index.ts';
 
 export function classEvidence(view: View): Evidence {
   const names = view.list(IngressClass).map((each) => each.metadata.name + (isDefaultClass(each) ? ' (default)' : ''));

@@ -1,8 +1,8 @@
-import { readyPods } from '../../../facts/installed.ts';
-import type { Ingress } from '../../../k8s/kinds/routing.ts';
-import type { View } from '../../../engine/view.ts';
+import type { View } from '../../../engine/index.ts';
 import { watchedNamespaces, type Install } from '../../../facts/ingress/installs.ts';
 import { servingOf } from '../../../facts/ingress/serving.ts';
+import { readyPods } from '../../../facts/installed.ts';
+import type { Ingress } from '../../../k8s/kinds/index.ts';
 
 /** The workloads that take an Ingress's class and watch its namespace. */
 export function controllersOf(view: View, ingress: Ingress): Install[] {

@@ -1,10 +1,9 @@
+import { isDefined, memoized, uniqueBy, type View } from '../../../engine/index.ts';
+import { routesOf, type Route } from '../../../facts/routes.ts';
 import { matchesHost } from '../../../k8s/certificates.ts';
-import { isDefined, uniqueBy } from '../../../engine/collections.ts';
-import type { Ingress } from '../../../k8s/kinds/routing.ts';
+import type { Ingress } from '../../../k8s/kinds/index.ts';
 import { addressesOf } from '../../../k8s/network/addresses.ts';
 import { httpRequest, type HttpRequest, type HttpResult } from '../../../k8s/probes/http.ts';
-import { routesOf, type Route } from '../../../facts/routes.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 import { isCompanion } from './claims.ts';
 import { isPattern } from './patterns.ts';
 
@@ -69,6 +68,7 @@ export const exchangesOf = memoized((view, ingress: Ingress): Exchange[] => {
   const distinct = uniqueBy(routes, ({ host, service }) => JSON.stringify([host, service]));
   if (distinct.length > MOST_REQUESTS) {
     view.skip({
+      code: 'limit',
       what: httpRequest.what,
       reason: `only the first ${MOST_REQUESTS} of ${distinct.length} routes were tried`,
     });

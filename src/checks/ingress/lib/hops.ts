@@ -1,4 +1,4 @@
-import type { Hop } from '../../../engine/report.ts';
+import type { Hop } from '../../../engine/index.ts';
 
 export function hop(label: string, status: Hop['status'], text: string): Hop {
   return { label, status, text };

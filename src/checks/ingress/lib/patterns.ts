@@ -1,10 +1,10 @@
-import type { Ingress } from '../../../k8s/kinds/routing.ts';
+import { memoized, type View } from '../../../engine/index.ts';
+import { annotationOf, servingOf } from '../../../facts/ingress/serving.ts';
 import { routesOf, type Route } from '../../../facts/routes.ts';
-import { memoized, type View } from '../../../engine/view.ts';
+import type { Ingress } from '../../../k8s/kinds/index.ts';
+import { f5Nginx, ingressNginx, kong, traefik } from '../../../vendors/ingress-controllers.ts';
 import { nginxKey } from './annotations.ts';
 import { visibleIngresses } from './claims.ts';
-import { annotationOf, servingOf } from '../../../facts/ingress/serving.ts';
-import { f5Nginx, ingressNginx, kong, traefik } from '../../../vendors/ingress-controllers.ts';
 
 /** Written as a wildcard or a regular expression. A "$" or brackets alone are legal in a URL, as OData shows. */
 export function isPattern(path: string): boolean {

@@ -1,7 +1,6 @@
+import type { Hop, View } from '../../../engine/index.ts';
 import { endpointsOf } from '../../../k8s/network/backends.ts';
-import type { Hop } from '../../../engine/report.ts';
-import type { View } from '../../../engine/view.ts';
-import { count } from '../../../text/words.ts';
+import { count } from '../../../text/index.ts';
 import type { Backend } from './backends.ts';
 import { hop } from './hops.ts';
 

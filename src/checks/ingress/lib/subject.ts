@@ -1,9 +1,6 @@
-import { doctor } from '../../../fixes/commands.ts';
-import { Ingress } from '../../../k8s/kinds/routing.ts';
-import { refOf } from '../../../engine/ref.ts';
+import { availabilityOf, doctor, objectSubject, refOf, type Dependency } from '../../../engine/index.ts';
 import { servicesBehind } from '../../../facts/routes.ts';
-import { availabilityOf, type Dependency } from '../../../engine/check.ts';
-import { objectSubject } from '../../../engine/object-subject.ts';
+import { Ingress } from '../../../k8s/kinds/index.ts';
 import { pathOf } from './path.ts';
 
 function backendDependencies(ingress: Ingress): Dependency[] {

@@ -1,6 +1,6 @@
-import type { Ingress } from '../../../k8s/kinds/routing.ts';
+import type { View } from '../../../engine/index.ts';
+import type { Ingress } from '../../../k8s/kinds/index.ts';
 import { endpointsOf } from '../../../k8s/network/backends.ts';
-import type { View } from '../../../engine/view.ts';
 import { DECISIVE } from './annotation-keys.ts';
 import { askPod, listenerOf, schemeSettingOf } from './backend-pods.ts';
 import { backendsOfIngress, type Backend } from './backends.ts';

@@ -1,10 +1,7 @@
-import { compareText, groupBy } from '../../../engine/collections.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import { refOf } from '../../../engine/ref.ts';
-import { memoized, type View } from '../../../engine/view.ts';
-import { addressOf, type Dependency } from '../../../engine/check.ts';
-import { inScope } from '../../../engine/object-subject.ts';
+import { addressOf, compareText, groupBy, inScope, memoized, refOf } from '../../../engine/index.ts';
+import type { Dependency, View } from '../../../engine/index.ts';
 import { isWaiting, waitingSince, waitOf, wantsAwsController, type Wait } from '../../../facts/load-balancer/wait.ts';
+import { Service } from '../../../k8s/kinds/index.ts';
 
 function plightOf({ service, className, responsible, takenUp, error }: Wait): string {
   const controllers = responsible.map(({ name }) => name);

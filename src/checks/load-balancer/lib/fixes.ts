@@ -1,9 +1,7 @@
-import { mergePatch } from '../../../fixes/commands.ts';
-import type { Service } from '../../../k8s/kinds/network.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { Command } from '../../../engine/report.ts';
-import { listOf } from '../../../text/words.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
+import { refOf, type Command, type ProposedFix } from '../../../engine/index.ts';
+import { mergePatch } from '../../../fixes/index.ts';
+import type { Service } from '../../../k8s/kinds/index.ts';
+import { listOf } from '../../../text/index.ts';
 
 const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
 

@@ -1,15 +1,11 @@
-import { contains, parseRange, type AddressRange } from '../../../k8s/address-range.ts';
-import { isDefined } from '../../../engine/collections.ts';
+import { isDefined, matchesSelector, memoized, type LabelSelector, type View } from '../../../engine/index.ts';
 import { flagOf, goesBy } from '../../../facts/installed.ts';
-import { Namespace } from '../../../k8s/kinds/cluster.ts';
-import { IPAddressPool } from '../../../k8s/kinds/load-balancers.ts';
-import type { Service } from '../../../k8s/kinds/network.ts';
-import { matchesSelector, type LabelSelector } from '../../../engine/labels.ts';
-import { addressesOf } from '../../../k8s/network/addresses.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 import { METALLB } from '../../../facts/load-balancer/implementations.ts';
 import { addressedServices } from '../../../facts/load-balancer/support.ts';
 import type { Wait } from '../../../facts/load-balancer/wait.ts';
+import { contains, parseRange, type AddressRange } from '../../../k8s/address-range.ts';
+import { IPAddressPool, Namespace, type Service } from '../../../k8s/kinds/index.ts';
+import { addressesOf } from '../../../k8s/network/addresses.ts';
 
 /** One of MetalLB's annotations, under its present prefix or its old one. */
 export function metalLbAnnotation(service: Service, name: string): { key: string; value: string } | undefined {

@@ -1,11 +1,8 @@
-import { refOf } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
-import type { Check, Fault } from '../../../engine/check.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { fromObject, refOf, type Check, type Fault, type View } from '../../../engine/index.ts';
 import { firstThatHolds, type ReasonFor, type Verdict } from '../../../engine/reasons.ts';
-import { services } from '../../service/lib/subject.ts';
 import { GRACE_MS, isWaiting, waitingSince, waitOf, type Wait } from '../../../facts/load-balancer/wait.ts';
+import { services } from '../../../facts/subjects/services.ts';
+import { listOf } from '../../../text/index.ts';
 import { waitersOn } from './waiters.ts';
 
 export type Reason = ReasonFor<Wait>;

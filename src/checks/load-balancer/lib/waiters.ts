@@ -1,17 +1,21 @@
-import { recognise } from '../../../logs/recognise.ts';
-import { isDefined, uniqueBy } from '../../../engine/collections.ts';
-import { kubectlOn } from '../../../fixes/commands.ts';
-import type { Service } from '../../../k8s/kinds/network.ts';
-import { Pod, type Container } from '../../../k8s/kinds/pod.ts';
+import {
+  describeRef,
+  fromLog,
+  fromObject,
+  isDefined,
+  qualifiedName,
+  refKey,
+  refOf,
+  uniqueBy,
+} from '../../../engine/index.ts';
+import type { Evidence, ProposedFix, Ref, View } from '../../../engine/index.ts';
+import { kubectlOn } from '../../../fixes/index.ts';
+import { Pod, type Container, type Service } from '../../../k8s/kinds/index.ts';
 import { isReady, podTarget, runningContainers } from '../../../k8s/pods.ts';
 import { podLog } from '../../../k8s/probes/reads.ts';
-import { describeRef, qualifiedName, refKey, refOf, type Ref } from '../../../engine/ref.ts';
-import type { Evidence } from '../../../engine/report.ts';
-import type { View } from '../../../engine/view.ts';
-import { clip } from '../../../text/words.ts';
 import { controllerRefOf, ownerOf } from '../../../k8s/workload.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { fromLog, fromObject } from '../../../engine/evidence.ts';
+import { recognise } from '../../../logs/recognise.ts';
+import { clip } from '../../../text/index.ts';
 
 /** A controller that can't do its work until a Service has an address. */
 export interface Waiter {

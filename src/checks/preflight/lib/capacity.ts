@@ -1,16 +1,13 @@
-import { byHand } from '../../../fixes/fixes.ts';
-import { ResourceQuota } from '../../../k8s/kinds/configuration.ts';
-import { Pod } from '../../../k8s/kinds/pod.ts';
+import { fromObject, refOf, type View } from '../../../engine/index.ts';
+import { byHand } from '../../../fixes/index.ts';
+import { Pod, ResourceQuota } from '../../../k8s/kinds/index.ts';
 import { podRequests } from '../../../k8s/pod-resources.ts';
 import { hasEnded } from '../../../k8s/pods.ts';
 import { exact, formatQuantity, parseQuantity } from '../../../k8s/quantity.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
-import { count } from '../../../text/words.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { count } from '../../../text/index.ts';
 import { wholeCluster } from '../../helm/lib/rights.ts';
-import { failed, passed, untested, type Item, type Judgement } from './item.ts';
 import { mayAutoscale, usableNodes } from '../preflight-nodes.ts';
+import { failed, passed, untested, type Item, type Judgement } from './item.ts';
 
 type Resource = 'cpu' | 'memory';
 

@@ -1,7 +1,7 @@
+import { availabilityOf } from '../../../engine/index.ts';
 import { isTroubled, releasesIn } from '../../../k8s/helm/releases.ts';
 import { tillerIn } from '../../../k8s/helm/tiller.ts';
-import { listOf } from '../../../text/words.ts';
-import { availabilityOf } from '../../../engine/check.ts';
+import { listOf } from '../../../text/index.ts';
 import { forwardVerdict, noTillerVerdict, podVerdict } from '../../helm/lib/hops.ts';
 import { placesForTiller } from '../../helm/lib/overview.ts';
 import { tillerRef } from '../../helm/lib/tiller.ts';

@@ -1,7 +1,5 @@
-import { Namespace } from '../../../k8s/kinds/cluster.ts';
-import type { Explanation } from '../../../engine/report.ts';
-import type { View } from '../../../engine/view.ts';
-import type { Dependency, Fault } from '../../../engine/check.ts';
+import type { Dependency, Explanation, Fault, View } from '../../../engine/index.ts';
+import { Namespace } from '../../../k8s/kinds/index.ts';
 import type { Verdict } from '../../helm/lib/hops.ts';
 import type { Requirements } from './requirements.ts';
 

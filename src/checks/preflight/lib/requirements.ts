@@ -1,5 +1,5 @@
+import { ownKind, type Ref } from '../../../engine/index.ts';
 import type { Right } from '../../../k8s/probes/helm.ts';
-import type { Ref } from '../../../engine/ref.ts';
 import type { HelmQuestion } from '../../helm/lib/overview.ts';
 
 /** What an install needs. Whatever is absent was not asked for. */
@@ -23,5 +23,5 @@ export interface Requirements {
 export type PreflightRef = Ref & { requirements?: Requirements };
 
 export function preflightRef(requirements: Requirements): PreflightRef {
-  return { kind: 'Preflight', name: 'preflight', requirements };
+  return { ...ownKind('Preflight'), name: 'preflight', requirements };
 }

@@ -1,9 +1,7 @@
-import { Namespace, type Webhook } from '../../../k8s/kinds/cluster.ts';
-import { matchesSelector, type Labels } from '../../../engine/labels.ts';
+import { availabilityOf, matchesSelector, refOf, type Labels } from '../../../engine/index.ts';
+import { Namespace, type Webhook } from '../../../k8s/kinds/index.ts';
 import { NAMESPACE_NAME_LABEL } from '../../../k8s/network/policy.ts';
-import { refOf } from '../../../engine/ref.ts';
-import { count, listOf } from '../../../text/words.ts';
-import { availabilityOf } from '../../../engine/check.ts';
+import { count, listOf } from '../../../text/index.ts';
 import { allConfigurations, callersIn, failsClosed } from '../../cluster/lib/webhooks.ts';
 import { passed, untested, type Item } from './item.ts';
 

@@ -1,10 +1,8 @@
-import { isRecord } from '../../../engine/collections.ts';
-import { byHand } from '../../../fixes/fixes.ts';
-import type { PodSpec } from '../../../k8s/kinds/pod.ts';
+import { isRecord, type ProposedFix } from '../../../engine/index.ts';
+import { byHand, patchSpec, type SpecStep } from '../../../fixes/index.ts';
+import type { PodSpec } from '../../../k8s/kinds/index.ts';
 import { compareStages, obstaclesOf, place } from '../../../k8s/scheduling/placement.ts';
 import type { Workload } from '../../../k8s/workload.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { patchSpec, type SpecStep } from '../../../fixes/template-edits.ts';
 import type { Refused } from './verdict.ts';
 import { describeRefusal, nodeNames } from './wording.ts';
 

@@ -1,11 +1,11 @@
+import { isKind, memoized, type View } from '../../../engine/index.ts';
 import { claimNamesOf } from '../../../k8s/claims.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
+import { DaemonSet, Deployment, type Pod } from '../../../k8s/kinds/index.ts';
 import { isActive, isReady } from '../../../k8s/pods.ts';
 import type { Stage } from '../../../k8s/scheduling/placement.ts';
 import { hostPortsOf } from '../../../k8s/scheduling/pod-index.ts';
 import { demandOf } from '../../../k8s/scheduling/room.ts';
 import { matchesTerm, podTerms } from '../../../k8s/scheduling/terms.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 import { namespaceLabels } from './fleet.ts';
 import { fitsWithout, type Refused, type Stated } from './verdict.ts';
 
@@ -70,13 +70,12 @@ export const deadlockOf = memoized((view, verdict: Refused | Stated): Deadlock |
   if (!obstacle || !budget || !first) return undefined;
   const { allowed, missing } = budget;
   const isStarting = (pod: Pod) => isActive(pod) && pod.spec?.nodeName && !isReady(pod) && !old.includes(pod);
-  const isMoving = workload.ref.kind === 'Deployment' && (allowed > missing || workload.pods.some(isStarting));
+  const isMoving = isKind(workload.ref, Deployment) && (allowed > missing || workload.pods.some(isStarting));
   const oneMore = { obstacle, allowed, isMoving, needed: Math.max(allowed, missing) + 1 };
   if (verdict.basis === 'message') return couldTakePlaceOf(view, verdict, first) ? oneMore : undefined;
 
   const leaving = workload.pods.filter(({ metadata }) => metadata.deletionTimestamp);
   if ((leaving.length > 0 && fitsWithout(verdict, leaving)) || !fitsWithout(verdict, old)) return undefined;
-  const anyWillDo =
-    workload.ref.kind === 'DaemonSet' || old.slice(0, SAMPLE).every((pod) => fitsWithout(verdict, [pod]));
+  const anyWillDo = isKind(workload.ref, DaemonSet) || old.slice(0, SAMPLE).every((pod) => fitsWithout(verdict, [pod]));
   return anyWillDo ? oneMore : { ...oneMore, needed: '100%' };
 });

@@ -1,15 +1,11 @@
+import { defineCheck, fromObject, isKind, refOf } from '../../../engine/index.ts';
+import type { Check, Evidence, Explanation, Fault, View } from '../../../engine/index.ts';
+import { workloads } from '../../../facts/subjects/workloads.ts';
+import { sourceOf, withRollout } from '../../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../../k8s/events.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { Evidence, Explanation } from '../../../engine/report.ts';
+import { Node } from '../../../k8s/kinds/index.ts';
 import { nearMisses, type Stage } from '../../../k8s/scheduling/placement.ts';
-import { ageOf, formatDuration, latest, MINUTE } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import { count } from '../../../text/words.ts';
-import { defineCheck, type Check, type Fault } from '../../../engine/check.ts';
-import { fromObject } from '../../../engine/evidence.ts';
-import { sourceOf } from '../../../fixes/template-edits.ts';
-import { withRollout } from '../../../fixes/rollout.ts';
-import { workloads } from '../../workload/lib/subject.ts';
+import { ageOf, count, formatDuration, latest, MINUTE } from '../../../text/index.ts';
 import { deadlockOf } from './deadlock.ts';
 import { tolerate } from './toleration.ts';
 import { fitsWithout, verdictsOn, type Refused, type Stated } from './verdict.ts';
@@ -122,7 +118,7 @@ export function refusalCheck(definition: RefusalCheck): Check {
           continue;
         }
         const fault = refusalFault(view, verdict, definition.fromState(view, verdict));
-        if (fault.object.kind === 'Node') yield fault;
+        if (isKind(fault.object, Node)) yield fault;
         else {
           const fixes = [...fault.fixes, ...otherWaysIn(verdict)];
           yield withRollout(view, verdict.workload, verdict.pods, { ...fault, fixes });

@@ -1,13 +1,16 @@
+import { isDefined, memoized, type Labels, type View } from '../../../engine/index.ts';
 import { claimNamesOf, classNameOf } from '../../../k8s/claims.ts';
-import { isDefined } from '../../../engine/collections.ts';
-import { Namespace, Node } from '../../../k8s/kinds/cluster.ts';
-import { Pod } from '../../../k8s/kinds/pod.ts';
-import { PersistentVolume, PersistentVolumeClaim, StorageClass } from '../../../k8s/kinds/storage.ts';
-import type { Labels } from '../../../engine/labels.ts';
+import {
+  Namespace,
+  Node,
+  PersistentVolume,
+  PersistentVolumeClaim,
+  Pod,
+  StorageClass,
+} from '../../../k8s/kinds/index.ts';
 import { fleetOf, type Fleet, type Mount } from '../../../k8s/scheduling/refusal.ts';
 import { podTerms } from '../../../k8s/scheduling/terms.ts';
 import { couldBind, provisions } from '../../../k8s/scheduling/volume-filters.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 
 /** Every namespace has its name as a label, so that much is known even where it can't be read. */
 export function namespaceLabels(view: View, name: string): Labels | undefined {

@@ -1,11 +1,9 @@
-import { kubectlOn } from '../../../fixes/commands.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
+import { describeRef, sameRef, type ProposedFix, type View } from '../../../engine/index.ts';
+import { kubectlOn } from '../../../fixes/index.ts';
+import type { Pod } from '../../../k8s/kinds/index.ts';
 import { isActive } from '../../../k8s/pods.ts';
-import { describeRef, sameRef } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
-import { count, listOf } from '../../../text/words.ts';
 import { desiredPods, ownersOf } from '../../../k8s/workload.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
+import { count, listOf } from '../../../text/index.ts';
 import type { Refused } from './verdict.ts';
 
 // Of many pods, this many are enough to name their owners.

@@ -1,10 +1,8 @@
-import { unique } from '../../../engine/collections.ts';
-import type { PodSpec } from '../../../k8s/kinds/pod.ts';
-import type { Requirement } from '../../../engine/labels.ts';
-import { nearest } from '../../../text/nearest.ts';
+import { unique, type Requirement } from '../../../engine/index.ts';
+import type { PodSpec } from '../../../k8s/kinds/index.ts';
 import type { NodeIndex } from '../../../k8s/scheduling/node-index.ts';
 import { nodeTerms, writtenTerms } from '../../../k8s/scheduling/terms.ts';
-import { listOf } from '../../../text/words.ts';
+import { listOf, nearest } from '../../../text/index.ts';
 import type { Change } from './change.ts';
 
 const MASTER = 'node-role.kubernetes.io/master';

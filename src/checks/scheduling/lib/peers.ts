@@ -1,14 +1,10 @@
-import { kubectlOn } from '../../../fixes/commands.ts';
-import { byHand } from '../../../fixes/fixes.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
-import { describeRef, refOf, sameRef } from '../../../engine/ref.ts';
+import { availabilityOf, describeRef, fromObject, memoized, refOf, sameRef, type View } from '../../../engine/index.ts';
+import { byHand, kubectlOn } from '../../../fixes/index.ts';
+import type { Pod } from '../../../k8s/kinds/index.ts';
 import { LabelIndex } from '../../../k8s/scheduling/label-index.ts';
 import { matchesTerm, podTerms } from '../../../k8s/scheduling/terms.ts';
-import { memoized, type View } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
 import { controllersIn, desiredPods, type Controller, type Workload } from '../../../k8s/workload.ts';
-import { availabilityOf } from '../../../engine/check.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { listOf } from '../../../text/index.ts';
 import type { Account } from './fault.ts';
 import { namespaceLabels } from './fleet.ts';
 
@@ -29,7 +25,9 @@ function peerWorkloads(view: View, { ref }: Workload, pod: Pod): Controller[] {
   if (!first) return [];
   const isPeer = (controller: Controller) => {
     const metadata = { ...controller.metadata, labels: templateLabels(controller) };
-    return terms.every((term) => matchesTerm({ kind: 'Pod', metadata }, term, (name) => namespaceLabels(view, name)));
+    return terms.every((term) =>
+      matchesTerm({ apiVersion: 'v1', kind: 'Pod', metadata }, term, (name) => namespaceLabels(view, name)),
+    );
   };
   return view
     .each(first.namespaceSelector ? [undefined] : first.namespaces, (namespace) => byTemplate(view, namespace))

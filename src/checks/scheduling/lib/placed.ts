@@ -1,10 +1,8 @@
-import { only, unique } from '../../../engine/collections.ts';
-import { Namespace } from '../../../k8s/kinds/cluster.ts';
-import { Pod } from '../../../k8s/kinds/pod.ts';
+import { memoized, only, unique, type View } from '../../../engine/index.ts';
+import { Namespace, Pod } from '../../../k8s/kinds/index.ts';
 import { requirementsOf } from '../../../k8s/scheduling/label-index.ts';
 import { PodIndex } from '../../../k8s/scheduling/pod-index.ts';
 import type { PodTerm } from '../../../k8s/scheduling/terms.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 import { namespaceLabels } from './fleet.ts';
 
 const indexOf = memoized(

@@ -1,9 +1,9 @@
-import { jsonPatch } from '../../../fixes/commands.ts';
-import type { PodSpec } from '../../../k8s/kinds/pod.ts';
+import { isKind, type ProposedFix } from '../../../engine/index.ts';
+import { jsonPatch } from '../../../fixes/index.ts';
+import { Pod, type PodSpec } from '../../../k8s/kinds/index.ts';
 import type { Obstacle } from '../../../k8s/scheduling/placement.ts';
 import { formatTaint, type Taint } from '../../../k8s/scheduling/taints.ts';
-import { listOf } from '../../../text/words.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
+import { listOf } from '../../../text/index.ts';
 import { provenFixes } from './change.ts';
 import type { Refused } from './verdict.ts';
 
@@ -26,7 +26,7 @@ export function tolerate(refused: Refused, obstacle: Obstacle): ProposedFix[] {
   const edit = (spec: PodSpec) => (spec.tolerations = [...(spec.tolerations ?? []), ...added]);
   const fixes = provenFixes(refused, [{ summary, edit }]);
   const { ref } = refused.workload;
-  if (ref.kind !== 'Pod') return fixes;
+  if (!isKind(ref, Pod)) return fixes;
   // This is one of the few things that can be added to a pod in place.
   const steps = refused.pod.spec?.tolerations
     ? added.map((value) => ({ op: 'add' as const, path: '/spec/tolerations/-', value }))

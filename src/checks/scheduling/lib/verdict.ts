@@ -1,10 +1,10 @@
-import { Pod } from '../../../k8s/kinds/pod.ts';
+import { memoized } from '../../../engine/index.ts';
+import { Pod } from '../../../k8s/kinds/index.ts';
 import { obstaclesOf, place, type Obstacle, type Placement, type Stage } from '../../../k8s/scheduling/placement.ts';
 import type { Fleet, Mount } from '../../../k8s/scheduling/refusal.ts';
 import { statedReasons, type StatedReason } from '../../../k8s/scheduling/scheduler-message.ts';
-import { ageOf, SECOND } from '../../../text/time.ts';
-import { memoized } from '../../../engine/view.ts';
 import type { Workload } from '../../../k8s/workload.ts';
+import { ageOf, SECOND } from '../../../text/index.ts';
 import { fleetFor, mountsOf } from './fleet.ts';
 import { DEFAULT_SCHEDULER, isGated, isUnplaced, waitingIn, type Waiting } from './waiting.ts';
 

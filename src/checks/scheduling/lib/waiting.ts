@@ -1,15 +1,13 @@
+import { groupBy, isKind, memoized, type View } from '../../../engine/index.ts';
 import { claimNamesOf } from '../../../k8s/claims.ts';
-import { groupBy } from '../../../engine/collections.ts';
-import { conditionOf, type Condition } from '../../../k8s/kinds/kind.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
+import { conditionOf, Deployment, type Condition, type Pod } from '../../../k8s/kinds/index.ts';
 import { podRequests } from '../../../k8s/pod-resources.ts';
 import { isActive } from '../../../k8s/pods.ts';
 import { isOfRevision, revisionHash, revisionsOf } from '../../../k8s/revisions.ts';
 import { podsLeftBehind } from '../../../k8s/rollout-progress.ts';
 import { pinnedNode } from '../../../k8s/scheduling/terms.ts';
-import { ageOf, earliest } from '../../../text/time.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 import { workloadAt, type Workload } from '../../../k8s/workload.ts';
+import { ageOf, earliest } from '../../../text/index.ts';
 
 /** Pods without a node, which the scheduler can't tell apart. */
 export interface Waiting {
@@ -60,7 +58,7 @@ export const waitingIn = memoized((view, asked: Workload): Waiting[] => {
   const isCurrent = isCurrentIn(view, workload);
   // A Deployment is about to remove its earlier pods, and one that a StatefulSet left behind is a fault of its own.
   const passedOver = new Set(podsLeftBehind(workload));
-  const isReplaced = (pod: Pod) => workload.ref.kind === 'Deployment' && !mayBeOnePod && !isCurrent(pod);
+  const isReplaced = (pod: Pod) => isKind(workload.ref, Deployment) && !mayBeOnePod && !isCurrent(pod);
   const placed = workload.pods.filter((pod) => isActive(pod) && pod.spec?.nodeName);
 
   const groups = groupBy(

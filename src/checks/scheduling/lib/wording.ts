@@ -1,5 +1,5 @@
-import type { Pod } from '../../../k8s/kinds/pod.ts';
-import { formatRequirement, formatSelector } from '../../../engine/labels.ts';
+import { formatRequirement, formatSelector } from '../../../engine/index.ts';
+import type { Pod } from '../../../k8s/kinds/index.ts';
 import { formatQuantity } from '../../../k8s/quantity.ts';
 import type { NodeIndex, NodeSelectorTerm } from '../../../k8s/scheduling/node-index.ts';
 import type { NodeSet } from '../../../k8s/scheduling/node-set.ts';
@@ -7,7 +7,7 @@ import type { HostPort } from '../../../k8s/scheduling/pod-index.ts';
 import type { Refusal } from '../../../k8s/scheduling/refusal.ts';
 import { formatTaint } from '../../../k8s/scheduling/taints.ts';
 import type { PodTerm } from '../../../k8s/scheduling/terms.ts';
-import { clip, count, listOf } from '../../../text/words.ts';
+import { clip, count, listOf } from '../../../text/index.ts';
 
 const DOMAINS: Record<string, string> = {
   'kubernetes.io/hostname': 'node',

@@ -1,11 +1,10 @@
+import { availabilityOf, type Dependency, type View } from '../../../engine/index.ts';
+import type { Sample } from '../../../facts/network/port-survey.ts';
 import { instancesOf, isCrashing } from '../../../k8s/container-state.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
+import type { Pod } from '../../../k8s/kinds/index.ts';
 import { notReadySince } from '../../../k8s/pods.ts';
 import { revisionHash } from '../../../k8s/revisions.ts';
-import { ageOf, MINUTE } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import { availabilityOf, type Dependency } from '../../../engine/check.ts';
-import type { Sample } from '../../../facts/network/port-survey.ts';
+import { ageOf, MINUTE } from '../../../text/index.ts';
 
 function isBrieflyReady({ now }: View, { pod, backend }: Sample): boolean {
   const crashes = (each: Pod) => instancesOf(each).some((instance) => isCrashing(instance, now));

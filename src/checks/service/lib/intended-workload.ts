@@ -1,15 +1,12 @@
-import { uniqueBy } from '../../../engine/collections.ts';
-import type { Service } from '../../../k8s/kinds/network.ts';
-import { Pod } from '../../../k8s/kinds/pod.ts';
-import { hasLabels, labelValue, type Labels } from '../../../engine/labels.ts';
-import { isNear, nearest } from '../../../text/nearest.ts';
+import { hasLabels, isKind, labelValue, memoized, refKey, uniqueBy } from '../../../engine/index.ts';
+import type { Labels, View } from '../../../engine/index.ts';
+import { lastingLabels } from '../../../facts/network/selectors.ts';
+import { Job, Pod, type Service } from '../../../k8s/kinds/index.ts';
 import { controllerAsBackend, groupIntoBackends, type Backend } from '../../../k8s/network/backends.ts';
 import { applicationPorts, podPortOf, selectorOf } from '../../../k8s/network/ports.ts';
 import { isActive } from '../../../k8s/pods.ts';
-import { refKey } from '../../../engine/ref.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 import { controllersIn, desiredPods } from '../../../k8s/workload.ts';
-import { lastingLabels } from '../../../facts/network/selectors.ts';
+import { isNear, nearest } from '../../../text/index.ts';
 
 /** A workload that a Service could be for. `ownLabels` are on the controller, where a selector doesn't look. */
 interface Candidate extends Backend {
@@ -28,7 +25,7 @@ const candidatesIn = memoized((view, namespace: string | undefined): Candidate[]
     .map((controller) => ({ ...controllerAsBackend(controller), ownLabels: controller.metadata.labels }));
   const running = groupIntoBackends(view, view.held(Pod, { namespace }).filter(isActive));
   return uniqueBy([...controllers, ...running], ({ owner }) => refKey(owner)).filter(
-    ({ owner }) => owner.kind !== 'Job',
+    ({ owner }) => !isKind(owner, Job),
   );
 });
 

@@ -1,7 +1,8 @@
-import { only, unique } from '../../../engine/collections.ts';
-import { jsonPatch, pointer } from '../../../fixes/commands.ts';
-import type { Service, ServicePort } from '../../../k8s/kinds/network.ts';
-import type { Pod, PodTemplate } from '../../../k8s/kinds/pod.ts';
+import { only, refOf, unique, type ProposedFix, type View } from '../../../engine/index.ts';
+import { isSidePort } from '../../../facts/network/delicate-ports.ts';
+import { isHeard, listeningOn, socketsOf } from '../../../facts/network/listening.ts';
+import { jsonPatch, pointer } from '../../../fixes/index.ts';
+import type { Pod, PodTemplate, Service, ServicePort } from '../../../k8s/kinds/index.ts';
 import { meshOf } from '../../../k8s/mesh.ts';
 import { isLoopback } from '../../../k8s/network/addresses.ts';
 import {
@@ -10,15 +11,10 @@ import {
   podPortOf,
   protocolOf,
   readinessPorts,
-  type ContainerPort,
 } from '../../../k8s/network/ports.ts';
+import type { ContainerPort } from '../../../k8s/network/ports.ts';
 import { podTarget } from '../../../k8s/pods.ts';
 import { podLog } from '../../../k8s/probes/reads.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { isSidePort } from '../../../facts/network/delicate-ports.ts';
-import { isHeard, listeningOn, socketsOf } from '../../../facts/network/listening.ts';
 
 const USUAL_PORTS = [80, 8080, 8000, 3000, 5000];
 const MOST_TRIED = 6;

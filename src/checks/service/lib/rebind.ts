@@ -1,12 +1,9 @@
-import { only } from '../../../engine/collections.ts';
-import { isMasked } from '../../../text/credentials.ts';
-import { byHand } from '../../../fixes/fixes.ts';
-import type { Container } from '../../../k8s/kinds/pod.ts';
-import type { View } from '../../../engine/view.ts';
-import { workloadAt } from '../../../k8s/workload.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { patchSpec } from '../../../fixes/template-edits.ts';
+import { only, type ProposedFix, type View } from '../../../engine/index.ts';
 import type { Sample } from '../../../facts/network/port-survey.ts';
+import { byHand, patchSpec } from '../../../fixes/index.ts';
+import type { Container } from '../../../k8s/kinds/index.ts';
+import { workloadAt } from '../../../k8s/workload.ts';
+import { isMasked } from '../../../text/index.ts';
 
 const BIND_VARIABLE = /^(HOST|HOSTNAME|\w*(BIND|LISTEN)\w*|(SERVER|HTTP|APP|FLASK_RUN|UVICORN)_(HOST|ADDR|ADDRESS))$/;
 const BIND_FLAG = String.raw`--?(?:host|bind|listen)[\w-]*`;

@@ -1,17 +1,12 @@
+import { isDefined, memoized, ref, uniqueBy, type Fault, type Ref, type View } from '../../../engine/index.ts';
+import { sourceOf } from '../../../fixes/index.ts';
 import { claimNameOf, type Volume } from '../../../k8s/claims.ts';
-import { isDefined, uniqueBy } from '../../../engine/collections.ts';
 import { eventsOf } from '../../../k8s/events.ts';
-import type { Event } from '../../../k8s/kinds/cluster.ts';
-import { conditionOf } from '../../../k8s/kinds/kind.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
-import { PersistentVolumeClaim } from '../../../k8s/kinds/storage.ts';
+import { conditionOf, PersistentVolume, PersistentVolumeClaim } from '../../../k8s/kinds/index.ts';
+import type { Event, Pod } from '../../../k8s/kinds/index.ts';
 import { containerStatuses, isActive } from '../../../k8s/pods.ts';
-import { ref, type Ref } from '../../../engine/ref.ts';
-import { MINUTE } from '../../../text/time.ts';
-import { memoized, type View } from '../../../engine/view.ts';
 import type { Workload } from '../../../k8s/workload.ts';
-import type { Fault } from '../../../engine/check.ts';
-import { sourceOf } from '../../../fixes/template-edits.ts';
+import { MINUTE } from '../../../text/index.ts';
 
 /** A volume that keeps a pod from starting, and the event that says so. */
 export interface FailedMount {
@@ -64,7 +59,7 @@ function failuresIn(view: View, workload: Workload, pod: Pod): FailedMount[] {
       (hasDetail ? undefined : events.find((each) => unmounted(each).includes(volume.name)));
     if (event?.type !== 'Warning') return undefined;
     const since = conditionOf(pod, 'PodScheduled')?.lastTransitionTime ?? pod.metadata.creationTimestamp;
-    const source = bound ? ref('PersistentVolume', undefined, bound) : sourceOf(workload);
+    const source = bound ? ref(PersistentVolume, undefined, bound) : sourceOf(workload);
     return { pod, volume, claim, source, event, message: event.message ?? '', grace: { since, ms: MINUTE } };
   });
   return failures.filter(isDefined);

@@ -1,7 +1,6 @@
+import { groupBy, memoized, type View } from '../../../engine/index.ts';
 import { classNameOf, isReservedFor, mismatches, NO_PROVISIONER, type Mismatch } from '../../../k8s/claims.ts';
-import { groupBy } from '../../../engine/collections.ts';
-import { PersistentVolume } from '../../../k8s/kinds/storage.ts';
-import { memoized, type View } from '../../../engine/view.ts';
+import { PersistentVolume } from '../../../k8s/kinds/index.ts';
 import type { Unbound } from './unbound.ts';
 
 /** An existing volume that a claim might have been meant for. */

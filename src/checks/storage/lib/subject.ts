@@ -1,14 +1,4 @@
-import { consumersOf } from '../../../k8s/claims.ts';
-import { PersistentVolumeClaim } from '../../../k8s/kinds/storage.ts';
-import { isReady } from '../../../k8s/pods.ts';
-import { ownersOf } from '../../../k8s/workload.ts';
-import { objectSubject } from '../../../engine/object-subject.ts';
+import { objectSubject } from '../../../engine/index.ts';
+import { PersistentVolumeClaim } from '../../../k8s/kinds/index.ts';
 
-export const claims = objectSubject(PersistentVolumeClaim, {
-  area: 'Storage',
-  dependents: (view, claim) =>
-    ownersOf(
-      view,
-      consumersOf(view, claim).filter((pod) => !isReady(pod)),
-    ),
-});
+export const claims = objectSubject(PersistentVolumeClaim, { area: 'Storage' });

@@ -1,12 +1,8 @@
-import { classNameOf, consumersOf } from '../../../k8s/claims.ts';
-import { groupBy } from '../../../engine/collections.ts';
-import { eventsOf } from '../../../k8s/events.ts';
-import type { Event } from '../../../k8s/kinds/cluster.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
-import { PersistentVolumeClaim, StorageClass } from '../../../k8s/kinds/storage.ts';
-import { ref, refOf, type Ref } from '../../../engine/ref.ts';
-import { memoized, type View } from '../../../engine/view.ts';
+import { groupBy, memoized, ref, refOf, type Ref, type View } from '../../../engine/index.ts';
 import type { ReasonFor } from '../../../engine/reasons.ts';
+import { classNameOf, consumersOf } from '../../../k8s/claims.ts';
+import { eventsOf } from '../../../k8s/events.ts';
+import { PersistentVolumeClaim, StorageClass, type Event, type Pod } from '../../../k8s/kinds/index.ts';
 
 /** What is known of a claim that has no volume. */
 export interface Unbound {
@@ -55,7 +51,7 @@ const pendingByClass = memoized((view) =>
 export function blamed(
   view: View,
   { claim, className = '' }: Unbound,
-  shared = ref('StorageClass', undefined, className),
+  shared = ref(StorageClass, undefined, className),
 ): Ref {
   const held = pendingByClass(view, undefined).get(classNameOf(claim)) ?? [];
   return held.length > 1 ? shared : refOf(claim);

@@ -1,14 +1,11 @@
-import { explainingLines, recognise } from '../../../logs/recognise.ts';
-import { unique } from '../../../engine/collections.ts';
-import { inlineCommand, kubectl } from '../../../fixes/commands.ts';
+import { fromLog, fromObject, inlineCommand, memoized, unique } from '../../../engine/index.ts';
+import type { Evidence, View } from '../../../engine/index.ts';
+import { kubectl } from '../../../fixes/index.ts';
 import { lastExit, runTime } from '../../../k8s/container-state.ts';
 import { podTarget } from '../../../k8s/pods.ts';
 import { podLog } from '../../../k8s/probes/reads.ts';
-import type { Evidence } from '../../../engine/report.ts';
-import { formatDuration } from '../../../text/time.ts';
-import { memoized, type View } from '../../../engine/view.ts';
-import { clip, count } from '../../../text/words.ts';
-import { fromLog, fromObject } from '../../../engine/evidence.ts';
+import { explainingLines, recognise } from '../../../logs/recognise.ts';
+import { clip, count, formatDuration } from '../../../text/index.ts';
 import { podNames, type Trouble } from './trouble.ts';
 
 const MOST_LINES = 3;

@@ -1,8 +1,6 @@
+import { availabilityOf, objectSubject, refOf } from '../../../engine/index.ts';
 import { failureOf, runsOf } from '../../../k8s/jobs.ts';
-import { CronJob } from '../../../k8s/kinds/workloads.ts';
-import { refOf } from '../../../engine/ref.ts';
-import { availabilityOf } from '../../../engine/check.ts';
-import { objectSubject } from '../../../engine/object-subject.ts';
+import { CronJob } from '../../../k8s/kinds/index.ts';
 
 const RUNS_EXAMINED = 3;
 

@@ -1,10 +1,8 @@
+import { fromObject, memoized, type Evidence, type View } from '../../../engine/index.ts';
 import { blockingProbe, describeProbe, killingProbe, type FailedProbe } from '../../../k8s/container-probes.ts';
 import { eventEvidence } from '../../../k8s/events.ts';
 import { isMeshSidecar } from '../../../k8s/mesh.ts';
-import type { Evidence } from '../../../engine/report.ts';
-import { memoized, type View } from '../../../engine/view.ts';
-import { clip } from '../../../text/words.ts';
-import { fromObject } from '../../../engine/evidence.ts';
+import { clip } from '../../../text/index.ts';
 import { exitEvidence } from './container-log.ts';
 import { containerEvents, podNames, type Trouble } from './trouble.ts';
 

@@ -1,20 +1,21 @@
-import { isDefined, uniqueBy } from '../../../engine/collections.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import { hasLabels } from '../../../engine/labels.ts';
-import { isMeshSidecar } from '../../../k8s/mesh.ts';
 import {
-  commandLine,
-  hostsInCommand,
-  hostsInEnvironment,
-  isLoopbackHost,
-  type NamedHost,
-} from '../../../k8s/named-hosts.ts';
-import { refKey, refOf, type Ref } from '../../../engine/ref.ts';
-import { memoized, type View } from '../../../engine/view.ts';
-import { availabilityOf, type Fault } from '../../../engine/check.ts';
+  availabilityOf,
+  fromLog,
+  fromObject,
+  hasLabels,
+  isDefined,
+  memoized,
+  refKey,
+  refOf,
+  uniqueBy,
+} from '../../../engine/index.ts';
+import type { Fault, Ref, View } from '../../../engine/index.ts';
 import { destinationOf } from '../../../facts/network/destination.ts';
 import { CLUSTER_DNS } from '../../../facts/network/dns.ts';
-import { fromLog, fromObject } from '../../../engine/evidence.ts';
+import { Service } from '../../../k8s/kinds/index.ts';
+import { isMeshSidecar } from '../../../k8s/mesh.ts';
+import { commandLine, hostsInCommand, hostsInEnvironment, isLoopbackHost } from '../../../k8s/named-hosts.ts';
+import type { NamedHost } from '../../../k8s/named-hosts.ts';
 import { logOf } from './container-log.ts';
 import { named, type Trouble } from './trouble.ts';
 

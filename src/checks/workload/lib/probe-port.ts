@@ -1,13 +1,10 @@
-import { isDefined, only, uniqueBy } from '../../../engine/collections.ts';
-import { Service } from '../../../k8s/kinds/network.ts';
-import { hasLabels } from '../../../engine/labels.ts';
+import { fromLog, fromObject, fromProbe, hasLabels, isDefined, only, uniqueBy } from '../../../engine/index.ts';
+import type { Evidence, View } from '../../../engine/index.ts';
+import { Service } from '../../../k8s/kinds/index.ts';
 import { meshOf } from '../../../k8s/mesh.ts';
 import { commandLine } from '../../../k8s/named-hosts.ts';
 import { podTarget } from '../../../k8s/pods.ts';
 import { podProxy, portForward } from '../../../k8s/probes/network.ts';
-import type { Evidence } from '../../../engine/report.ts';
-import type { View } from '../../../engine/view.ts';
-import { fromLog, fromObject, fromProbe } from '../../../engine/evidence.ts';
 import { logOf } from './container-log.ts';
 import type { Trouble } from './trouble.ts';
 

@@ -1,17 +1,9 @@
-import { only } from '../../../engine/collections.ts';
-import { kubectl, patch } from '../../../fixes/commands.ts';
-import { byHand } from '../../../fixes/fixes.ts';
-import { ServiceAccount } from '../../../k8s/kinds/configuration.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
-import { Secret } from '../../../k8s/kinds/secret.ts';
-import { refOf } from '../../../engine/ref.ts';
-import type { View } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
-import type { Workload } from '../../../k8s/workload.ts';
-import type { ProposedFix } from '../../../engine/check.ts';
-import { guessed } from '../../../fixes/combine.ts';
-import { patchSpec } from '../../../fixes/template-edits.ts';
+import { only, refOf, type ProposedFix, type View } from '../../../engine/index.ts';
 import { nearestObject } from '../../../facts/config-names.ts';
+import { byHand, guessed, kubectl, patch, patchSpec } from '../../../fixes/index.ts';
+import { Secret, ServiceAccount, type Pod } from '../../../k8s/kinds/index.ts';
+import type { Workload } from '../../../k8s/workload.ts';
+import { listOf } from '../../../text/index.ts';
 
 const LOGIN_TYPES = ['kubernetes.io/dockerconfigjson', 'kubernetes.io/dockercfg'];
 

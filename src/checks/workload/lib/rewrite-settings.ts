@@ -1,7 +1,7 @@
-import { isMasked } from '../../../text/credentials.ts';
+import { editContainer } from '../../../fixes/index.ts';
 import { allContainers } from '../../../k8s/pods.ts';
 import type { Workload } from '../../../k8s/workload.ts';
-import { editContainer } from '../../../fixes/template-edits.ts';
+import { isMasked } from '../../../text/index.ts';
 import type { Trouble } from './trouble.ts';
 
 /** Rewrites a container's variables and arguments. None where nothing changes, or a change is beside a secret. */

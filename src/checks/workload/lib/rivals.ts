@@ -1,9 +1,7 @@
-import { isDefined } from '../../../engine/collections.ts';
-import type { Explanation } from '../../../engine/report.ts';
-import { memoized, type View } from '../../../engine/view.ts';
+import { defineCheck, isDefined, memoized } from '../../../engine/index.ts';
+import type { Check, Explanation, Fault, View } from '../../../engine/index.ts';
+import { workloads } from '../../../facts/subjects/workloads.ts';
 import type { Workload } from '../../../k8s/workload.ts';
-import { defineCheck, type Check, type Fault } from '../../../engine/check.ts';
-import { workloads } from './subject.ts';
 
 /** One of several explanations for the same sign, such as a container that keeps ending. */
 export interface Rival<Sign> extends Explanation {

@@ -1,19 +1,15 @@
-import { groupBy, unique } from '../../../engine/collections.ts';
+import { groupBy, isKind, memoized, unique, type Fault, type View } from '../../../engine/index.ts';
+import { sourceOf } from '../../../fixes/index.ts';
 import { isBeingKilled, isOnTrial } from '../../../k8s/container-probes.ts';
 import { expectedStart, instancesOf, isCrashing, lastExit, type Instance } from '../../../k8s/container-state.ts';
 import { eventsOf } from '../../../k8s/events.ts';
 import { failureOf, hasSucceeded, isSuperseded } from '../../../k8s/jobs.ts';
-import type { Event } from '../../../k8s/kinds/cluster.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
+import { Pod, type Event } from '../../../k8s/kinds/index.ts';
 import { allContainers, hasEnded, isActive, isReady, notReadySince } from '../../../k8s/pods.ts';
 import { revisionHash } from '../../../k8s/revisions.ts';
 import { podsLeftBehind } from '../../../k8s/rollout-progress.ts';
-import { ageOf, earliest, HOUR, MINUTE } from '../../../text/time.ts';
-import { memoized, type View } from '../../../engine/view.ts';
-import { count } from '../../../text/words.ts';
 import type { Workload } from '../../../k8s/workload.ts';
-import type { Fault } from '../../../engine/check.ts';
-import { sourceOf } from '../../../fixes/template-edits.ts';
+import { ageOf, count, earliest, HOUR, MINUTE } from '../../../text/index.ts';
 import { hasRecovered } from './recovered.ts';
 
 /** crashing: it keeps ending. waiting: it has not been started. unready, initialising: it runs, and the pod waits. */
@@ -46,7 +42,7 @@ function lastFailure(view: View, { ref, controller, pods }: Workload): Pod[] {
   const [last] = failed.sort((a, b) => age(a) - age(b));
   if (!last) return [];
   if (controller?.kind !== 'Job') {
-    const isRecent = ref.kind === 'Pod' && ageOf(notReadySince(last), view.now) < HOUR;
+    const isRecent = isKind(ref, Pod) && ageOf(notReadySince(last), view.now) < HOUR;
     return !controller && (isRecent || !view.scope.sweep) ? [last] : [];
   }
   if (failureOf(controller)) return isSuperseded(view, controller) ? [] : [last];

@@ -1,15 +1,6 @@
-import { Namespace } from '../../../../k8s/kinds/cluster.ts';
-import {
-  Gateway,
-  GATEWAY_GROUP,
-  type GatewayCondition,
-  type HTTPRoute,
-  type Listener,
-  type Reference,
-} from '../../../../k8s/kinds/routing.ts';
-import { matchesSelector } from '../../../../engine/labels.ts';
-import { ref, sameRef, type Ref } from '../../../../engine/ref.ts';
-import { memoized, type View } from '../../../../engine/view.ts';
+import { matchesSelector, memoized, ref, sameRef, type Ref, type View } from '../../../../engine/index.ts';
+import { Gateway, GATEWAY_GROUP, Namespace } from '../../../../k8s/kinds/index.ts';
+import type { GatewayCondition, HTTPRoute, Listener, Reference } from '../../../../k8s/kinds/index.ts';
 import { freshCondition } from './references.ts';
 
 /** How an HTTPRoute stands with one Gateway that it names. */
@@ -31,7 +22,7 @@ function gatewayRef(
   { group = GATEWAY_GROUP, kind = 'Gateway', namespace, name }: Reference,
 ): Ref | undefined {
   return group === GATEWAY_GROUP && kind === 'Gateway'
-    ? ref(kind, namespace ?? route.metadata.namespace, name)
+    ? ref(Gateway, namespace ?? route.metadata.namespace, name)
     : undefined;
 }
 

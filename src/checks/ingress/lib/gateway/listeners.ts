@@ -1,7 +1,6 @@
+import { memoized, ref } from '../../../../engine/index.ts';
 import { covers } from '../../../../k8s/certificates.ts';
-import type { Gateway, GatewayCondition, Listener } from '../../../../k8s/kinds/routing.ts';
-import { ref } from '../../../../engine/ref.ts';
-import { memoized } from '../../../../engine/view.ts';
+import { Secret, type Gateway, type GatewayCondition, type Listener } from '../../../../k8s/kinds/index.ts';
 import { leafOf, readUse, type TlsUse } from '../tls/uses.ts';
 import { freshCondition, lacksGrant } from './references.ts';
 
@@ -21,7 +20,7 @@ export const certificatesOf = memoized((view, gateway: Gateway): ListenerCertifi
         ({ group, kind = 'Secret', namespace = gateway.metadata.namespace, name }, position) => {
           const nameAt = ['spec', 'listeners', index, 'tls', 'certificateRefs', position, 'name'];
           return kind === 'Secret' && (!group || group === 'core')
-            ? [readUse(view, { ref: ref(kind, namespace, name), hosts, nameAt })]
+            ? [readUse(view, { ref: ref(Secret, namespace, name), hosts, nameAt })]
             : [];
         },
       );

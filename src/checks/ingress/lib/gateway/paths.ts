@@ -1,8 +1,6 @@
-import { GatewayClass, type Gateway, type HTTPRoute } from '../../../../k8s/kinds/routing.ts';
-import { qualifiedName } from '../../../../engine/ref.ts';
-import type { Hop } from '../../../../engine/report.ts';
-import type { View } from '../../../../engine/view.ts';
-import { listOf } from '../../../../text/words.ts';
+import { qualifiedName, type Hop, type View } from '../../../../engine/index.ts';
+import { GatewayClass, type Gateway, type HTTPRoute } from '../../../../k8s/kinds/index.ts';
+import { listOf } from '../../../../text/index.ts';
 import { abridge, hop } from '../hops.ts';
 import { serviceHop } from '../service-hop.ts';
 import { tlsHop } from '../tls/hop.ts';

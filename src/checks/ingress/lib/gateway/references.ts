@@ -1,17 +1,8 @@
-import { byHand } from '../../../../fixes/fixes.ts';
-import type { KubeObject } from '../../../../k8s/kinds/kind.ts';
-import { GATEWAY_GROUP, ReferenceGrant, type GatewayCondition } from '../../../../k8s/kinds/routing.ts';
-import { refOf, type Ref } from '../../../../engine/ref.ts';
-import type { Evidence } from '../../../../engine/report.ts';
-import type { View } from '../../../../engine/view.ts';
-import { clip } from '../../../../text/words.ts';
-import type { ProposedFix } from '../../../../engine/check.ts';
-import { fromObject } from '../../../../engine/evidence.ts';
-
-/** An object as kubectl must be told it: Istio has a "gateway" too. */
-export function kubectlName(object: KubeObject): Ref {
-  return object.kind === 'Gateway' ? { ...refOf(object), kind: `gateway.${GATEWAY_GROUP}` } : refOf(object);
-}
+import { fromObject } from '../../../../engine/index.ts';
+import type { Evidence, KubeObject, ProposedFix, Ref, View } from '../../../../engine/index.ts';
+import { byHand } from '../../../../fixes/index.ts';
+import { GATEWAY_GROUP, ReferenceGrant, type GatewayCondition } from '../../../../k8s/kinds/index.ts';
+import { clip } from '../../../../text/index.ts';
 
 /** A condition, unless it is about an earlier version of the object. */
 export function freshCondition(

@@ -1,9 +1,6 @@
-import { groupBy } from '../../../../engine/collections.ts';
-import { Service } from '../../../../k8s/kinds/network.ts';
-import type { HTTPRoute } from '../../../../k8s/kinds/routing.ts';
-import { refKey } from '../../../../engine/ref.ts';
+import { groupBy, memoized, refKey } from '../../../../engine/index.ts';
 import { backendsOf, type RouteBackend } from '../../../../facts/routes.ts';
-import { memoized } from '../../../../engine/view.ts';
+import { Service, type HTTPRoute } from '../../../../k8s/kinds/index.ts';
 import type { Backend } from '../backends.ts';
 import { attachmentsOf } from './attachment.ts';
 import { lacksGrant } from './references.ts';

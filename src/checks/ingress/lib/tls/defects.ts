@@ -1,7 +1,6 @@
-import type { Secret } from '../../../../k8s/kinds/secret.ts';
-import { DAY } from '../../../../text/time.ts';
-import type { View } from '../../../../engine/view.ts';
-import { listOf } from '../../../../text/words.ts';
+import type { View } from '../../../../engine/index.ts';
+import type { Secret } from '../../../../k8s/kinds/index.ts';
+import { DAY, listOf } from '../../../../text/index.ts';
 
 const FORMS: Record<string, string> = {
   certificate: 'holds a certificate, not a private key',

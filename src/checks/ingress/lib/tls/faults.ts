@@ -1,17 +1,9 @@
+import { fromObject, refOf, type Fault, type ProposedFix, type View } from '../../../../engine/index.ts';
+import { byHand, jsonPatch, kubectlOn, pointer } from '../../../../fixes/index.ts';
 import { covers } from '../../../../k8s/certificates.ts';
-import { jsonPatch, kubectlOn, pointer } from '../../../../fixes/commands.ts';
-import { byHand } from '../../../../fixes/fixes.ts';
-import type { Gateway, Ingress } from '../../../../k8s/kinds/routing.ts';
-import { Secret } from '../../../../k8s/kinds/secret.ts';
-import { nearest } from '../../../../text/nearest.ts';
+import { Secret, type Gateway, type Ingress } from '../../../../k8s/kinds/index.ts';
 import { objectNames } from '../../../../k8s/probes/reads.ts';
-import { refOf } from '../../../../engine/ref.ts';
-import { formatDuration, MINUTE } from '../../../../text/time.ts';
-import type { View } from '../../../../engine/view.ts';
-import { listOf } from '../../../../text/words.ts';
-import type { Fault, ProposedFix } from '../../../../engine/check.ts';
-import { fromObject } from '../../../../engine/evidence.ts';
-import { kubectlName } from '../gateway/references.ts';
+import { formatDuration, listOf, MINUTE, nearest } from '../../../../text/index.ts';
 import { defectOf, isManaged, validityOf } from './defects.ts';
 import { issuanceOf, type Issuance } from './issuance.ts';
 import { leafOf, type TlsUse } from './uses.ts';
@@ -28,7 +20,7 @@ function notIssued(owner: Owner, { ref }: TlsUse, { since, obstacle, evidence, f
   const rename: ProposedFix | undefined = annotations && {
     summary: 'Name the issuer that exists',
     risk: 'safe',
-    commands: [kubectlOn(kubectlName(owner), 'annotate', '--overwrite', ...annotations)],
+    commands: [kubectlOn(refOf(owner), 'annotate', '--overwrite', ...annotations)],
     change: `set the annotation ${annotations[0] ?? ''}`,
   };
   return {
@@ -68,7 +60,7 @@ export function missingFault(view: View, owner: Owner, use: TlsUse): Fault | und
         `Copy Secret ${name} from ${elsewhere} into ${namespace}, and keep the copy in step when it is renewed.`,
       )
     : byHand('Create the Secret', storeAgain(use, `a certificate for ${hosts} and its key`));
-  const rename = jsonPatch(kubectlName(owner), { op: 'replace', path: pointer(...use.nameAt), value: meant });
+  const rename = jsonPatch(refOf(owner), { op: 'replace', path: pointer(...use.nameAt), value: meant });
   return {
     object: refOf(owner),
     key: name,

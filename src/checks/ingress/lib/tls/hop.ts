@@ -1,6 +1,5 @@
-import type { Hop } from '../../../../engine/report.ts';
-import type { View } from '../../../../engine/view.ts';
-import { listOf } from '../../../../text/words.ts';
+import type { Hop, View } from '../../../../engine/index.ts';
+import { listOf } from '../../../../text/index.ts';
 import { hop } from '../hops.ts';
 import { defectOf, validityOf } from './defects.ts';
 import { leafOf, type TlsUse } from './uses.ts';

@@ -1,14 +1,8 @@
-import { only } from '../../../../engine/collections.ts';
-import { kubectl } from '../../../../fixes/commands.ts';
-import { byHand } from '../../../../fixes/fixes.ts';
-import { Challenge, ClusterIssuer, Issuer, ManagedCertificate } from '../../../../k8s/kinds/cert-manager.ts';
-import { conditionOf, type KubeObject } from '../../../../k8s/kinds/kind.ts';
-import { nearest } from '../../../../text/nearest.ts';
-import type { Evidence } from '../../../../engine/report.ts';
-import type { View } from '../../../../engine/view.ts';
-import { clip } from '../../../../text/words.ts';
-import type { ProposedFix } from '../../../../engine/check.ts';
-import { fromObject } from '../../../../engine/evidence.ts';
+import { fromObject, only } from '../../../../engine/index.ts';
+import type { Evidence, KubeObject, ProposedFix, View } from '../../../../engine/index.ts';
+import { byHand, kubectl } from '../../../../fixes/index.ts';
+import { Challenge, ClusterIssuer, conditionOf, Issuer, ManagedCertificate } from '../../../../k8s/kinds/index.ts';
+import { clip, nearest } from '../../../../text/index.ts';
 import type { TlsUse } from './uses.ts';
 
 const ISSUER_KEYS = { ClusterIssuer: 'cert-manager.io/cluster-issuer', Issuer: 'cert-manager.io/issuer' };

@@ -1,10 +1,7 @@
-import { covers, matchesHost, type Certificate } from '../../../../k8s/certificates.ts';
-import { unique } from '../../../../engine/collections.ts';
-import type { Ingress } from '../../../../k8s/kinds/routing.ts';
-import { Secret } from '../../../../k8s/kinds/secret.ts';
-import { ref, type Ref } from '../../../../engine/ref.ts';
-import { memoized, type View } from '../../../../engine/view.ts';
+import { memoized, ref, unique, type Ref, type View } from '../../../../engine/index.ts';
 import { annotationOf, servingOf } from '../../../../facts/ingress/serving.ts';
+import { covers, matchesHost, type Certificate } from '../../../../k8s/certificates.ts';
+import { Secret, type Ingress } from '../../../../k8s/kinds/index.ts';
 
 /** A Secret that an Ingress or a Gateway's listener takes a certificate from. */
 export interface TlsUse {
@@ -35,7 +32,7 @@ export const tlsUsesOf = memoized((view, ingress: Ingress): TlsUse[] => {
   const named = spec.tls.flatMap(({ secretName, hosts = [] }, index) =>
     // Contour once took "namespace/name".
     secretName && !secretName.includes('/')
-      ? [{ ref: ref('Secret', namespace, secretName), hosts, nameAt: ['spec', 'tls', index, 'secretName'] }]
+      ? [{ ref: ref(Secret, namespace, secretName), hosts, nameAt: ['spec', 'tls', index, 'secretName'] }]
       : [],
   );
   return view.each(named, (use) => readUse(view, use));

@@ -1,13 +1,12 @@
-import { instancesOf, isBeingSetUp, isCrashing, lastExit } from '../../../k8s/container-state.ts';
-import { failureOf, hasSucceeded } from '../../../k8s/jobs.ts';
-import type { Pod } from '../../../k8s/kinds/pod.ts';
-import { containerStatuses, isActive, isReady } from '../../../k8s/pods.ts';
-import type { Hop } from '../../../engine/report.ts';
-import { progressOf } from '../../../k8s/rollout-progress.ts';
-import type { View } from '../../../engine/view.ts';
-import { count } from '../../../text/words.ts';
-import type { Workload } from '../../../k8s/workload.ts';
-import { PULL_FAILED } from '../../../vendors/image-failures.ts';
+import type { Hop, View } from '../../engine/index.ts';
+import { instancesOf, isBeingSetUp, isCrashing, lastExit } from '../../k8s/container-state.ts';
+import { failureOf, hasSucceeded } from '../../k8s/jobs.ts';
+import type { Pod } from '../../k8s/kinds/index.ts';
+import { containerStatuses, isActive, isReady } from '../../k8s/pods.ts';
+import { progressOf } from '../../k8s/rollout-progress.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import { count } from '../../text/index.ts';
+import { PULL_FAILED } from '../../vendors/image-failures.ts';
 
 function waitingFor(pod: Pod, reasons: RegExp): string | undefined {
   return containerStatuses(pod)

@@ -1,19 +1,15 @@
-import { doctor } from '../../../fixes/commands.ts';
-import type { Kind } from '../../../k8s/kinds/kind.ts';
-import { EndpointSlice, Service } from '../../../k8s/kinds/network.ts';
-import { backendsOf } from '../../../k8s/network/backends.ts';
-import { aliasTarget } from '../../../k8s/network/names.ts';
-import { isHeadless } from '../../../k8s/network/ports.ts';
-import { isReady } from '../../../k8s/pods.ts';
-import { refOf } from '../../../engine/ref.ts';
-import { routesTo } from '../../../facts/routes.ts';
-import { addressOf, availabilityOf } from '../../../engine/check.ts';
-import { connectionsTo } from '../../../facts/network/connection.ts';
-import { CLUSTER_DNS } from '../../../facts/network/dns.ts';
-import { serviceClientHops } from '../../connection/lib/path.ts';
-import { addressHop } from '../../load-balancer/lib/hop.ts';
-import { inScope, objectSubject } from '../../../engine/object-subject.ts';
-import { backendHops } from './path.ts';
+import { addressOf, availabilityOf, doctor, inScope, isKind, objectSubject, refOf } from '../../engine/index.ts';
+import type { Kind } from '../../engine/index.ts';
+import { EndpointSlice, Service, StatefulSet } from '../../k8s/kinds/index.ts';
+import { backendsOf } from '../../k8s/network/backends.ts';
+import { aliasTarget } from '../../k8s/network/names.ts';
+import { isHeadless } from '../../k8s/network/ports.ts';
+import { isReady } from '../../k8s/pods.ts';
+import { connectionsTo } from '../network/connection.ts';
+import { CLUSTER_DNS } from '../network/dns.ts';
+import { addressHop } from '../paths/address.ts';
+import { serviceClientHops } from '../paths/connection.ts';
+import { backendHops } from '../paths/service.ts';
 
 export const services = objectSubject(Service, {
   area: 'Services',
@@ -40,10 +36,9 @@ export const services = objectSubject(Service, {
       ...[CLUSTER_DNS, ...connectionsTo(view, service), ...(alias ? [alias] : [])].map(availabilityOf),
       ...backends.filter(({ pods }) => !pods.every(isReady)).map(({ owner }) => availabilityOf(owner)),
       ...(isHeadless(service)
-        ? backends.filter(({ owner }) => owner.kind === 'StatefulSet').map(({ owner }) => addressOf(owner))
+        ? backends.filter(({ owner }) => isKind(owner, StatefulSet)).map(({ owner }) => addressOf(owner))
         : []),
     ];
   },
-  dependents: (view, service) => routesTo(view, refOf(service)),
   verify: ({ namespace, name }) => doctor(namespace, 'svc', name),
 });

@@ -1,9 +1,8 @@
 import { channel } from 'node:diagnostics_channel';
-import { memberWants } from '../../src/federation/member.ts';
-import { diagnoseFleet } from '../../src/federation/diagnose.ts';
-import { describeQuery } from '../../src/engine/query.ts';
-import { Snapshot } from '../../src/engine/snapshot.ts';
-import { ago, NOW } from '../support/diagnose.ts';
+import { describeQuery, forbidden as refusal, Snapshot } from '../../../src/engine/index.ts';
+import { diagnoseFleet } from '../../../src/federation/diagnose.ts';
+import { memberWants } from '../../../src/federation/member.ts';
+import { ago, NOW } from '../../support/diagnose.ts';
 
 export const NGINX = 'nginx.ingress.kubernetes.io';
 
@@ -33,10 +32,7 @@ function read(context, objects, scope, forbidden) {
   const snapshot = new Snapshot({ origin: 'cluster', context, takenAt: NOW });
   for (let wants; (wants = memberWants(snapshot, scope)).length > 0;) {
     for (const { kind, query } of wants) {
-      const gap = forbidden(kind.kind, context) && {
-        what: describeQuery(kind, query),
-        reason: `forbidden: needs list on ${kind.resource}`,
-      };
+      const gap = forbidden(kind.kind, context) && refusal(describeQuery(kind, query), `list on ${kind.resource}`);
       const defaults = { creationTimestamp: ago(3600), ...(kind.namespaced && { namespace: 'shop' }) };
       const held = [objects]
         .flat()

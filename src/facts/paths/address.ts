@@ -1,10 +1,8 @@
-import type { Service } from '../../../k8s/kinds/network.ts';
-import { addressesOf } from '../../../k8s/network/addresses.ts';
-import type { Hop } from '../../../engine/report.ts';
-import { ageOf, formatDuration } from '../../../text/time.ts';
-import type { View } from '../../../engine/view.ts';
-import { listOf } from '../../../text/words.ts';
-import { GRACE_MS, isWaiting, waitingSince } from '../../../facts/load-balancer/wait.ts';
+import type { Hop, View } from '../../engine/index.ts';
+import type { Service } from '../../k8s/kinds/index.ts';
+import { addressesOf } from '../../k8s/network/addresses.ts';
+import { ageOf, formatDuration, listOf } from '../../text/index.ts';
+import { GRACE_MS, isWaiting, waitingSince } from '../load-balancer/wait.ts';
 
 /** The load balancer's line on a Service's path; none for other types. */
 export function addressHop(view: View, service: Service): Hop | undefined {

@@ -1,4 +1,4 @@
-import type { Finding } from '../engine/report.ts';
+import type { Finding } from './report.ts';
 
 /** What `--watch` tells. With its time it is a line of the JSON output: fields may be added, never changed. */
 export interface Change {

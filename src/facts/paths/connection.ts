@@ -1,15 +1,10 @@
-import { groupBy, unique } from '../../../engine/collections.ts';
-import type { Service } from '../../../k8s/kinds/network.ts';
-import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
-import { isolating } from '../../../k8s/network/policy.ts';
-import { isReady } from '../../../k8s/pods.ts';
-import { qualifiedName } from '../../../engine/ref.ts';
-import type { Hop } from '../../../engine/report.ts';
-import type { View } from '../../../engine/view.ts';
-import { count, listOf } from '../../../text/words.ts';
-import { listeningOn } from '../../../facts/network/listening.ts';
-import { backendHops, listeningHop, readable, untested } from '../../service/lib/path.ts';
-import { canDial, clientName, HOW_TO_DIAL, OUTCOME_WORDS, type Outcome } from '../../../facts/network/client.ts';
+import { groupBy, qualifiedName, unique, type Hop, type View } from '../../engine/index.ts';
+import type { Service } from '../../k8s/kinds/index.ts';
+import { hostPort, isAddress } from '../../k8s/network/addresses.ts';
+import { isolating } from '../../k8s/network/policy.ts';
+import { isReady } from '../../k8s/pods.ts';
+import { count, listOf } from '../../text/index.ts';
+import { canDial, clientName, HOW_TO_DIAL, OUTCOME_WORDS, type Outcome } from '../network/client.ts';
 import {
   attempt,
   clusterIPOf,
@@ -20,10 +15,12 @@ import {
   failed,
   loadConnection,
   nameFailed,
-  type Connection,
-} from '../../../facts/network/connection.ts';
-import { dnsHop } from '../../../facts/network/dns.ts';
-import { computedBlocks, isEnforced, ownPodIsStranger, policiesOver } from '../../../facts/network/policy-flows.ts';
+} from '../network/connection.ts';
+import type { Connection } from '../network/connection.ts';
+import { dnsHop } from '../network/dns.ts';
+import { listeningOn } from '../network/listening.ts';
+import { computedBlocks, isEnforced, ownPodIsStranger, policiesOver } from '../network/policy-flows.ts';
+import { backendHops, listeningHop, readable, untested } from './service.ts';
 
 function dialledHop(
   view: View,

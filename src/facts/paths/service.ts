@@ -1,15 +1,13 @@
-import { Service } from '../../../k8s/kinds/network.ts';
-import { formatLabels } from '../../../engine/labels.ts';
-import { meshOf } from '../../../k8s/mesh.ts';
-import { isAddress } from '../../../k8s/network/addresses.ts';
-import { endpointsOf, portsInQuestion, readyPods, selectedPods } from '../../../k8s/network/backends.ts';
-import { aliasTarget } from '../../../k8s/network/names.ts';
-import { podPortOf, protocolOf, selectorOf, targetOf } from '../../../k8s/network/ports.ts';
-import type { Hop } from '../../../engine/report.ts';
-import type { View } from '../../../engine/view.ts';
-import { count, listOf } from '../../../text/words.ts';
-import { isDeaf, isHeard, type Listening } from '../../../facts/network/listening.ts';
-import { surveyPorts } from '../../../facts/network/port-survey.ts';
+import { formatLabels, type Hop, type View } from '../../engine/index.ts';
+import { Service } from '../../k8s/kinds/index.ts';
+import { meshOf } from '../../k8s/mesh.ts';
+import { isAddress } from '../../k8s/network/addresses.ts';
+import { endpointsOf, portsInQuestion, readyPods, selectedPods } from '../../k8s/network/backends.ts';
+import { aliasTarget } from '../../k8s/network/names.ts';
+import { podPortOf, protocolOf, selectorOf, targetOf } from '../../k8s/network/ports.ts';
+import { count, listOf } from '../../text/index.ts';
+import { isDeaf, isHeard, type Listening } from '../network/listening.ts';
+import { surveyPorts } from '../network/port-survey.ts';
 
 export const untested = (label: string, why: string): Hop => ({
   label,

@@ -1,5 +1,6 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
-import { maskCredentials, maskNamedValue } from '../../text/credentials.ts';
+import { groupOf, type Kind, type KindAddress, type Metadata } from '../../engine/index.ts';
+import { maskCredentials, maskNamedValue } from '../../text/index.ts';
 import { compileMask, maskPaths, whole, type Kept, type NestedMask, type Wire } from './fields.ts';
 
 // These hold a whole copy of the object, its secrets included.
@@ -34,60 +35,25 @@ export interface Condition {
   lastTransitionTime?: string;
 }
 
-export type Metadata = Kept<Wire<V1ObjectMeta>, typeof metadataMask> & { name: string };
-
-export interface KubeObject {
-  kind: string;
-  metadata: Metadata;
-}
-
-interface Address<Name extends string = string> {
-  kind: Name;
-  /** The API's versions, tried in order. */
-  apiVersions: readonly string[];
-  plural: string;
-  namespaced: boolean;
-  /** kubectl's short names. */
-  aliases?: readonly string[];
-  /** A custom resource: a cluster without the API simply has none. */
-  custom?: boolean;
-  /** Read only as asked for, never by listing a whole namespace: for what holds secret values. */
-  onDemand?: boolean;
-  /** Lists ask for metadata alone, so that the rest never leaves the server. */
-  metadataOnly?: boolean;
-  /** Only for a second reading of a resource that already has a Kind. */
-  id?: string;
-}
-
-/** A kind of object: where the API serves it, and what is kept of it. */
-export interface Kind<T extends KubeObject = KubeObject> extends Address {
-  /** Its name in a snapshot. */
-  id: string;
-  /** As RBAC names it: "deployments.apps". */
-  resource: string;
-  fields: readonly string[];
-  reduce: (raw: unknown) => T;
-}
-
-export type ObjectOf<K> = K extends Kind<infer T> ? T : never;
-
 /** `defineKind<V1Pod>()({...})`: `keep` names the fields to keep, and `derive` adds facts about those that are not. */
 export function defineKind<Raw>() {
   return <const Name extends string, const M extends NestedMask<Wire<Raw>>, Derived extends object = object>(
-    definition: Address<Name> & { keep: M; derive?: { [Key in keyof Derived]: (raw: Wire<Raw>) => Derived[Key] } },
+    definition: KindAddress<Name> & { keep: M; derive?: { [Key in keyof Derived]: (raw: Wire<Raw>) => Derived[Key] } },
   ) => {
-    type Reduced = { kind: Name; metadata: Metadata } & Kept<Wire<Raw>, M> & Derived;
+    type Reduced = { apiVersion: string; kind: Name; metadata: Metadata } & Kept<Wire<Raw>, M> & Derived;
     const { keep, derive, ...address } = definition;
     const metadata = address.onDemand ? { ...metadataMask, annotations: keepManagerAnnotations } : metadataMask;
     const mask = { metadata, ...(keep as object) };
     // Most runs read few kinds and save no snapshot, so neither this nor `fields` is worked out at start-up.
     let applyMask: ((raw: unknown) => unknown) | undefined;
     const derivations = Object.entries<(raw: Wire<Raw>) => unknown>(derive ?? {});
-    const group = /^(.*)\//.exec(address.apiVersions[0] ?? '')?.[1];
+    const [apiVersion = ''] = address.apiVersions;
+    const group = groupOf(apiVersion);
     const resource = group ? `${address.plural}.${group}` : address.plural;
     const kind: Kind<Reduced> = {
       ...address,
       id: address.id ?? resource,
+      apiVersion,
       resource,
       get fields() {
         return [...maskPaths(mask), ...derivations.map(([key]) => key)];
@@ -95,6 +61,7 @@ export function defineKind<Raw>() {
       reduce(raw) {
         applyMask ??= compileMask(mask);
         const kept = applyMask(raw) as Record<string, unknown>;
+        kept.apiVersion = apiVersion;
         kept.kind = address.kind;
         for (const [key, derivation] of derivations) kept[key] = derivation(raw as Wire<Raw>);
         return kept as Reduced;

@@ -1,5 +1,5 @@
 import test from 'ava';
-import { ago } from '../support/diagnose.ts';
+import { ago } from '../../support/diagnose.ts';
 import { compare, ingress, service, withOdd } from './fleet.ts';
 
 const condition = (type, status, reason?, message?, age = 3600) => ({
@@ -187,7 +187,14 @@ test('KubeFed: failures by member and as a whole, and a member that is offline',
 test("a hub is still examined by a user who can't list its members, and the gap is named", (t) => {
   const { found, skipped } = compare({ hub: binding(refused) }, { forbidden: (kind) => /Cluster$/.test(kind) });
   t.deepEqual(found, ['federation-propagation-failed hub Service/web']);
-  t.deepEqual(skipped, [{ what: 'Clusters on hub', reason: 'forbidden: needs list on clusters.cluster.karmada.io' }]);
+  t.deepEqual(skipped, [
+    {
+      code: 'forbidden',
+      what: 'Clusters on hub',
+      reason: 'forbidden: needs list on clusters.cluster.karmada.io',
+      needs: 'list on clusters.cluster.karmada.io',
+    },
+  ]);
 });
 
 test('members whose hub was not read say so', (t) => {

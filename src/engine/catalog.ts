@@ -1,0 +1,19 @@
+import type { Check, Subject } from './check.ts';
+import type { RelationRule } from './graph.ts';
+import type { Kind, KubeObject } from './kind.ts';
+import { isKind, type TypeMeta } from './ref.ts';
+
+/** All that a diagnosis knows. It is passed in, so a run can add what it learnt from discovery or from a file. */
+export interface Catalog {
+  kinds: readonly Kind[];
+  subjects: readonly Subject<unknown>[];
+  checks: readonly Check[];
+  relations: readonly RelationRule[];
+  /** Names who would undo a change to this object, and what to do there. */
+  caution: (object: KubeObject | undefined, change: string) => string | undefined;
+}
+
+export function subjectsOf({ subjects }: Catalog, type: TypeMeta): Subject<unknown>[] {
+  const named = subjects.filter(({ kinds }) => kinds.some((kind) => isKind(type, kind)));
+  return named.length > 0 ? named : subjects.filter(({ takesOtherKinds }) => takesOtherKinds);
+}

@@ -1,0 +1,27 @@
+import { messageOf, UserError } from '../text/index.ts';
+import type { Check, Fault, Symptom } from './check.ts';
+import type { Skipped } from './report.ts';
+import { PENDING, UNKNOWN, View } from './view.ts';
+
+export function faultsOf(view: View, check: Check, item: unknown): Fault[] {
+  const found = check.run(view, item) ?? [];
+  return Symbol.iterator in found ? [...found] : [found];
+}
+
+export function crashed(what: string, error: unknown): Skipped {
+  return { code: 'crashed', what, reason: `crashed: ${messageOf(error)}` };
+}
+
+/** The faults of the first check that explains a case. A check that throws is skipped, and the next is tried. */
+export function explainCase<Case>(view: View, symptom: Symptom<Case>, checks: readonly Check[], found: Case) {
+  for (const check of checks) {
+    try {
+      const faults = faultsOf(view, check, found).map((fault) => symptom.complete?.(view, found, fault) ?? fault);
+      if (faults.length > 0) return faults.map((fault) => ({ check, fault }));
+    } catch (error) {
+      if (error === PENDING || error instanceof UserError || (error === UNKNOWN && symptom.byElimination)) throw error;
+      if (error !== UNKNOWN) view.skip(crashed(`Check ${check.id}`, error));
+    }
+  }
+  return [];
+}

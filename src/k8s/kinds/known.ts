@@ -1,0 +1,38 @@
+import { findKind, OWN_API_VERSION, ref, type Kind, type Ref } from '../../engine/index.ts';
+import { clusterKinds } from './cluster.ts';
+import { configurationKinds } from './configuration.ts';
+import { helmKinds } from './helm.ts';
+import { hubKinds } from './hubs.ts';
+import { loadBalancerKinds } from './load-balancers.ts';
+import { networkKinds } from './network.ts';
+import { Pod } from './pod.ts';
+import { routingKinds } from './routing.ts';
+import { Secret } from './secret.ts';
+import { storageKinds } from './storage.ts';
+import { workloadKinds } from './workloads.ts';
+
+export const kinds: readonly Kind[] = [
+  Pod,
+  Secret,
+  ...workloadKinds,
+  ...networkKinds,
+  ...routingKinds,
+  ...configurationKinds,
+  ...storageKinds,
+  ...clusterKinds,
+  ...loadBalancerKinds,
+  ...helmKinds,
+  ...hubKinds,
+];
+
+export const kindNamed = (spelling: string): Kind | undefined => findKind(kinds, spelling);
+
+/** What a field of another object names. Without a version, or in the removed `extensions` group, it is a kind of ours. */
+export function refTo(
+  { apiVersion, kind, name }: { apiVersion?: string; kind: string; name: string },
+  namespace: string | undefined,
+): Ref {
+  const isStated = apiVersion && !apiVersion.startsWith('extensions/');
+  const type = isStated ? undefined : kinds.find((known) => known.kind === kind);
+  return ref(type ?? { apiVersion: apiVersion ?? OWN_API_VERSION, kind }, namespace, name);
+}
