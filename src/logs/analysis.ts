@@ -1,4 +1,4 @@
-import { ref, type Ref } from '../engine/index.ts';
+import { ref, type Ref, type Skipped } from '../engine/index.ts';
 import { Pod } from '../k8s/kinds/index.ts';
 import { clean, detach } from './clean.ts';
 import { ContainerLog } from './container-log.ts';
@@ -11,6 +11,7 @@ export interface Conclusions {
   unknownErrors: Quote[];
   /** The pod that a pasted command says the log is from. */
   pod?: Ref;
+  skipped: Skipped[];
 }
 
 /** Further containers are read as one. */
@@ -57,6 +58,7 @@ export class Analysis {
 
   conclude(): Conclusions {
     const diagnoses = [...this.#containers.values()].flatMap((container) => container.conclude());
-    return { diagnoses, unknownErrors: this.#errors.quotes(), pod: this.#pod };
+    const skipped = [...this.#containers.values()].flatMap(({ crashes }) => crashes);
+    return { diagnoses, skipped, unknownErrors: this.#errors.quotes(), pod: this.#pod };
   }
 }

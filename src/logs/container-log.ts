@@ -1,3 +1,4 @@
+import { alone, getOrAdd, type Skipped } from '../engine/index.ts';
 import { maskCredentials } from '../text/index.ts';
 import { rules } from './catalogue.ts';
 import { detach, unescape } from './clean.ts';
@@ -23,6 +24,7 @@ let finder: CueFinder | undefined;
 
 /** Shows one container's lines to the rules, in bounded memory. */
 export class ContainerLog {
+  readonly crashes: Skipped[] = [];
   readonly #finder = (finder ??= new CueFinder([...signs.map(({ cue }) => cue), ...ERROR_CUES]));
   readonly #watchers = new Map<Rule, Watcher>();
   readonly #head: Line[] = [];
@@ -56,8 +58,7 @@ export class ContainerLog {
       const sign = signs[hit];
       if (!sign || (sign.rule === done?.rule && sign.event === done.event)) continue;
       const { rule, event, cue, pattern } = sign;
-      let watcher = this.#watchers.get(rule);
-      if (!watcher && sign.sequel) continue;
+      if (sign.sequel && !this.#watchers.has(rule)) continue;
 
       const long = line.length > WINDOW;
       const text = long ? unescape(detach(around(line, cue, WINDOW))) : (whole ??= unescape((kept ??= detach(line))));
@@ -66,18 +67,22 @@ export class ContainerLog {
 
       kept ??= maskCredentials(line);
       const quote: Quote = { number, text: long ? detach(around(kept, cue, WINDOW)) : kept, cue, source: this.#source };
-      if (!watcher) this.#watchers.set(rule, (watcher = rule.watch()));
-      if (watcher.see(event, { names: match?.groups ?? {}, text, quote, cut })) return true;
+      if (this.#alone(rule, (seer) => seer.see(event, { names: match?.groups ?? {}, text, quote, cut }))) return true;
       done = sign;
     }
     return false;
   }
 
+  #alone<T>(rule: Rule, use: (watcher: Watcher) => T): T | undefined {
+    const watcher = getOrAdd(this.#watchers, rule, () => rule.watch());
+    return alone(`Check ${rule.explanations[0]?.id ?? ''}`, () => use(watcher), this.crashes);
+  }
+
   conclude(): Diagnosis[] {
     const ending = { head: this.#head, tail: this.#tail.slice(-TAIL_LINES) };
     const watchers = [...this.#watchers.values()];
-    return watchers.flatMap((watcher) =>
-      watcher.conclude(ending).map((diagnosis) => {
+    return [...this.#watchers].flatMap(([rule, watcher]) =>
+      (this.#alone(rule, () => watcher.conclude(ending)) ?? []).map((diagnosis) => {
         const excuses = watchers.map((other) =>
           other === watcher ? undefined : other.excuse?.(diagnosis.quote.number),
         );

@@ -6,7 +6,6 @@ import { LINE_LIMIT, LineSplitter } from './lines.ts';
 
 export interface Reading extends Conclusions {
   lines: number;
-  skipped: Skipped[];
 }
 
 /** Reads a log of any size. `name` is for messages; `label` marks its quotes where a report has several logs. */
@@ -34,5 +33,6 @@ export async function readLog(bytes: AsyncIterable<Uint8Array>, name: string, la
       reason: `only the first ${LINE_LIMIT} characters of a line are read`,
     });
   }
-  return { ...analysis.conclude(), lines: lines.count, skipped };
+  const found = analysis.conclude();
+  return { ...found, lines: lines.count, skipped: [...skipped, ...found.skipped] };
 }

@@ -1,6 +1,6 @@
-import type { Names } from '../diagnosis.ts';
-import { soundsWell } from '../line-facts.ts';
-import { ADDRESS, re, type Sighting, type Sign } from '../rule.ts';
+import type { Names } from '../../diagnosis.ts';
+import { soundsWell } from '../../line-facts.ts';
+import { ADDRESS, re, type Sighting, type Sign } from '../../rule.ts';
 
 // How programs say that they got through, after failing to.
 

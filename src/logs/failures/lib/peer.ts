@@ -1,6 +1,6 @@
-import { doctor, type Command } from '../../engine/index.ts';
-import type { Names } from '../diagnosis.ts';
-import { ADDRESS, HOST, PORT, re } from '../rule.ts';
+import { doctor, type Command } from '../../../engine/index.ts';
+import type { Names } from '../../diagnosis.ts';
+import { ADDRESS, HOST, PORT, re } from '../../rule.ts';
 
 /** How libraries name the other end, the most exact first. */
 const PEERS = [

@@ -1,21 +1,13 @@
-import { qualifiedName } from '../../engine/index.ts';
 import { byHand, patch } from '../../fixes/index.ts';
 import { about, objectNamed } from '../advice.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';
 import { soundsWell } from '../line-facts.ts';
-import { field, IS, named, qualified, re } from '../rule.ts';
-import { HELM_SUCCEEDED } from './helm.ts';
+import { IS, named, qualified, re } from '../rule.ts';
+import { HELM_SUCCEEDED } from './lib/helm.ts';
+import { withService } from './lib/load-balancer.ts';
 
-const serviceField = field('service|svc|service_?name');
-const namespaceField = field('namespace');
-const SERVICE_IN_PROSE = re`\b(?:service|svc) ["']?${qualified('service')}`;
 
-function withService(names: Names, text: string): Names {
-  const service = names.service ?? SERVICE_IN_PROSE.exec(text)?.[1] ?? serviceField(text);
-  if (!service || service.includes('/')) return { ...names, service };
-  return { ...names, service: qualifiedName({ namespace: namespaceField(text), name: service }) };
-}
 
 function waiting({ service, controller }: Names, { clues, count }: Seen): Advice {
   const target = service ? objectNamed('Service', service) : undefined;
@@ -61,8 +53,7 @@ function waiting({ service, controller }: Names, { clues, count }: Seen): Advice
   return advice;
 }
 
-export const loadBalancerFailures: KnownFailure[] = [
-  {
+export const waitingForLoadBalancer: KnownFailure = {
     id: 'log-waiting-for-load-balancer',
     title: "A program waits for a LoadBalancer Service's address",
     explanation:
@@ -100,32 +91,4 @@ export const loadBalancerFailures: KnownFailure[] = [
       ['starting controller manager', re`\brelease${IS}v?(?<release>\d[\w.-]{0,20})`],
     ],
     advise: waiting,
-  },
-  {
-    id: 'log-load-balancer-refused',
-    title: 'A provider cannot make a load balancer',
-    explanation:
-      'The cloud or MetalLB saw the Service and failed: no free address, a quota, missing rights, or subnets without the tags that it looks for.',
-    signs: [
-      ['failed to ensure load balancer'],
-      ['error syncing load balancer'],
-      ['IP allocation failed', re`allocateIP`],
-      ['failed to allocate IP for', re`IP for "${qualified('service')}"`],
-      ['auto-discover subnets', re`couldn't auto-discover (?<lacking>subnets)`],
-    ],
-    refine: withService,
-    recovery: [['ensured load balancer'], ['ipAllocated']],
-    recovers: ({ service }, { text }) => !service || text.includes(objectNamed('Service', service).name),
-    advise: ({ service, lacking }) => ({
-      summary: `The provider cannot make a load balancer${service ? ` for Service ${service}` : ''}`,
-      fixes: [
-        byHand(
-          lacking
-            ? 'Tag the subnets kubernetes.io/role/elb=1, or kubernetes.io/role/internal-elb=1'
-            : "Mend what the provider's message names: its address pool, a quota, or its rights",
-        ),
-      ],
-      ...about('Service', service),
-    }),
-  },
-];
+  };

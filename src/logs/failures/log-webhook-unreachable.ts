@@ -3,6 +3,8 @@ import { about } from '../advice.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
 
+
+
 const SERVICE = re`https://(?<name>[a-z\d][a-z\d-]{0,62})\.(?<namespace>[a-z\d][a-z\d-]{0,62})\.svc`;
 
 const CAUSES: [sign: RegExp, cause: string, fix: string][] = [
@@ -26,8 +28,7 @@ const CAUSES: [sign: RegExp, cause: string, fix: string][] = [
   ],
 ];
 
-export const webhookFailures: KnownFailure[] = [
-  {
+export const webhookUnreachable: KnownFailure = {
     id: 'log-webhook-unreachable',
     title: 'The API server cannot call a webhook',
     explanation:
@@ -51,16 +52,4 @@ export const webhookFailures: KnownFailure[] = [
       fixes: [byHand(CAUSES.find(([, known]) => known === cause)?.[2] ?? "Check the webhook's pods and their log")],
       ...about('Service', service),
     }),
-  },
-  {
-    id: 'log-webhook-denied',
-    title: 'A webhook denies a request',
-    explanation: 'The webhook works, and its policy rejects the object. The quoted line gives its reason.',
-    signs: [['denied the request', re`admission webhook "${named('webhook')}" denied`]],
-    recovery: [['STATUS: deployed']],
-    advise: ({ webhook = '' }) => ({
-      summary: `Webhook ${webhook} denies the request`,
-      fixes: [byHand('Change the object as the quoted reason asks')],
-    }),
-  },
-];
+  };

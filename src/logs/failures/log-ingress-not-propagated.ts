@@ -4,7 +4,9 @@ import { count, listOf } from '../../text/index.ts';
 import { objectNamed } from '../advice.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';
-import { field, named, qualified, re } from '../rule.ts';
+import { named, qualified, re } from '../rule.ts';
+
+
 
 function notPropagated({ ingress = '', annotation = '', cluster: first = '' }: Names, { clues }: Seen): Advice {
   const object = objectNamed('Ingress', ingress);
@@ -41,10 +43,7 @@ function notPropagated({ ingress = '', annotation = '', cluster: first = '' }: N
   };
 }
 
-const clusterField = field('cluster(?:_?name)?');
-
-export const federationFailures: KnownFailure[] = [
-  {
+export const ingressNotPropagated: KnownFailure = {
     id: 'log-ingress-not-propagated',
     title: 'A federated Ingress stays in its first cluster',
     explanation:
@@ -67,25 +66,4 @@ export const federationFailures: KnownFailure[] = [
       ['base (federated) ingress', re`\{Name:${named('plain')},.*TLS:\[\],`],
     ],
     advise: notPropagated,
-  },
-  {
-    id: 'log-member-cluster-unreachable',
-    title: 'A hub cannot reach a member cluster',
-    explanation:
-      "Nothing is propagated to a member that is not ready. Its API server is down or out of reach, or the hub's credentials for it have expired.",
-    signs: [
-      ['failed to do cluster health check', re`health check for cluster "?${named('cluster')}`],
-      ['failed to do cluster health check'],
-      ['ClusterNotReady'],
-      ['ClusterNotReachable'],
-    ],
-    refine: ({ cluster }, text) => ({ cluster: cluster ?? clusterField(text) }),
-    repeats: true,
-    advise: ({ cluster }) => ({
-      confidence: 'likely',
-      summary: `${cluster ? `Member cluster ${cluster}` : 'A member cluster'} is not ready, so nothing is propagated to it`,
-      fixes: [byHand("Check the member's API address and the hub's credentials for it")],
-      confirm: doctor(undefined, 'federation'),
-    }),
-  },
-];
+  };

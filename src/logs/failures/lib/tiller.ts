@@ -1,0 +1,4 @@
+
+
+
+export const TILLER_PORT = '44134';
