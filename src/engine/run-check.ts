@@ -12,6 +12,16 @@ export function crashed(what: string, error: unknown): Skipped {
   return { code: 'crashed', what, reason: `crashed: ${messageOf(error)}` };
 }
 
+/** Runs a check that reads no View. If it throws, it is named under `skipped`, and the others go on. */
+export function alone<T>(what: string, run: () => T, skipped: Skipped[]): T | undefined {
+  try {
+    return run();
+  } catch (error) {
+    if (!skipped.some((gap) => gap.what === what)) skipped.push(crashed(what, error));
+    return undefined;
+  }
+}
+
 /** The faults of the first check that explains a case. A check that throws is skipped, and the next is tried. */
 export function explainCase<Case>(view: View, symptom: Symptom<Case>, checks: readonly Check[], found: Case) {
   for (const check of checks) {

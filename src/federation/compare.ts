@@ -74,3 +74,6 @@ export function compare(namesakes: Namesakes, isIgnoredKey: (key: string) => boo
   }
   return namesakes.baseline ? found : { ...found, drifts: withoutHollowMajorities(found.drifts, namesakes.copies) };
 }
+
+/** The copies of one object, and how they differ. */
+export type Comparison = Namesakes & Pick<Differences, 'drifts' | 'perCluster'>;

@@ -1,13 +1,13 @@
-import { describeRef, getOrAdd, isDefined, matchesSelector, refKey } from '../engine/index.ts';
-import type { LabelSelector, Ref } from '../engine/index.ts';
-import { driftFault } from './checks/federation-drift.ts';
-import { memberNotReadyFaults } from './checks/federation-member-not-ready.ts';
-import { missingFault } from './checks/federation-object-missing.ts';
-import { perClusterNote } from './checks/federation-per-cluster-values.ts';
-import { propagationFaults } from './checks/federation-propagation-failed.ts';
-import { staticIpFault } from './checks/federation-waits-for-static-ip.ts';
+import { alone, describeRef, getOrAdd, matchesSelector, refKey } from '../engine/index.ts';
+import type { LabelSelector, Ref, Skipped } from '../engine/index.ts';
+import { drift } from './checks/federation-drift.ts';
+import { memberNotReady } from './checks/federation-member-not-ready.ts';
+import { missing } from './checks/federation-object-missing.ts';
+import { perCluster } from './checks/federation-per-cluster-values.ts';
+import { propagationFailed } from './checks/federation-propagation-failed.ts';
+import { waitsForStaticIp } from './checks/federation-waits-for-static-ip.ts';
 import { compare } from './compare.ts';
-import type { FleetFault } from './fault.ts';
+import type { FleetCheck, FleetFault } from './fault.ts';
 import { namesakesOf, type Namesakes } from './fleet.ts';
 import type { Delivery } from './hubs/hub.ts';
 import { whyLeftOut } from './left-out.ts';
@@ -27,6 +27,7 @@ export interface Examined {
   compared: Namesakes[];
   /** How many objects a hub reported on. */
   deliveries: number;
+  skipped: Skipped[];
   /** Differences and objects that were left out, each with its reason. */
   ignored: string[];
   /** By annotation, the objects in which it holds a credential. */
@@ -46,13 +47,18 @@ export function examine(members: readonly Member[], focus: Focus): Examined {
     isNamed(delivered) &&
     (!selector || chosenKeys.has(refKey(delivered)) || matchesSelector(record.metadata.labels, selector));
 
-  const found: Examined = { faults: [], compared: [], deliveries: 0, ignored: [], masked: new Map() };
+  const found: Examined = { faults: [], compared: [], deliveries: 0, ignored: [], skipped: [], masked: new Map() };
+  const run = <T>(check: FleetCheck<T>, item: T) => {
+    const faults = [alone(`Check ${check.id}`, () => check.run(item), found.skipped) ?? []].flat();
+    for (const fault of faults) found.faults.push(fault);
+    return faults.length > 0;
+  };
   const stalled = new Set<string>();
   for (const member of members) {
     for (const whole of member.hubs) {
       const hub = { ...whole, deliveries: whole.deliveries.filter(isChosen) };
       found.deliveries += hub.deliveries.length;
-      found.faults = [...found.faults, ...memberNotReadyFaults(member, hub), ...propagationFaults(member, hub)];
+      for (const check of [memberNotReady, propagationFailed]) run(check, { member, hub });
       for (const { delivered, obstacles } of hub.deliveries) if (obstacles.length > 0) stalled.add(refKey(delivered));
     }
   }
@@ -66,11 +72,10 @@ export function examine(members: readonly Member[], focus: Focus): Examined {
       found.ignored.push(`${describeRef(ref)}: ${why}`);
       continue;
     }
-    const { drifts, perCluster, ignored, masked } = compare(namesakes, focus.isIgnoredKey);
-    const absence = staticIpFault(namesakes) ?? missingFault(namesakes);
-    found.faults.push(
-      ...[driftFault(namesakes, drifts), absence, perClusterNote(namesakes, perCluster)].filter(isDefined),
-    );
+    const { ignored, masked, ...differences } = compare(namesakes, focus.isIgnoredKey);
+    const compared = { ...namesakes, ...differences };
+    for (const check of [drift, perCluster]) run(check, compared);
+    if (!run(waitsForStaticIp, compared)) run(missing, compared);
     found.compared.push(namesakes);
     found.ignored.push(...ignored.map(({ key, why: reason }) => `${describeRef(ref)}: ${key}: ${reason}`));
     for (const key of masked) getOrAdd(found.masked, key, () => []).push(ref);

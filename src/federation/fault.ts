@@ -1,4 +1,5 @@
 import type { Explanation, Fault, Fix, KubeObject, ObjectRef, Ref } from '../engine/index.ts';
+import type { Hub } from './hubs/hub.ts';
 import type { Member } from './member.ts';
 
 /** Its commands span clusters, so each carries its own connection already. */
@@ -22,4 +23,14 @@ export interface FleetFault extends Omit<Fault, 'affects' | 'fixes'> {
 
 export function placed({ context }: Member, object: Ref): ObjectRef {
   return { context, ...object };
+}
+
+/** A check of several clusters at once. It has no View of its own: `T` holds what each cluster had. */
+export interface FleetCheck<T> extends Explanation {
+  run(item: T): FleetFault | FleetFault[] | undefined;
+}
+
+export interface HubOn {
+  member: Member;
+  hub: Hub;
 }

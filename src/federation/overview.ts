@@ -52,7 +52,7 @@ export function overview(
 }
 
 /** What was not seen in the contexts that could be read. */
-export function gapsOf(members: readonly Member[], { masked, compared }: Examined): Skipped[] {
+export function gapsOf(members: readonly Member[], { masked, compared, skipped }: Examined): Skipped[] {
   const unread = members.flatMap(({ context, gaps, hubs }) =>
     [...gaps, ...hubs.flatMap((hub) => hub.gaps)].map((gap) => ({ ...gap, what: `${gap.what} on ${context}` })),
   );
@@ -68,5 +68,5 @@ export function gapsOf(members: readonly Member[], { masked, compared }: Examine
     what: `Propagation by ${system}`,
     reason: 'no context could be read as its hub; add the hub to --contexts',
   }));
-  return [...unread, ...hidden, ...unseenHubs];
+  return [...unread, ...hidden, ...unseenHubs, ...skipped];
 }

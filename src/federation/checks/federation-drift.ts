@@ -1,22 +1,11 @@
-import { uniqueBy, type Explanation } from '../../engine/index.ts';
+import { uniqueBy } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { count, listOf } from '../../text/index.ts';
 import { align } from '../align.ts';
-import type { Drift } from '../compare.ts';
-import { placed, type FleetFault, type FleetFix } from '../fault.ts';
-import { contextsOf, type Copy, type Namesakes } from '../fleet.ts';
+import type { Comparison, Drift } from '../compare.ts';
+import { placed, type FleetCheck, type FleetFix } from '../fault.ts';
+import { contextsOf, type Copy } from '../fleet.ts';
 import { evidenceOf, shortKey, tableOf } from '../side-by-side.ts';
-
-export const drift: Explanation = {
-  id: 'federation-drift',
-  title: 'An Ingress or Service differs between clusters',
-  explanation:
-    'Objects of the same name differ in their annotations, class, hosts, paths, backends, TLS, type or ports, so ' +
-    'a request is treated differently depending on the cluster that it reaches. What controllers write, what only ' +
-    'looks different and what is meant to differ by cluster do not count. The reference is --baseline, or else what ' +
-    'more than half of the copies have, which is only likely right: the odd one may be a canary. With no majority, ' +
-    'no side is picked. The fix changes the odd clusters, and leaves their own hosts and node ports as they are.',
-};
 
 const keysOf = (drifts: readonly Drift[]) => listOf(drifts.map(({ setting }) => shortKey(setting.key)));
 
@@ -44,7 +33,16 @@ function choosingSteps(tied: readonly Drift[]): string[] {
   ];
 }
 
-export function driftFault({ ref, copies, baseline }: Namesakes, drifts: readonly Drift[]): FleetFault | undefined {
+export const drift: FleetCheck<Comparison> = {
+  id: 'federation-drift',
+  title: 'An Ingress or Service differs between clusters',
+  explanation:
+    'Objects of the same name differ in their annotations, class, hosts, paths, backends, TLS, type or ports, so ' +
+    'a request is treated differently depending on the cluster that it reaches. What controllers write, what only ' +
+    'looks different and what is meant to differ by cluster do not count. The reference is --baseline, or else what ' +
+    'more than half of the copies have, which is only likely right: the odd one may be a canary. With no majority, ' +
+    'no side is picked. The fix changes the odd clusters, and leaves their own hosts and node ports as they are.',
+  run({ ref, copies, baseline, drifts }) {
   if (drifts.length === 0) return undefined;
   const settled = drifts.filter(({ reference }) => reference);
   const tied = drifts.filter(({ reference }) => !reference);
@@ -77,4 +75,5 @@ export function driftFault({ ref, copies, baseline }: Namesakes, drifts: readonl
     affects: others.map(({ member }) => placed(member, ref)),
     fixes: [{ ...(aligning ?? choose), ...(steps.length > 0 && { steps }) }],
   };
-}
+},
+};

@@ -1,19 +1,9 @@
-import { fromObject, inlineCommand, refOf, type Explanation } from '../../engine/index.ts';
+import { fromObject, inlineCommand, refOf } from '../../engine/index.ts';
 import { byHand, kubectl } from '../../fixes/index.ts';
 import { conditionOf, type Condition, type Registration } from '../../k8s/kinds/index.ts';
 import { clip, MINUTE } from '../../text/index.ts';
-import { placed, type FleetFault } from '../fault.ts';
+import { placed, type FleetCheck, type HubOn } from '../fault.ts';
 import type { Hub } from '../hubs/hub.ts';
-import type { Member } from '../member.ts';
-
-export const memberNotReady: Explanation = {
-  id: 'federation-member-not-ready',
-  title: 'A Karmada or KubeFed hub reports a member cluster as not ready',
-  explanation:
-    "The hub can't reach the member's API server, its credentials for it fail, or the member's agent has stopped " +
-    'reporting. Nothing propagates there until it is ready again, so the objects that wait for it are listed as ' +
-    'affected, and not as faults of their own. A member that has only just joined is a note.',
-};
 
 export function unreadyMembers(hub: Hub): Registration[] {
   return hub.registrations.filter(
@@ -35,7 +25,14 @@ function adviceFor({ metadata: { name }, spec }: Registration, trouble: Conditio
   return `Check that the API server of ${name} is healthy, and that the hub can reach ${spec?.apiEndpoint ?? 'it'}`;
 }
 
-export function memberNotReadyFaults(member: Member, hub: Hub): FleetFault[] {
+export const memberNotReady: FleetCheck<HubOn> = {
+  id: 'federation-member-not-ready',
+  title: 'A Karmada or KubeFed hub reports a member cluster as not ready',
+  explanation:
+    "The hub can't reach the member's API server, its credentials for it fail, or the member's agent has stopped " +
+    'reporting. Nothing propagates there until it is ready again, so the objects that wait for it are listed as ' +
+    'affected, and not as faults of their own. A member that has only just joined is a note.',
+  run({ member, hub }) {
   return unreadyMembers(hub).map((registration) => {
     const { name, namespace, creationTimestamp } = registration.metadata;
     const trouble = troubleOf(registration);
@@ -62,4 +59,5 @@ export function memberNotReadyFaults(member: Member, hub: Hub): FleetFault[] {
       grace: { since: trouble?.lastTransitionTime ?? creationTimestamp, ms: (trouble ? 1 : 5) * MINUTE },
     };
   });
-}
+},
+};

@@ -1,11 +1,14 @@
-import { describeRef, fromObject, groupBy, ref, type Explanation } from '../../engine/index.ts';
+import { describeRef, fromObject, groupBy, ref } from '../../engine/index.ts';
 import { Namespace } from '../../k8s/kinds/index.ts';
 import { listOf, MINUTE } from '../../text/index.ts';
-import { placed, type FleetFault } from '../fault.ts';
-import { contextsOf, type Namesakes } from '../fleet.ts';
+import type { Comparison } from '../compare.ts';
+import { placed, type FleetCheck, type FleetFault } from '../fault.ts';
+import { contextsOf } from '../fleet.ts';
 import { recreate } from '../recreate.ts';
 
-export const missing: Explanation = {
+const MOST_NOTES_ALIKE = 5;
+
+export const missing: FleetCheck<Comparison> = {
   id: 'federation-object-missing',
   title: 'An Ingress or Service is missing from some clusters',
   explanation:
@@ -13,11 +16,7 @@ export const missing: Explanation = {
     'this is a note, and nothing is ever deleted because of it. It is a warning where the --baseline cluster has ' +
     "the object, unless a hub places it. The fix creates it from the baseline's copy, if that holds no credential " +
     "and no value of that cluster's own.",
-};
-
-const MOST_NOTES_ALIKE = 5;
-
-export function missingFault({ ref, copies, absent, baseline, placedBy }: Namesakes): FleetFault | undefined {
+  run({ ref, copies, absent, baseline, placedBy }) {
   const [first, ...others] = absent;
   if (!first) return undefined;
   const model = placedBy ? undefined : baseline;
@@ -37,7 +36,8 @@ export function missingFault({ ref, copies, absent, baseline, placedBy }: Namesa
     fixes: model ? [recreate(model, copies, absent)] : [],
     grace: model && { since: model.object.metadata.creationTimestamp, ms: MINUTE },
   };
-}
+},
+};
 
 /** Where much of a namespace is missing from the same clusters, one note says so. */
 export function mergeMissingNotes(faults: readonly FleetFault[]): FleetFault[] {

@@ -1,11 +1,9 @@
-import type { Explanation } from '../../engine/index.ts';
 import { listOf } from '../../text/index.ts';
-import type { FleetFault } from '../fault.ts';
-import type { Namesakes } from '../fleet.ts';
-import type { Setting } from '../settings/setting.ts';
+import type { Comparison } from '../compare.ts';
+import type { FleetCheck } from '../fault.ts';
 import { evidenceOf, shortKey, tableOf } from '../side-by-side.ts';
 
-export const perCluster: Explanation = {
+export const perCluster: FleetCheck<Comparison> = {
   id: 'federation-per-cluster-values',
   title: 'An Ingress or Service has values of its own in each cluster',
   explanation:
@@ -13,9 +11,7 @@ export const perCluster: Explanation = {
     "clouds, and values that differ only by a region or by the cluster's name are usually meant to differ. So may " +
     'a target port that one cluster gives by name and another by number. They are shown so that you can spot a ' +
     'slip, and are never copied from one cluster to another.',
-};
-
-export function perClusterNote({ ref, copies }: Namesakes, settings: readonly Setting[]): FleetFault | undefined {
+  run({ ref, copies, perCluster: settings }) {
   if (settings.length === 0) return undefined;
   return {
     check: perCluster,
@@ -30,4 +26,5 @@ export function perClusterNote({ ref, copies }: Namesakes, settings: readonly Se
     affects: [],
     fixes: [],
   };
-}
+},
+};

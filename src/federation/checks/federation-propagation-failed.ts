@@ -1,20 +1,9 @@
-import { fromObject, inlineCommand, unique, type Explanation } from '../../engine/index.ts';
+import { fromObject, inlineCommand, unique } from '../../engine/index.ts';
 import { kubectl } from '../../fixes/index.ts';
 import { clip, listOf, MINUTE } from '../../text/index.ts';
-import type { FleetFault } from '../fault.ts';
-import type { Hub, Obstacle } from '../hubs/hub.ts';
-import type { Member } from '../member.ts';
+import type { FleetCheck, FleetFault, HubOn } from '../fault.ts';
+import type { Obstacle } from '../hubs/hub.ts';
 import { unreadyMembers } from './federation-member-not-ready.ts';
-
-export const propagationFailed: Explanation = {
-  id: 'federation-propagation-failed',
-  title: 'A Karmada or KubeFed hub could not propagate an object',
-  explanation:
-    "The hub's own status says that it found no cluster for the object, or that a member refused it: most often " +
-    'because an object of that name is there already, or an admission rule rejects it. The members then run an old ' +
-    'version, or none, which is not reported again as a difference. Propagation that was suspended on purpose, ' +
-    'and copies that are being removed, are no fault.',
-};
 
 /** The first that matches the reason and message applies. */
 const ADVICE: [RegExp, (cluster: string) => string][] = [
@@ -53,7 +42,15 @@ function adviceFor({ cluster, reason, message = '' }: Obstacle): string[] {
   return cluster ? [`Mend what ${cluster} objects to, in the hub's copy or in an override for that cluster`] : [];
 }
 
-export function propagationFaults(member: Member, hub: Hub): FleetFault[] {
+export const propagationFailed: FleetCheck<HubOn> = {
+  id: 'federation-propagation-failed',
+  title: 'A Karmada or KubeFed hub could not propagate an object',
+  explanation:
+    "The hub's own status says that it found no cluster for the object, or that a member refused it: most often " +
+    'because an object of that name is there already, or an admission rule rejects it. The members then run an old ' +
+    'version, or none, which is not reported again as a difference. Propagation that was suspended on purpose, ' +
+    'and copies that are being removed, are no fault.',
+  run({ member, hub }) {
   const unready = new Set(unreadyMembers(hub).map(({ metadata }) => metadata.name));
   return hub.deliveries.flatMap(({ record, resource, source, since, obstacles: all }): FleetFault[] => {
     const obstacles = all.filter(({ cluster }) => !unready.has(cluster ?? ''));
@@ -89,4 +86,5 @@ export function propagationFaults(member: Member, hub: Hub): FleetFault[] {
       },
     ];
   });
-}
+},
+};

@@ -1,13 +1,14 @@
-import { fromObject, only, type Explanation } from '../../engine/index.ts';
+import { fromObject, only } from '../../engine/index.ts';
 import { MINUTE } from '../../text/index.ts';
-import { placed, type FleetFault } from '../fault.ts';
-import { contextsOf, type Namesakes } from '../fleet.ts';
+import type { Comparison } from '../compare.ts';
+import { placed, type FleetCheck } from '../fault.ts';
+import { contextsOf } from '../fleet.ts';
 
 const FIRST_CLUSTER = 'ingress.federation.kubernetes.io/first-cluster';
 const AWAITED = 'kubernetes.io/ingress.global-static-ip-name';
 const RESERVED = 'ingress.kubernetes.io/static-ip';
 
-export const waitsForStaticIp: Explanation = {
+export const waitsForStaticIp: FleetCheck<Comparison> = {
   id: 'federation-waits-for-static-ip',
   title: 'Federation v1 keeps an Ingress in its first cluster until it has a static IP',
   explanation:
@@ -16,9 +17,7 @@ export const waitsForStaticIp: Explanation = {
     'and TLS, so for any other the wait never ends. It shows in the members alone: one has the Ingress, marked ' +
     'first-cluster and without the annotation, and the rest have none. Reserve a global address and name it on ' +
     'the federated Ingress.',
-};
-
-export function staticIpFault({ ref, copies, absent }: Namesakes): FleetFault | undefined {
+  run({ ref, copies, absent }) {
   const { member, object } = only(copies) ?? {};
   if (!member || object?.kind !== 'Ingress' || absent.length === 0) return undefined;
   const { annotations = {}, creationTimestamp } = object.metadata;
@@ -60,4 +59,5 @@ export function staticIpFault({ ref, copies, absent }: Namesakes): FleetFault | 
     ],
     grace: { since: creationTimestamp, ms: 5 * MINUTE },
   };
-}
+},
+};

@@ -1,18 +1,16 @@
-import { compareText, isRecord, unique } from '../../engine/index.ts';
+import { compareText, isRecord, unique, unlessInvalid } from '../../engine/index.ts';
 import { DEFAULTS, UNORDERED } from './annotation-keys.ts';
 
 function canonicalJson(text: string, unordered: boolean): string | undefined {
   if (!/^[[{]/.test(text)) return undefined;
   const sortKeys = (_key: string, value: unknown) =>
     isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b))) : value;
-  try {
+  return unlessInvalid(() => {
     const parsed: unknown = JSON.parse(text);
     if (!unordered || !Array.isArray(parsed)) return JSON.stringify(parsed, sortKeys);
     const items = parsed.map((item) => JSON.stringify(item, sortKeys));
     return `[${items.sort().join()}]`;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function canonical(key: string, written: string): string {
