@@ -1,16 +1,35 @@
-import { ref, refOf, type Ref, type View } from '../engine/index.ts';
+import { only, refOf, sameRef, View, type Ref } from '../engine/index.ts';
 import { Service } from '../k8s/kinds/index.ts';
-import { nearest } from '../text/index.ts';
+import { isNear, nearest } from '../text/index.ts';
+import { nearestName } from './config-names.ts';
 
-/** What a Service that doesn't exist may have been meant for: a near name beside it, or its name in another namespace. */
-export function servicesLike(view: View, { namespace, name }: Ref): Ref[] {
-  const beside = view.held(Service, { namespace }).map(({ metadata }) => metadata.name);
-  const near = nearest(name, beside);
-  if (near) return [ref(Service, namespace, near)];
-  const namesakes = view.held(Service, { fields: { 'metadata.name': name } }).map(refOf);
+interface Clues {
+  /** The port that was asked for, by number or name. */
+  port?: number | string;
+  /** Services that the caller already uses under their right names, which only a plain typo could mean. */
+  inUse?: readonly Ref[];
+}
+
+/** What a Service that doesn't exist may have been meant for: a near name beside it, or its name in other namespaces. */
+export function servicesMeant(view: View, { namespace, name }: Ref, { port, inUse = [] }: Clues = {}): Service[] {
+  const beside = view.held(Service, { namespace });
+  const namesOf = (services: readonly Service[]) => services.map(({ metadata }) => metadata.name);
+  const unused = beside.filter((service) => !inUse.some((used) => sameRef(used, refOf(service))));
+  const fitting = unused.filter(({ spec }) => spec?.ports?.some((each) => each.port === port || each.name === port));
+  // A chart's prefix, or a "-svc" suffix, on one side only.
+  const holds = (long: string, short: string) => `-${long}-`.includes(`-${short}-`);
+  const near =
+    nearestName(name, namesOf(unused)) ??
+    nearestName(
+      name,
+      namesOf(beside).filter((other) => isNear(name, other)),
+    ) ??
+    only(namesOf(fitting).filter((other) => holds(other, name) || holds(name, other)));
+  if (near) return beside.filter(({ metadata }) => metadata.name === near);
+  const namesakes = view.held(Service, { fields: { 'metadata.name': name } });
   const nearNamespace = nearest(
     namespace ?? '',
-    namesakes.map((other) => other.namespace ?? ''),
+    namesakes.map(({ metadata }) => metadata.namespace ?? ''),
   );
-  return namesakes.filter((other) => !nearNamespace || other.namespace === nearNamespace);
+  return namesakes.filter(({ metadata }) => !nearNamespace || metadata.namespace === nearNamespace);
 }

@@ -1,6 +1,6 @@
-import { addressOf, availabilityOf, defineCheck, fromObject, only, qualifiedName } from '../../engine/index.ts';
+import { addressOf, availabilityOf, defineCheck, fromObject, only, qualifiedName, refOf } from '../../engine/index.ts';
 import type { Fault, ProposedFix, Ref, View } from '../../engine/index.ts';
-import { servicesLike } from '../../facts/look-alikes.ts';
+import { servicesMeant } from '../../facts/meant-service.ts';
 import { attempt, type Connection } from '../../facts/network/connection.ts';
 import { byHand, kubectl } from '../../fixes/index.ts';
 import { Pod, Service } from '../../k8s/kinds/index.ts';
@@ -21,7 +21,7 @@ function alias(missing: Ref, meant: Ref): ProposedFix {
 }
 
 function noSuchService(view: View, { port }: Connection, missing: Ref): Verdict {
-  const alike = servicesLike(view, missing);
+  const alike = servicesMeant(view, missing).map(refOf);
   const meant = only(alike);
   const dialIt = meant && byHand(`Have the client dial ${hostPort(`${meant.name}.${meant.namespace ?? ''}`, port)}`);
   return {

@@ -1,6 +1,6 @@
 import { defineCheck, fromObject, only, qualifiedName, refOf, sameRef } from '../../engine/index.ts';
 import type { Fault, ProposedFix, Ref, View } from '../../engine/index.ts';
-import { servicesLike } from '../../facts/look-alikes.ts';
+import { servicesMeant } from '../../facts/meant-service.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { byHand, patch } from '../../fixes/index.ts';
 import { Service } from '../../k8s/kinds/index.ts';
@@ -49,7 +49,11 @@ function judge(view: View, service: Service, host: string): Verdict | undefined 
   }
   // Another domain may be another cluster's.
   if (exists || isOutside || (domain ?? CLUSTER_DOMAIN) !== CLUSTER_DOMAIN) return undefined;
-  const meant = only(servicesLike(view, target).filter((other) => !sameRef(other, refOf(service))));
+  const meant = only(
+    servicesMeant(view, target)
+      .map(refOf)
+      .filter((other) => !sameRef(other, refOf(service))),
+  );
   return {
     summary: `Its externalName ${host} names a Service that doesn't exist`,
     why: `there is no Service ${qualifiedName(target)}`,

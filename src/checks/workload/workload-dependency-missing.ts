@@ -1,6 +1,6 @@
 import { describeRef, fromLog, fromObject, only, qualifiedName, refKey } from '../../engine/index.ts';
 import type { Fault, ProposedFix, View } from '../../engine/index.ts';
-import { nearestName } from '../../facts/config-names.ts';
+import { servicesMeant } from '../../facts/meant-service.ts';
 import { byHand, kubectl, withRollout } from '../../fixes/index.ts';
 import { Service } from '../../k8s/kinds/index.ts';
 import { replaceHost } from '../../k8s/named-hosts.ts';
@@ -13,17 +13,11 @@ import { faultOf, named, podNames, startingGrace, type Trouble } from './lib/tro
 
 /** The Services that may have been meant, and the names that reach them: a near name, or this one elsewhere. */
 function meant(view: View, { host, ref }: Peer): { service: Service; host: string }[] {
-  const neighbours = view.held(Service, { namespace: ref.namespace });
-  const name = nearestName(
-    ref.name,
-    neighbours.map(({ metadata }) => metadata.name),
-  );
-  const near = neighbours.find(({ metadata }) => metadata.name === name);
   const label = new RegExp(`(?<=^|\\.)${ref.name}(?=\\.|$)`);
-  if (near) return [{ service: near, host: host.replace(label, near.metadata.name) }];
-  return view
-    .held(Service, { fields: { 'metadata.name': ref.name } })
-    .map((service) => ({ service, host: `${ref.name}.${service.metadata.namespace ?? ''}` }));
+  return servicesMeant(view, ref).map((service) => {
+    const { name, namespace = '' } = service.metadata;
+    return { service, host: namespace === ref.namespace ? host.replace(label, name) : `${name}.${namespace}` };
+  });
 }
 
 function missingService(view: View, workload: Workload, trouble: Trouble, peer: Peer) {

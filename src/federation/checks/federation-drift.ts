@@ -43,37 +43,37 @@ export const drift: FleetCheck<Comparison> = {
     'more than half of the copies have, which is only likely right: the odd one may be a canary. With no majority, ' +
     'no side is picked. The fix changes the odd clusters, and leaves their own hosts and node ports as they are.',
   run({ ref, copies, baseline, drifts }) {
-  if (drifts.length === 0) return undefined;
-  const settled = drifts.filter(({ reference }) => reference);
-  const tied = drifts.filter(({ reference }) => !reference);
-  const oddIn = (some: readonly Drift[]) =>
-    copies.filter((copy) => some.some(({ odd }) => odd.some((cell) => cell.copy === copy)));
-  const odd = oddIn(settled.length > 0 ? settled : tied);
-  const [first = copies[0], ...others] = odd;
-  const byMajority = settled.some(({ reference }) => reference?.copy !== baseline);
-  const rest = copies.filter((copy) => !odd.includes(copy));
-  const majority = rest.length * 2 > copies.length && rest.length <= 3 ? contextsOf(rest) : 'the majority';
-  const reference = baseline && !byMajority ? baseline.member.context : majority;
-  const settings = drifts.map(({ setting }) => setting);
-  const aligning = settled.length > 0 ? alignFix(odd, settled, reference) : undefined;
-  const canary = byMajority ? ['The majority may be wrong: first make sure that this is no canary or rollout'] : [];
-  const steps = [...canary, ...(aligning?.steps ?? []), ...choosingSteps(tied)];
-  const choose: FleetFix = byHand('Decide which cluster is right');
-  return {
-    check: drift,
-    member: first.member,
-    object: ref,
-    about: copies.map(({ object }) => object),
-    severity: 'warning',
-    confidence: byMajority ? 'likely' : 'confirmed',
-    summary:
-      settled.length > 0
-        ? `Differs in ${contextsOf(odd)} from ${reference}: ${keysOf(drifts)}`
-        : `Differs between ${count(odd.length, 'cluster')}, with no majority: ${keysOf(drifts)}`,
-    evidence: settings.map(evidenceOf),
-    table: tableOf(settings, copies),
-    affects: others.map(({ member }) => placed(member, ref)),
-    fixes: [{ ...(aligning ?? choose), ...(steps.length > 0 && { steps }) }],
-  };
-},
+    if (drifts.length === 0) return undefined;
+    const settled = drifts.filter(({ reference }) => reference);
+    const tied = drifts.filter(({ reference }) => !reference);
+    const oddIn = (some: readonly Drift[]) =>
+      copies.filter((copy) => some.some(({ odd }) => odd.some((cell) => cell.copy === copy)));
+    const odd = oddIn(settled.length > 0 ? settled : tied);
+    const [first = copies[0], ...others] = odd;
+    const byMajority = settled.some(({ reference }) => reference?.copy !== baseline);
+    const rest = copies.filter((copy) => !odd.includes(copy));
+    const majority = rest.length * 2 > copies.length && rest.length <= 3 ? contextsOf(rest) : 'the majority';
+    const reference = baseline && !byMajority ? baseline.member.context : majority;
+    const settings = drifts.map(({ setting }) => setting);
+    const aligning = settled.length > 0 ? alignFix(odd, settled, reference) : undefined;
+    const canary = byMajority ? ['The majority may be wrong: first make sure that this is no canary or rollout'] : [];
+    const steps = [...canary, ...(aligning?.steps ?? []), ...choosingSteps(tied)];
+    const choose: FleetFix = byHand('Decide which cluster is right');
+    return {
+      check: drift,
+      member: first.member,
+      object: ref,
+      about: copies.map(({ object }) => object),
+      severity: 'warning',
+      confidence: byMajority ? 'likely' : 'confirmed',
+      summary:
+        settled.length > 0
+          ? `Differs in ${contextsOf(odd)} from ${reference}: ${keysOf(drifts)}`
+          : `Differs between ${count(odd.length, 'cluster')}, with no majority: ${keysOf(drifts)}`,
+      evidence: settings.map(evidenceOf),
+      table: tableOf(settings, copies),
+      affects: others.map(({ member }) => placed(member, ref)),
+      fixes: [{ ...(aligning ?? choose), ...(steps.length > 0 && { steps }) }],
+    };
+  },
 };

@@ -33,31 +33,33 @@ export const memberNotReady: FleetCheck<HubOn> = {
     'reporting. Nothing propagates there until it is ready again, so the objects that wait for it are listed as ' +
     'affected, and not as faults of their own. A member that has only just joined is a note.',
   run({ member, hub }) {
-  return unreadyMembers(hub).map((registration) => {
-    const { name, namespace, creationTimestamp } = registration.metadata;
-    const trouble = troubleOf(registration);
-    const waiting = hub.deliveries.filter(({ obstacles }) => obstacles.some(({ cluster }) => cluster === name));
-    const said = [`${trouble?.type ?? ''} is ${trouble?.status ?? ''}`, trouble?.reason, trouble?.message];
-    const details = inlineCommand(member, kubectl(namespace, 'describe', hub.resource, name));
-    return {
-      check: memberNotReady,
-      member,
-      object: refOf(registration),
-      about: [registration],
-      severity: 'error',
-      confidence: 'confirmed',
-      summary: `Not ready, so ${hub.system} can send it nothing${trouble?.reason ? ` (${trouble.reason})` : ''}`,
-      evidence: [fromObject(trouble ? clip(said.filter(Boolean).join(': '), 500) : 'it has never reported its state')],
-      affects: waiting.map(({ source }) => placed(member, source)),
-      fixes: [
-        byHand(
-          `Restore the hub's link to ${name}`,
-          adviceFor(registration, trouble),
-          `See all that the hub knows: ${details}`,
-        ),
-      ],
-      grace: { since: trouble?.lastTransitionTime ?? creationTimestamp, ms: (trouble ? 1 : 5) * MINUTE },
-    };
-  });
-},
+    return unreadyMembers(hub).map((registration) => {
+      const { name, namespace, creationTimestamp } = registration.metadata;
+      const trouble = troubleOf(registration);
+      const waiting = hub.deliveries.filter(({ obstacles }) => obstacles.some(({ cluster }) => cluster === name));
+      const said = [`${trouble?.type ?? ''} is ${trouble?.status ?? ''}`, trouble?.reason, trouble?.message];
+      const details = inlineCommand(member, kubectl(namespace, 'describe', hub.resource, name));
+      return {
+        check: memberNotReady,
+        member,
+        object: refOf(registration),
+        about: [registration],
+        severity: 'error',
+        confidence: 'confirmed',
+        summary: `Not ready, so ${hub.system} can send it nothing${trouble?.reason ? ` (${trouble.reason})` : ''}`,
+        evidence: [
+          fromObject(trouble ? clip(said.filter(Boolean).join(': '), 500) : 'it has never reported its state'),
+        ],
+        affects: waiting.map(({ source }) => placed(member, source)),
+        fixes: [
+          byHand(
+            `Restore the hub's link to ${name}`,
+            adviceFor(registration, trouble),
+            `See all that the hub knows: ${details}`,
+          ),
+        ],
+        grace: { since: trouble?.lastTransitionTime ?? creationTimestamp, ms: (trouble ? 1 : 5) * MINUTE },
+      };
+    });
+  },
 };

@@ -17,26 +17,26 @@ export const missing: FleetCheck<Comparison> = {
     "the object, unless a hub places it. The fix creates it from the baseline's copy, if that holds no credential " +
     "and no value of that cluster's own.",
   run({ ref, copies, absent, baseline, placedBy }) {
-  const [first, ...others] = absent;
-  if (!first) return undefined;
-  const model = placedBy ? undefined : baseline;
-  return {
-    check: missing,
-    member: first,
-    object: ref,
-    about: copies.map(({ object }) => object),
-    severity: model ? 'warning' : 'info',
-    confidence: 'confirmed',
-    summary: `Missing from ${contextsOf(absent)}${model ? `, though ${model.member.context} has it` : ''}`,
-    evidence: [
-      fromObject(`present in ${contextsOf(copies, Infinity)}; absent from ${contextsOf(absent, Infinity)}`),
-      ...(placedBy ? [fromObject(`the hub ${placedBy.context} chooses where it goes`)] : []),
-    ],
-    affects: others.map((member) => placed(member, ref)),
-    fixes: model ? [recreate(model, copies, absent)] : [],
-    grace: model && { since: model.object.metadata.creationTimestamp, ms: MINUTE },
-  };
-},
+    const [first, ...others] = absent;
+    if (!first) return undefined;
+    const model = placedBy ? undefined : baseline;
+    return {
+      check: missing,
+      member: first,
+      object: ref,
+      about: copies.map(({ object }) => object),
+      severity: model ? 'warning' : 'info',
+      confidence: 'confirmed',
+      summary: `Missing from ${contextsOf(absent)}${model ? `, though ${model.member.context} has it` : ''}`,
+      evidence: [
+        fromObject(`present in ${contextsOf(copies, Infinity)}; absent from ${contextsOf(absent, Infinity)}`),
+        ...(placedBy ? [fromObject(`the hub ${placedBy.context} chooses where it goes`)] : []),
+      ],
+      affects: others.map((member) => placed(member, ref)),
+      fixes: model ? [recreate(model, copies, absent)] : [],
+      grace: model && { since: model.object.metadata.creationTimestamp, ms: MINUTE },
+    };
+  },
 };
 
 /** Where much of a namespace is missing from the same clusters, one note says so. */

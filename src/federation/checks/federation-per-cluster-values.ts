@@ -12,19 +12,19 @@ export const perCluster: FleetCheck<Comparison> = {
     'a target port that one cluster gives by name and another by number. They are shown so that you can spot a ' +
     'slip, and are never copied from one cluster to another.',
   run({ ref, copies, perCluster: settings }) {
-  if (settings.length === 0) return undefined;
-  return {
-    check: perCluster,
-    member: copies[0].member,
-    object: ref,
-    about: copies.map(({ object }) => object),
-    severity: 'info',
-    confidence: 'likely',
-    summary: `Has values that may be meant to differ by cluster: ${listOf(settings.map(({ key }) => shortKey(key)))}`,
-    evidence: settings.map(evidenceOf),
-    table: tableOf(settings, copies),
-    affects: [],
-    fixes: [],
-  };
-},
+    if (settings.length === 0) return undefined;
+    return {
+      check: perCluster,
+      member: copies[0].member,
+      object: ref,
+      about: copies.map(({ object }) => object),
+      severity: 'info',
+      confidence: 'likely',
+      summary: `Has values that may be meant to differ by cluster: ${listOf(settings.map(({ key }) => shortKey(key)))}`,
+      evidence: settings.map(evidenceOf),
+      table: tableOf(settings, copies),
+      affects: [],
+      fixes: [],
+    };
+  },
 };

@@ -51,40 +51,40 @@ export const propagationFailed: FleetCheck<HubOn> = {
     'version, or none, which is not reported again as a difference. Propagation that was suspended on purpose, ' +
     'and copies that are being removed, are no fault.',
   run({ member, hub }) {
-  const unready = new Set(unreadyMembers(hub).map(({ metadata }) => metadata.name));
-  return hub.deliveries.flatMap(({ record, resource, source, since, obstacles: all }): FleetFault[] => {
-    const obstacles = all.filter(({ cluster }) => !unready.has(cluster ?? ''));
-    if (obstacles.length === 0 || record.metadata.deletionTimestamp) return [];
-    const clusters = obstacles.flatMap(({ cluster }) => cluster ?? []);
-    const reasons = listOf(unique(obstacles.map(({ reason }) => reason)));
-    const details = inlineCommand(
-      member,
-      kubectl(record.metadata.namespace, 'describe', resource, record.metadata.name),
-    );
-    return [
-      {
-        check: propagationFailed,
+    const unready = new Set(unreadyMembers(hub).map(({ metadata }) => metadata.name));
+    return hub.deliveries.flatMap(({ record, resource, source, since, obstacles: all }): FleetFault[] => {
+      const obstacles = all.filter(({ cluster }) => !unready.has(cluster ?? ''));
+      if (obstacles.length === 0 || record.metadata.deletionTimestamp) return [];
+      const clusters = obstacles.flatMap(({ cluster }) => cluster ?? []);
+      const reasons = listOf(unique(obstacles.map(({ reason }) => reason)));
+      const details = inlineCommand(
         member,
-        object: source,
-        about: [record],
-        severity: 'error',
-        confidence: 'confirmed',
-        summary: `${hub.system} has not propagated it to ${listOf(clusters) || 'any cluster'} (${reasons})`,
-        evidence: obstacles.map(({ cluster, reason, message }) =>
-          fromObject(clip([cluster, reason, message].filter(Boolean).join(': '), 500)),
-        ),
-        affects: [],
-        fixes: [
-          {
-            summary: 'Clear what stops it; the hub then tries again by itself',
-            risk: 'disruptive',
-            commands: [],
-            steps: [...unique(obstacles.flatMap(adviceFor)), `See the hub's events for it: ${details}`],
-          },
-        ],
-        grace: { since, ms: MINUTE },
-      },
-    ];
-  });
-},
+        kubectl(record.metadata.namespace, 'describe', resource, record.metadata.name),
+      );
+      return [
+        {
+          check: propagationFailed,
+          member,
+          object: source,
+          about: [record],
+          severity: 'error',
+          confidence: 'confirmed',
+          summary: `${hub.system} has not propagated it to ${listOf(clusters) || 'any cluster'} (${reasons})`,
+          evidence: obstacles.map(({ cluster, reason, message }) =>
+            fromObject(clip([cluster, reason, message].filter(Boolean).join(': '), 500)),
+          ),
+          affects: [],
+          fixes: [
+            {
+              summary: 'Clear what stops it; the hub then tries again by itself',
+              risk: 'disruptive',
+              commands: [],
+              steps: [...unique(obstacles.flatMap(adviceFor)), `See the hub's events for it: ${details}`],
+            },
+          ],
+          grace: { since, ms: MINUTE },
+        },
+      ];
+    });
+  },
 };

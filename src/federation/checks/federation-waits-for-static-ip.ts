@@ -18,46 +18,46 @@ export const waitsForStaticIp: FleetCheck<Comparison> = {
     'first-cluster and without the annotation, and the rest have none. Reserve a global address and name it on ' +
     'the federated Ingress.',
   run({ ref, copies, absent }) {
-  const { member, object } = only(copies) ?? {};
-  if (!member || object?.kind !== 'Ingress' || absent.length === 0) return undefined;
-  const { annotations = {}, creationTimestamp } = object.metadata;
-  const [first, reserved] = [annotations[FIRST_CLUSTER], annotations[RESERVED]];
-  if (!first || annotations[AWAITED]) return undefined;
+    const { member, object } = only(copies) ?? {};
+    if (!member || object?.kind !== 'Ingress' || absent.length === 0) return undefined;
+    const { annotations = {}, creationTimestamp } = object.metadata;
+    const [first, reserved] = [annotations[FIRST_CLUSTER], annotations[RESERVED]];
+    if (!first || annotations[AWAITED]) return undefined;
 
-  const address = object.status?.loadBalancer?.ingress?.[0]?.ip;
-  const name = reserved ?? `${ref.namespace ?? ''}-${ref.name}`.replaceAll('.', '-');
-  const reserve = `gcloud compute addresses create ${name} --global${address ? ` --addresses ${address}` : ''}`;
-  const neverComes =
-    !reserved && (!object.spec?.tls?.length || annotations['kubernetes.io/ingress.allow-http'] === 'false');
-  const source = reserved
-    ? `${RESERVED} is ${reserved}, but the federation's controller has not copied it`
-    : `${RESERVED}, from which it is copied, is not set either`;
-  return {
-    check: waitsForStaticIp,
-    member,
-    object: ref,
-    about: [object],
-    severity: 'error',
-    confidence: neverComes ? 'confirmed' : 'likely',
-    summary: `Exists only in ${member.context}: Federation v1 holds it back from ${contextsOf(absent)} until it has a static IP`,
-    evidence: [
-      fromObject(`${FIRST_CLUSTER} is ${first}; absent from ${contextsOf(absent, Infinity)}`),
-      fromObject(`${AWAITED}, which the other clusters wait for, is not set`),
-      fromObject(`${source}${neverComes ? ', and never will be: that takes both HTTP and TLS' : ''}`),
-    ],
-    affects: absent.map((waiting) => placed(waiting, ref)),
-    fixes: [
-      {
-        summary: 'Name a global static IP on the federated Ingress',
-        risk: address || reserved ? 'safe' : 'disruptive',
-        commands: [],
-        steps: [
-          ...(reserved ? [] : [`Reserve ${address ? 'the address that it has now' : 'an address'}: ${reserve}`]),
-          `In the federation's control plane, not in a member, annotate the Ingress with ${AWAITED}=${name}`,
-        ],
-      },
-    ],
-    grace: { since: creationTimestamp, ms: 5 * MINUTE },
-  };
-},
+    const address = object.status?.loadBalancer?.ingress?.[0]?.ip;
+    const name = reserved ?? `${ref.namespace ?? ''}-${ref.name}`.replaceAll('.', '-');
+    const reserve = `gcloud compute addresses create ${name} --global${address ? ` --addresses ${address}` : ''}`;
+    const neverComes =
+      !reserved && (!object.spec?.tls?.length || annotations['kubernetes.io/ingress.allow-http'] === 'false');
+    const source = reserved
+      ? `${RESERVED} is ${reserved}, but the federation's controller has not copied it`
+      : `${RESERVED}, from which it is copied, is not set either`;
+    return {
+      check: waitsForStaticIp,
+      member,
+      object: ref,
+      about: [object],
+      severity: 'error',
+      confidence: neverComes ? 'confirmed' : 'likely',
+      summary: `Exists only in ${member.context}: Federation v1 holds it back from ${contextsOf(absent)} until it has a static IP`,
+      evidence: [
+        fromObject(`${FIRST_CLUSTER} is ${first}; absent from ${contextsOf(absent, Infinity)}`),
+        fromObject(`${AWAITED}, which the other clusters wait for, is not set`),
+        fromObject(`${source}${neverComes ? ', and never will be: that takes both HTTP and TLS' : ''}`),
+      ],
+      affects: absent.map((waiting) => placed(waiting, ref)),
+      fixes: [
+        {
+          summary: 'Name a global static IP on the federated Ingress',
+          risk: address || reserved ? 'safe' : 'disruptive',
+          commands: [],
+          steps: [
+            ...(reserved ? [] : [`Reserve ${address ? 'the address that it has now' : 'an address'}: ${reserve}`]),
+            `In the federation's control plane, not in a member, annotate the Ingress with ${AWAITED}=${name}`,
+          ],
+        },
+      ],
+      grace: { since: creationTimestamp, ms: 5 * MINUTE },
+    };
+  },
 };

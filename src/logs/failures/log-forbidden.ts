@@ -6,8 +6,6 @@ import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
 
-
-
 const USER = String.raw`User "(?<user>\w[\w:@./+-]{0,252})"`;
 const SCOPE = String.raw`(?: in (?:the namespace|project) "${named('namespace')}")?`;
 const READING = ['get', 'list', 'watch'];
@@ -62,21 +60,21 @@ function forbidden(names: Names, { variants }: Seen): Advice {
 }
 
 export const forbiddenLogged: KnownFailure = {
-    id: 'log-forbidden',
-    title: 'RBAC forbids a request',
-    explanation:
-      'The API server knows the caller, but no role grants it that verb on that resource. Grant just that, or run the pod under the service account that has it. Denials that end once caches have synced are no fault.',
-    signs: [
-      [
-        'cannot ',
-        re`${USER} cannot (?<verb>[a-z]{1,20}) resource "(?<resource>[a-z][a-z\d/-]{0,80})" in API group "(?<group>[a-z\d.-]{0,253})"${SCOPE}`,
-      ],
-      [
-        'cannot ',
-        re`${USER} cannot (?<verb>[a-z]{1,20}) (?!path|resource )(?<resource>[a-z][a-z\d/-]{0,80})(?:\.${named('group')})?${SCOPE}`,
-      ],
+  id: 'log-forbidden',
+  title: 'RBAC forbids a request',
+  explanation:
+    'The API server knows the caller, but no role grants it that verb on that resource. Grant just that, or run the pod under the service account that has it. Denials that end once caches have synced are no fault.',
+  signs: [
+    [
+      'cannot ',
+      re`${USER} cannot (?<verb>[a-z]{1,20}) resource "(?<resource>[a-z][a-z\d/-]{0,80})" in API group "(?<group>[a-z\d.-]{0,253})"${SCOPE}`,
     ],
-    identity: ['user'],
-    recovery: [['caches are synced'], ['caches populated'], ['successfully acquired lease']],
-    advise: forbidden,
-  };
+    [
+      'cannot ',
+      re`${USER} cannot (?<verb>[a-z]{1,20}) (?!path|resource )(?<resource>[a-z][a-z\d/-]{0,80})(?:\.${named('group')})?${SCOPE}`,
+    ],
+  ],
+  identity: ['user'],
+  recovery: [['caches are synced'], ['caches populated'], ['successfully acquired lease']],
+  advise: forbidden,
+};

@@ -4,27 +4,25 @@ import type { KnownFailure } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
 import { HELM_SUCCEEDED } from './lib/helm.ts';
 
-
-
 export const helmNameTaken: KnownFailure = {
-    id: 'log-helm-name-taken',
-    title: 'A release exists, but Helm can neither install nor upgrade it',
-    explanation:
-      'The name is held by an earlier release. If its first install failed, there is no deployed revision to upgrade from.',
-    signs: [
-      ['has no deployed releases', re`"${named('release')}" has no deployed`],
-      ['a name that is still in use'],
-      ['a release named', re`a release named ${named('release')} already exists`],
+  id: 'log-helm-name-taken',
+  title: 'A release exists, but Helm can neither install nor upgrade it',
+  explanation:
+    'The name is held by an earlier release. If its first install failed, there is no deployed revision to upgrade from.',
+  signs: [
+    ['has no deployed releases', re`"${named('release')}" has no deployed`],
+    ['a name that is still in use'],
+    ['a release named', re`a release named ${named('release')} already exists`],
+  ],
+  recovery: HELM_SUCCEEDED,
+  advise: ({ release }) => ({
+    summary: `An earlier release holds the name${release ? ` ${release}` : ''}`,
+    fixes: [
+      {
+        ...byHand('Upgrade that release if it is deployed. If it never was, uninstall it and install again'),
+        risk: 'destructive',
+      },
     ],
-    recovery: HELM_SUCCEEDED,
-    advise: ({ release }) => ({
-      summary: `An earlier release holds the name${release ? ` ${release}` : ''}`,
-      fixes: [
-        {
-          ...byHand('Upgrade that release if it is deployed. If it never was, uninstall it and install again'),
-          risk: 'destructive',
-        },
-      ],
-      ...about('HelmRelease', release),
-    }),
-  };
+    ...about('HelmRelease', release),
+  }),
+};

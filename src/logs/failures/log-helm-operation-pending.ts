@@ -4,26 +4,24 @@ import type { KnownFailure } from '../known-failure.ts';
 import { field } from '../rule.ts';
 import { HELM_SUCCEEDED } from './lib/helm.ts';
 
-
-
 const releaseField = field('release');
 
 export const helmOperationPending: KnownFailure = {
-    id: 'log-helm-operation-pending',
-    title: 'Helm refuses because another operation is pending',
-    explanation:
-      "The release's last revision is still marked pending. Another Helm is at work on it, or one was killed and left the mark behind. Roll back only once you know that none is running.",
-    signs: [['another operation (install/upgrade/rollback) is in progress']],
-    refine: (_, text) => ({ release: releaseField(text) }),
-    recovery: HELM_SUCCEEDED,
-    advise: ({ release }) => ({
-      summary: 'Helm refuses, because an earlier operation on the release is still marked pending',
-      fixes: [
-        {
-          ...byHand('Once sure that no other Helm is running, roll back to the last deployed revision'),
-          risk: 'disruptive',
-        },
-      ],
-      ...about('HelmRelease', release),
-    }),
-  };
+  id: 'log-helm-operation-pending',
+  title: 'Helm refuses because another operation is pending',
+  explanation:
+    "The release's last revision is still marked pending. Another Helm is at work on it, or one was killed and left the mark behind. Roll back only once you know that none is running.",
+  signs: [['another operation (install/upgrade/rollback) is in progress']],
+  refine: (_, text) => ({ release: releaseField(text) }),
+  recovery: HELM_SUCCEEDED,
+  advise: ({ release }) => ({
+    summary: 'Helm refuses, because an earlier operation on the release is still marked pending',
+    fixes: [
+      {
+        ...byHand('Once sure that no other Helm is running, roll back to the last deployed revision'),
+        risk: 'disruptive',
+      },
+    ],
+    ...about('HelmRelease', release),
+  }),
+};

@@ -4,22 +4,19 @@ import type { KnownFailure } from '../known-failure.ts';
 import { re } from '../rule.ts';
 import { withPod } from './lib/workloads.ts';
 
-
-
 export const imageNotPulled: KnownFailure = {
-    id: 'log-image-not-pulled',
-    title: 'An image cannot be pulled',
-    explanation:
-      'The name or tag is wrong, the registry wants credentials or limits pulls, or the node cannot reach it.',
-    signs: ['failed to pull image', 'back-off pulling image', 'failed to pull and unpack image'].map(
-      (cue) => [cue, re`image "(?<image>\w[\w./:@-]{0,300})"`] as const,
-    ),
-    refine: withPod,
-    identity: ['image'],
-    recovery: [['successfully pulled image', re`image "(?<image>\w[\w./:@-]{0,300})"`]],
-    advise: ({ image = '', pod }) => ({
-      summary: `Image ${image} cannot be pulled`,
-      fixes: [byHand("Correct the image's name, or give the pod a pull secret for its registry")],
-      ...about('Pod', pod),
-    }),
-  };
+  id: 'log-image-not-pulled',
+  title: 'An image cannot be pulled',
+  explanation: 'The name or tag is wrong, the registry wants credentials or limits pulls, or the node cannot reach it.',
+  signs: ['failed to pull image', 'back-off pulling image', 'failed to pull and unpack image'].map(
+    (cue) => [cue, re`image "(?<image>\w[\w./:@-]{0,300})"`] as const,
+  ),
+  refine: withPod,
+  identity: ['image'],
+  recovery: [['successfully pulled image', re`image "(?<image>\w[\w./:@-]{0,300})"`]],
+  advise: ({ image = '', pod }) => ({
+    summary: `Image ${image} cannot be pulled`,
+    fixes: [byHand("Correct the image's name, or give the pod a pull secret for its registry")],
+    ...about('Pod', pod),
+  }),
+};

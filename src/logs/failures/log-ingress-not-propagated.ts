@@ -6,8 +6,6 @@ import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';
 import { named, qualified, re } from '../rule.ts';
 
-
-
 function notPropagated({ ingress = '', annotation = '', cluster: first = '' }: Names, { clues }: Seen): Advice {
   const object = objectNamed('Ingress', ingress);
   const sightings = clues.filter(({ names }) => names.ingress === ingress && names.cluster);
@@ -44,26 +42,26 @@ function notPropagated({ ingress = '', annotation = '', cluster: first = '' }: N
 }
 
 export const ingressNotPropagated: KnownFailure = {
-    id: 'log-ingress-not-propagated',
-    title: 'A federated Ingress stays in its first cluster',
-    explanation:
-      'Federation makes the Ingress in one cluster, and in the others only once it carries the name of a global static IP. The first cluster reserves one only for an Ingress with TLS, so without TLS the wait never ends. Reserve one and set the annotation.',
-    signs: [
-      [
-        'not queueing create operation',
-        re`No annotation "(?<annotation>[\w./-]{1,316})" exists on ingress "${qualified('ingress')}" in federation and waiting for ingress in cluster ${named('cluster')}`,
-      ],
+  id: 'log-ingress-not-propagated',
+  title: 'A federated Ingress stays in its first cluster',
+  explanation:
+    'Federation makes the Ingress in one cluster, and in the others only once it carries the name of a global static IP. The first cluster reserves one only for an Ingress with TLS, so without TLS the wait never ends. Reserve one and set the annotation.',
+  signs: [
+    [
+      'not queueing create operation',
+      re`No annotation "(?<annotation>[\w./-]{1,316})" exists on ingress "${qualified('ingress')}" in federation and waiting for ingress in cluster ${named('cluster')}`,
     ],
-    clues: [
-      [
-        'existing ingress',
-        re`(?<state>No|Found) existing Ingress ${qualified('ingress')} in cluster ${named('cluster')}`,
-      ],
-      [
-        'not transferring annotation',
-        re`Cluster ingress "${qualified('ingress')}" has annotation "[\w./-]{1,316}"=(?<empty>""),`,
-      ],
-      ['base (federated) ingress', re`\{Name:${named('plain')},.*TLS:\[\],`],
+  ],
+  clues: [
+    [
+      'existing ingress',
+      re`(?<state>No|Found) existing Ingress ${qualified('ingress')} in cluster ${named('cluster')}`,
     ],
-    advise: notPropagated,
-  };
+    [
+      'not transferring annotation',
+      re`Cluster ingress "${qualified('ingress')}" has annotation "[\w./-]{1,316}"=(?<empty>""),`,
+    ],
+    ['base (federated) ingress', re`\{Name:${named('plain')},.*TLS:\[\],`],
+  ],
+  advise: notPropagated,
+};

@@ -3,24 +3,22 @@ import type { KnownFailure } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
 import { untilConnected } from './lib/success.ts';
 
-
-
 export const loginRefused: KnownFailure = {
-    id: 'log-login-refused',
-    title: 'A database refuses the login',
-    explanation:
-      'The server is reached, and rejects the user or the password. A database keeps the password that its volume was first set up with, whatever the Secret says later.',
-    signs: [
-      ['password authentication failed', re`for user "${named('user')}`],
-      ['access denied for user', re`for user '${named('user')}`],
-      ['WRONGPASS'],
-      ['NOAUTH authentication required'],
-      ['ACCESS_REFUSED', re`login was refused`],
-    ],
-    repeats: true,
-    ...untilConnected,
-    advise: ({ user }) => ({
-      summary: `The server refuses the login${user ? ` of user ${user}` : ''}`,
-      fixes: [byHand("Make the pod's Secret hold the password that the server has, then restart the pod")],
-    }),
-  };
+  id: 'log-login-refused',
+  title: 'A database refuses the login',
+  explanation:
+    'The server is reached, and rejects the user or the password. A database keeps the password that its volume was first set up with, whatever the Secret says later.',
+  signs: [
+    ['password authentication failed', re`for user "${named('user')}`],
+    ['access denied for user', re`for user '${named('user')}`],
+    ['WRONGPASS'],
+    ['NOAUTH authentication required'],
+    ['ACCESS_REFUSED', re`login was refused`],
+  ],
+  repeats: true,
+  ...untilConnected,
+  advise: ({ user }) => ({
+    summary: `The server refuses the login${user ? ` of user ${user}` : ''}`,
+    fixes: [byHand("Make the pod's Secret hold the password that the server has, then restart the pod")],
+  }),
+};

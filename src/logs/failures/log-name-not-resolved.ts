@@ -7,8 +7,6 @@ import { HOST, re } from '../rule.ts';
 import { withPort } from './lib/dns.ts';
 import { untilConnected } from './lib/success.ts';
 
-
-
 function unresolved({ host, port }: Names): Advice {
   const [, service, namespace] = /^([a-z\d-]+)\.([a-z\d-]+)\.svc(?:\.|$)/.exec(host ?? '') ?? [];
   const summary = `${host ? `The name ${host}` : 'A name'} does not resolve`;
@@ -28,31 +26,31 @@ function unresolved({ host, port }: Names): Advice {
 }
 
 export const nameNotResolved: KnownFailure = {
-    id: 'log-name-not-resolved',
-    title: 'A name does not resolve',
-    explanation:
-      'DNS answers that the name does not exist. It is misspelt, its Service is missing or in another namespace, or a headless Service has no ready pods.',
-    signs: [
-      ['no such host', re`lookup ${HOST}`],
-      ['ENOTFOUND', re`ENOTFOUND ${HOST}`],
-      ['UnknownHostException', re`UnknownHostException: ${HOST}`],
-      ['could not translate host name', re`host name "${HOST}`],
-      ['could not resolve host', re`resolve host:? '?${HOST}`],
-      ['host not found in', re`host not found in (?:upstream |resolver )?"${HOST}`],
-      ['could not be resolved', re`(?<![\w.-])${HOST} could not be resolved \(\d`],
-      ['bad address', re`bad address '${HOST}`],
-      ["can't resolve", re`(?:nslookup|nc): can't resolve '${HOST}`],
-      ["server can't find", re`can't find ${HOST}\.?: NXDOMAIN`],
-      ['server host', re`Unknown (?:MySQL )?server host '${HOST}`],
-      ['failed to resolve', re`Failed to resolve '${HOST}'`],
-      ['getaddrinfo for', re`getaddrinfo for ${HOST} failed`],
-      ['name or service not known'],
-      ['name does not resolve'],
-      ['nodename nor servname'],
-    ],
-    refine: withPort,
-    identity: ['host'],
-    repeats: true,
-    ...untilConnected,
-    advise: unresolved,
-  };
+  id: 'log-name-not-resolved',
+  title: 'A name does not resolve',
+  explanation:
+    'DNS answers that the name does not exist. It is misspelt, its Service is missing or in another namespace, or a headless Service has no ready pods.',
+  signs: [
+    ['no such host', re`lookup ${HOST}`],
+    ['ENOTFOUND', re`ENOTFOUND ${HOST}`],
+    ['UnknownHostException', re`UnknownHostException: ${HOST}`],
+    ['could not translate host name', re`host name "${HOST}`],
+    ['could not resolve host', re`resolve host:? '?${HOST}`],
+    ['host not found in', re`host not found in (?:upstream |resolver )?"${HOST}`],
+    ['could not be resolved', re`(?<![\w.-])${HOST} could not be resolved \(\d`],
+    ['bad address', re`bad address '${HOST}`],
+    ["can't resolve", re`(?:nslookup|nc): can't resolve '${HOST}`],
+    ["server can't find", re`can't find ${HOST}\.?: NXDOMAIN`],
+    ['server host', re`Unknown (?:MySQL )?server host '${HOST}`],
+    ['failed to resolve', re`Failed to resolve '${HOST}'`],
+    ['getaddrinfo for', re`getaddrinfo for ${HOST} failed`],
+    ['name or service not known'],
+    ['name does not resolve'],
+    ['nodename nor servname'],
+  ],
+  refine: withPort,
+  identity: ['host'],
+  repeats: true,
+  ...untilConnected,
+  advise: unresolved,
+};

@@ -4,8 +4,6 @@ import type { KnownFailure } from '../known-failure.ts';
 import { re } from '../rule.ts';
 import { podIn, samePod, thePod } from './lib/workloads.ts';
 
-
-
 const OBSTACLES: [sign: RegExp, obstacle: string, fix: string][] = [
   [
     /unbound|volume node affinity|persistentvolumeclaim/i,
@@ -26,18 +24,18 @@ const OBSTACLES: [sign: RegExp, obstacle: string, fix: string][] = [
 ];
 
 export const podUnschedulable: KnownFailure = {
-    id: 'log-pod-unschedulable',
-    title: 'The scheduler finds no node for a pod',
-    explanation:
-      'Each node is ruled out for a reason that the quoted line counts. A pod that is later assigned to a node is no fault.',
-    signs: [['nodes are available', re`\b0/\d+ nodes are available`], ['pod has unbound']],
-    refine: (_, text) => ({ pod: podIn(text), obstacle: OBSTACLES.find(([sign]) => sign.test(text))?.[1] }),
-    identity: ['pod'],
-    recovery: [['successfully assigned'], ['successfully bound pod']],
-    recovers: samePod,
-    advise: ({ pod, obstacle }) => ({
-      summary: `${thePod(pod)} fits on no node${obstacle ? `: ${obstacle}` : ''}`,
-      fixes: [byHand(OBSTACLES.find(([, known]) => known === obstacle)?.[2] ?? 'Remove one of the quoted obstacles')],
-      ...about('Pod', pod),
-    }),
-  };
+  id: 'log-pod-unschedulable',
+  title: 'The scheduler finds no node for a pod',
+  explanation:
+    'Each node is ruled out for a reason that the quoted line counts. A pod that is later assigned to a node is no fault.',
+  signs: [['nodes are available', re`\b0/\d+ nodes are available`], ['pod has unbound']],
+  refine: (_, text) => ({ pod: podIn(text), obstacle: OBSTACLES.find(([sign]) => sign.test(text))?.[1] }),
+  identity: ['pod'],
+  recovery: [['successfully assigned'], ['successfully bound pod']],
+  recovers: samePod,
+  advise: ({ pod, obstacle }) => ({
+    summary: `${thePod(pod)} fits on no node${obstacle ? `: ${obstacle}` : ''}`,
+    fixes: [byHand(OBSTACLES.find(([, known]) => known === obstacle)?.[2] ?? 'Remove one of the quoted obstacles')],
+    ...about('Pod', pod),
+  }),
+};

@@ -7,8 +7,6 @@ import { stampOf } from '../line-facts.ts';
 import { HOST, PORT, re } from '../rule.ts';
 import { TILLER_PORT } from './lib/tiller.ts';
 
-
-
 /** Whether the losses are stamped before the first line of the process that the paste is about. */
 function predatesProcess({ quote, ending }: Seen): boolean {
   const lost = stampOf(quote.text);
@@ -54,17 +52,17 @@ function lostPortForward(_: Names, seen: Seen): Advice {
 }
 
 export const portForwardLost: KnownFailure = {
-    id: 'log-port-forward-lost',
-    title: 'A port-forward is lost',
-    explanation:
-      'The stream through the API server ended under its client: a proxy cut it while idle, or the pod went away. Helm 2 reaches tiller this way, so a Service that answers nc proves nothing about it.',
-    signs: [['lost connection to pod']],
-    clues: [
-      [') open', re`(?<![\w.-])${HOST} \([\d.]{7,15}:${PORT}\) open`],
-      ['succeeded!', re`Connection to ${HOST} (?:\S{1,47} )?${PORT} port`],
-      ['error occurred forwarding', re`(?<cause>connection refused|socat not found)`],
-      ['tiller'],
-      [TILLER_PORT, /(?:[:>] ?|port )44134\b/],
-    ],
-    advise: lostPortForward,
-  };
+  id: 'log-port-forward-lost',
+  title: 'A port-forward is lost',
+  explanation:
+    'The stream through the API server ended under its client: a proxy cut it while idle, or the pod went away. Helm 2 reaches tiller this way, so a Service that answers nc proves nothing about it.',
+  signs: [['lost connection to pod']],
+  clues: [
+    [') open', re`(?<![\w.-])${HOST} \([\d.]{7,15}:${PORT}\) open`],
+    ['succeeded!', re`Connection to ${HOST} (?:\S{1,47} )?${PORT} port`],
+    ['error occurred forwarding', re`(?<cause>connection refused|socat not found)`],
+    ['tiller'],
+    [TILLER_PORT, /(?:[:>] ?|port )44134\b/],
+  ],
+  advise: lostPortForward,
+};

@@ -4,8 +4,6 @@ import type { KnownFailure } from '../known-failure.ts';
 import type { Sign } from '../rule.ts';
 import { untilStarted } from './lib/success.ts';
 
-
-
 const VARIABLE = String.raw`(?<![\w-])["'$\x60]?(?<variable>[A-Z][A-Z\d_]{2,80})["'\x60]?`;
 const NOUN = String.raw`(?:[Ee]nv(?:ironment)?(?: ?[Vv]ar(?:iable)?s?(?:\(s\))?)?|[Vv]ariables?)`;
 /** Variables are told from other words by their capitals. */
@@ -42,16 +40,16 @@ function isRequired(names: Names, text: string): Names | undefined {
 }
 
 export const variableNotSet: KnownFailure = {
-    id: 'log-variable-not-set',
-    title: 'A required variable is not set',
-    explanation:
-      'The program needs an environment variable that its pod does not give it. A variable that has a default, or that the program starts without, is no fault.',
-    signs: VARIABLE_SIGNS,
-    refine: isRequired,
-    repeats: true,
-    ...untilStarted,
-    advise: ({ variable = '' }) => ({
-      summary: `The required variable ${variable} is not set`,
-      fixes: [byHand(`Set ${variable} in the container's env, or in the ConfigMap or Secret that it reads`)],
-    }),
-  };
+  id: 'log-variable-not-set',
+  title: 'A required variable is not set',
+  explanation:
+    'The program needs an environment variable that its pod does not give it. A variable that has a default, or that the program starts without, is no fault.',
+  signs: VARIABLE_SIGNS,
+  refine: isRequired,
+  repeats: true,
+  ...untilStarted,
+  advise: ({ variable = '' }) => ({
+    summary: `The required variable ${variable} is not set`,
+    fixes: [byHand(`Set ${variable} in the container's env, or in the ConfigMap or Secret that it reads`)],
+  }),
+};

@@ -3,24 +3,22 @@ import { byHand } from '../../fixes/index.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
 
-
-
 export const volumeNotProvisioned: KnownFailure = {
-    id: 'log-volume-not-provisioned',
-    title: 'A claim gets no volume',
-    explanation:
-      'Its StorageClass is missing, or the provisioner is not running or fails. Its pods stay Pending, and an installer that waits for them hangs.',
-    signs: [
-      ['failed to provision volume', re`with StorageClass "${named('storageClass')}`],
-      ['storageclass.storage.k8s.io', re`k8s\.io "${named('storageClass')}" not found`],
-      ['waiting for a volume to be created'],
-      ['no persistent volumes available for this claim'],
-    ],
-    recovery: [['successfully provisioned volume']],
-    advise: ({ storageClass }) => ({
-      confidence: storageClass ? 'confirmed' : 'likely',
-      summary: `A claim gets no volume${storageClass ? ` from StorageClass ${storageClass}` : ''}`,
-      fixes: [byHand('Give the claim a StorageClass that exists, and check that its provisioner runs')],
-      confirm: doctor(undefined, 'preflight', '--probe', 'deep'),
-    }),
-  };
+  id: 'log-volume-not-provisioned',
+  title: 'A claim gets no volume',
+  explanation:
+    'Its StorageClass is missing, or the provisioner is not running or fails. Its pods stay Pending, and an installer that waits for them hangs.',
+  signs: [
+    ['failed to provision volume', re`with StorageClass "${named('storageClass')}`],
+    ['storageclass.storage.k8s.io', re`k8s\.io "${named('storageClass')}" not found`],
+    ['waiting for a volume to be created'],
+    ['no persistent volumes available for this claim'],
+  ],
+  recovery: [['successfully provisioned volume']],
+  advise: ({ storageClass }) => ({
+    confidence: storageClass ? 'confirmed' : 'likely',
+    summary: `A claim gets no volume${storageClass ? ` from StorageClass ${storageClass}` : ''}`,
+    fixes: [byHand('Give the claim a StorageClass that exists, and check that its provisioner runs')],
+    confirm: doctor(undefined, 'preflight', '--probe', 'deep'),
+  }),
+};

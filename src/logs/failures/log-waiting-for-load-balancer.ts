@@ -7,8 +7,6 @@ import { IS, named, qualified, re } from '../rule.ts';
 import { HELM_SUCCEEDED } from './lib/helm.ts';
 import { withService } from './lib/load-balancer.ts';
 
-
-
 function waiting({ service, controller }: Names, { clues, count }: Seen): Advice {
   const target = service ? objectNamed('Service', service) : undefined;
   const row = clues.findLast(({ names }) => target && names.row === target.name);
@@ -54,41 +52,41 @@ function waiting({ service, controller }: Names, { clues, count }: Seen): Advice
 }
 
 export const waitingForLoadBalancer: KnownFailure = {
-    id: 'log-waiting-for-load-balancer',
-    title: "A program waits for a LoadBalancer Service's address",
-    explanation:
-      "Nothing in the cluster gives the Service an address, or its provider fails to. Kong's ingress controller 2.0 also stops pushing configuration while it waits, so a Ready pod answers 404; 2.1.0 mends that.",
-    signs: [
-      ['is not yet provisioned', re`LoadBalancer type Service for the (?<controller>\w{1,40}) proxy`],
-      ['to be provisioned for publish service'],
-      ['does not have load balancer ingress', re`IP address(?:: ${qualified('service')})?`],
-      ...['loadbalancer', 'load balancer', 'load-balancer', 'external ip', 'external-ip'].map(
-        (cue) =>
-          [
-            cue,
-            re`waiting (?:for|on) (?!.{0,80}(?:delet|remov|drain|health|target))(?:.{0,100}(?:load.?balancer.{0,80}\b(?:ip|address|hostname|ingress|provisioned)\b|external.ip))|(?:has no|not yet have an?) (?:load.?balancer (?:ip|address|ingress)|external.ip) yet`,
-          ] as const,
-      ),
+  id: 'log-waiting-for-load-balancer',
+  title: "A program waits for a LoadBalancer Service's address",
+  explanation:
+    "Nothing in the cluster gives the Service an address, or its provider fails to. Kong's ingress controller 2.0 also stops pushing configuration while it waits, so a Ready pod answers 404; 2.1.0 mends that.",
+  signs: [
+    ['is not yet provisioned', re`LoadBalancer type Service for the (?<controller>\w{1,40}) proxy`],
+    ['to be provisioned for publish service'],
+    ['does not have load balancer ingress', re`IP address(?:: ${qualified('service')})?`],
+    ...['loadbalancer', 'load balancer', 'load-balancer', 'external ip', 'external-ip'].map(
+      (cue) =>
+        [
+          cue,
+          re`waiting (?:for|on) (?!.{0,80}(?:delet|remov|drain|health|target))(?:.{0,100}(?:load.?balancer.{0,80}\b(?:ip|address|hostname|ingress|provisioned)\b|external.ip))|(?:has no|not yet have an?) (?:load.?balancer (?:ip|address|ingress)|external.ip) yet`,
+        ] as const,
+    ),
+  ],
+  refine: withService,
+  identity: ['service'],
+  repeats: true,
+  recovery: [
+    ...HELM_SUCCEEDED,
+    ['ensured load balancer'],
+    [' is not ready: ', /ready\.go|wait\.go/],
+    ['assigned', re`(?:ip|address)\b.{0,40}assigned|assigned.{0,40}\b(?:ip|address)`],
+  ],
+  recovers: ({ service }, { text }) => {
+    const other = withService({}, text).service;
+    return (!other || other === service) && (soundsWell(text) || text.includes('.go:'));
+  },
+  clues: [
+    [
+      ' LoadBalancer ',
+      re`(?:^|[\s/])${named('row')}\s+LoadBalancer\s+[\da-f.:]{3,45}\s+(?<address><pending>|[\w.:,-]{7,})`,
     ],
-    refine: withService,
-    identity: ['service'],
-    repeats: true,
-    recovery: [
-      ...HELM_SUCCEEDED,
-      ['ensured load balancer'],
-      [' is not ready: ', /ready\.go|wait\.go/],
-      ['assigned', re`(?:ip|address)\b.{0,40}assigned|assigned.{0,40}\b(?:ip|address)`],
-    ],
-    recovers: ({ service }, { text }) => {
-      const other = withService({}, text).service;
-      return (!other || other === service) && (soundsWell(text) || text.includes('.go:'));
-    },
-    clues: [
-      [
-        ' LoadBalancer ',
-        re`(?:^|[\s/])${named('row')}\s+LoadBalancer\s+[\da-f.:]{3,45}\s+(?<address><pending>|[\w.:,-]{7,})`,
-      ],
-      ['starting controller manager', re`\brelease${IS}v?(?<release>\d[\w.-]{0,20})`],
-    ],
-    advise: waiting,
-  };
+    ['starting controller manager', re`\brelease${IS}v?(?<release>\d[\w.-]{0,20})`],
+  ],
+  advise: waiting,
+};

@@ -3,8 +3,6 @@ import { about } from '../advice.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
 
-
-
 const SERVICE = re`https://(?<name>[a-z\d][a-z\d-]{0,62})\.(?<namespace>[a-z\d][a-z\d-]{0,62})\.svc`;
 
 const CAUSES: [sign: RegExp, cause: string, fix: string][] = [
@@ -29,27 +27,27 @@ const CAUSES: [sign: RegExp, cause: string, fix: string][] = [
 ];
 
 export const webhookUnreachable: KnownFailure = {
-    id: 'log-webhook-unreachable',
-    title: 'The API server cannot call a webhook',
-    explanation:
-      'A webhook that fails closed blocks every write that it matches. Its pods are down, its Service is gone, its certificate is not trusted, or a firewall stands in the way. One that fails open is a warning.',
-    signs: [
-      ['failed calling ', re`failed calling (?:admission )?webhook "${named('webhook')}"`],
-      ['conversion webhook for', re`conversion webhook for \S{1,280} Kind=${named('webhook')} failed`],
-    ],
-    refine: ({ webhook }, text) => {
-      const { name, namespace } = SERVICE.exec(text)?.groups ?? {};
-      const cause = CAUSES.find(([sign]) => sign.test(text))?.[1];
-      const policy = text.includes('failing open') ? 'Ignore' : undefined;
-      return { webhook, service: name && namespace && `${namespace}/${name}`, cause, policy };
-    },
-    identity: ['webhook'],
-    repeats: true,
-    recovery: [['STATUS: deployed']],
-    advise: ({ webhook = '', service, cause, policy }) => ({
-      severity: policy ? 'warning' : 'error',
-      summary: `The API server cannot call webhook ${webhook}${cause ? `: ${cause}` : ''}`,
-      fixes: [byHand(CAUSES.find(([, known]) => known === cause)?.[2] ?? "Check the webhook's pods and their log")],
-      ...about('Service', service),
-    }),
-  };
+  id: 'log-webhook-unreachable',
+  title: 'The API server cannot call a webhook',
+  explanation:
+    'A webhook that fails closed blocks every write that it matches. Its pods are down, its Service is gone, its certificate is not trusted, or a firewall stands in the way. One that fails open is a warning.',
+  signs: [
+    ['failed calling ', re`failed calling (?:admission )?webhook "${named('webhook')}"`],
+    ['conversion webhook for', re`conversion webhook for \S{1,280} Kind=${named('webhook')} failed`],
+  ],
+  refine: ({ webhook }, text) => {
+    const { name, namespace } = SERVICE.exec(text)?.groups ?? {};
+    const cause = CAUSES.find(([sign]) => sign.test(text))?.[1];
+    const policy = text.includes('failing open') ? 'Ignore' : undefined;
+    return { webhook, service: name && namespace && `${namespace}/${name}`, cause, policy };
+  },
+  identity: ['webhook'],
+  repeats: true,
+  recovery: [['STATUS: deployed']],
+  advise: ({ webhook = '', service, cause, policy }) => ({
+    severity: policy ? 'warning' : 'error',
+    summary: `The API server cannot call webhook ${webhook}${cause ? `: ${cause}` : ''}`,
+    fixes: [byHand(CAUSES.find(([, known]) => known === cause)?.[2] ?? "Check the webhook's pods and their log")],
+    ...about('Service', service),
+  }),
+};

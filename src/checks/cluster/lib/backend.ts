@@ -1,10 +1,11 @@
 import { availabilityOf, describeRef, hasLabels, only, ref, refOf } from '../../../engine/index.ts';
 import type { Dependency, Ref, View } from '../../../engine/index.ts';
+import { servicesMeant } from '../../../facts/meant-service.ts';
 import { Namespace, Pod, Service } from '../../../k8s/kinds/index.ts';
 import { endpointsOf, slicesOf } from '../../../k8s/network/backends.ts';
 import { selectorOf } from '../../../k8s/network/ports.ts';
 import { controllersIn } from '../../../k8s/workload.ts';
-import { latest, listOf, nearest } from '../../../text/index.ts';
+import { latest, listOf } from '../../../text/index.ts';
 
 /** How the API server is told to reach a webhook or an aggregated API. */
 export interface ServiceAddress {
@@ -44,17 +45,10 @@ function workloadsBehind(view: View, { namespace, name }: Ref, service?: Service
 function missing(view: View, service: Ref, port: number): BackendTrouble {
   const { namespace = '', name } = service;
   const servesPort = ({ spec }: Service) => spec?.ports?.some((each) => each.port === port);
-  const names = view
-    .held(Service, { namespace })
-    .filter(servesPort)
-    .map(({ metadata }) => metadata.name);
-  const misspelt = nearest(name, names);
+  const found = only(servicesMeant(view, service, { port }).filter(servesPort))?.metadata;
   // Operators made from one scaffold all call theirs the same, so such a name elsewhere means nothing.
-  const isDistinct = name.replace(GENERIC_WORDS, '') !== '';
-  const moved = isDistinct
-    ? only(view.held(Service, { fields: { 'metadata.name': name } }).filter(servesPort))
-    : undefined;
-  const meant = misspelt ? { name: misspelt } : moved && { namespace: moved.metadata.namespace };
+  const moved = found && name.replace(GENERIC_WORDS, '') !== '' ? { namespace: found.namespace } : undefined;
+  const meant = found?.namespace === namespace ? { name: found.name } : moved;
   const isNamespaceGone = view.optional(() => !view.get(Namespace, undefined, namespace));
   const fact = `${describeRef(service)} does not exist${isNamespaceGone ? ', nor does its namespace' : ''}`;
   return { kind: 'missing', service, fact, meant, survivor: workloadsBehind(view, service)[0] };

@@ -1,4 +1,5 @@
-import { fromObject, only, type Evidence, type Ref, type View } from '../../../engine/index.ts';
+import { fromObject, only, refOf, type Evidence, type Ref, type View } from '../../../engine/index.ts';
+import { servicesMeant } from '../../../facts/meant-service.ts';
 import { Service, type ServicePort } from '../../../k8s/kinds/index.ts';
 import { listOf, nearest } from '../../../text/index.ts';
 import { portTargeting } from './backends.ts';
@@ -24,19 +25,13 @@ export function searchService(
   const names = neighbours.map(({ metadata }) => metadata.name);
   const here = `Services in ${missing.namespace ?? ''}`;
   const evidence = names.length > 0 ? [fromObject(`${here}: ${listOf(names, 6)}`)] : [];
-  const fitting = neighbours
-    .filter(({ spec }) => spec?.ports?.some((each) => each.port === port || each.name === port))
-    .map(({ metadata }) => metadata.name)
-    .filter((name) => !inUse.some((used) => used.name === name));
-  // A chart's prefix, or a "-svc" suffix, on one side only.
-  const holds = (long: string, short: string) => `-${long}-`.includes(`-${short}-`);
-  const meant =
-    nearest(missing.name, names) ??
-    only(fitting.filter((name) => holds(name, missing.name) || holds(missing.name, name)));
-  if (meant) return { meant, elsewhere: [], evidence };
-  const namesakes = view.held(Service, { fields: { 'metadata.name': missing.name } });
-  const elsewhere = namesakes.flatMap(({ metadata }) => metadata.namespace ?? []);
-  if (elsewhere.length === 0) return { meant: names.length === 1 ? only(fitting) : undefined, elsewhere, evidence };
+  const found = servicesMeant(view, missing, { port, inUse }).map(refOf);
+  const elsewhere = found.flatMap(({ namespace = '' }) => (namespace === missing.namespace ? [] : namespace));
+  // A route needs some Service of its namespace, so the only one there is a candidate too.
+  const sole = only(neighbours);
+  const fits = sole?.spec?.ports?.some((each) => each.port === port || each.name === port);
+  const lastResort = fits && !inUse.some(({ name }) => name === names[0]) ? names[0] : undefined;
+  if (elsewhere.length === 0) return { meant: found[0]?.name ?? lastResort, elsewhere, evidence };
   return { elsewhere, evidence: [...evidence, fromObject(`a Service ${missing.name} exists in ${listOf(elsewhere)}`)] };
 }
 

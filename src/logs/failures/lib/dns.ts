@@ -1,8 +1,6 @@
 import type { Names } from '../../diagnosis.ts';
 import { withPeer } from './peer.ts';
 
-
-
 /** The port that the program meant to dial, where the line has it. */
 export function withPort(names: Names, text: string): Names {
   const peer = withPeer({}, text);

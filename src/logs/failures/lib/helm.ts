@@ -1,7 +1,5 @@
 import { re, type Sign } from '../../rule.ts';
 
-
-
 export const HELM_SUCCEEDED: Sign[] = [
   ['STATUS: deployed'],
   ['has been upgraded'],

@@ -3,9 +3,11 @@ import { about, objectNamed } from '../../advice.ts';
 import type { Names } from '../../diagnosis.ts';
 import { field } from '../../rule.ts';
 
-
-
-export const [ingressField, namespaceField, serviceField] = [field('ingress'), field('namespace'), field('serviceName')];
+export const [ingressField, namespaceField, serviceField] = [
+  field('ingress'),
+  field('namespace'),
+  field('serviceName'),
+];
 
 /** Traefik gives the namespace and the names as separate fields. */
 export function withFields(names: Names, text: string): Names {

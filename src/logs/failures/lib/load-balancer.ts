@@ -2,8 +2,6 @@ import { qualifiedName } from '../../../engine/index.ts';
 import type { Names } from '../../diagnosis.ts';
 import { field, qualified, re } from '../../rule.ts';
 
-
-
 export const serviceField = field('service|svc|service_?name');
 export const namespaceField = field('namespace');
 export const SERVICE_IN_PROSE = re`\b(?:service|svc) ["']?${qualified('service')}`;

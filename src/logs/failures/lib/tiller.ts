@@ -1,4 +1,1 @@
-
-
-
 export const TILLER_PORT = '44134';

@@ -2,8 +2,6 @@ import { objectNamed } from '../../advice.ts';
 import type { Names } from '../../diagnosis.ts';
 import { IS, named, qualified, re, type Sighting } from '../../rule.ts';
 
-
-
 // What the scheduler, the kubelet and controllers say of other pods, in their logs or in pasted events.
 
 export const POD = re`\bpod(?:${IS}|/| )${qualified('pod')}|\bpod/${named('bare')}|"pod": ?\{"name": ?"${named('name')}", ?"namespace": ?"${named('namespace')}`;
