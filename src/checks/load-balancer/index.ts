@@ -1,5 +1,4 @@
 import type { Area } from '../../engine/index.ts';
-import { addressChecks } from './lib/reason.ts';
 import { addressUnavailable } from './load-balancer-address-unavailable.ts';
 import { classUnclaimed } from './load-balancer-class-unclaimed.ts';
 import { loadBalancerControllerDown } from './load-balancer-controller-down.ts';
@@ -14,17 +13,15 @@ import { providerError } from './load-balancer-provider-error.ts';
 export const loadBalancerArea: Area = {
   subjects: [],
   checks: [
-    ...addressChecks([
-      loadBalancerControllerDown,
-      poolMissing,
-      addressUnavailable,
-      poolExhausted,
-      hostPortTaken,
-      providerError,
-      classUnclaimed,
-      notImplemented,
-      unanswered,
-    ]),
+    loadBalancerControllerDown,
+    poolMissing,
+    addressUnavailable,
+    poolExhausted,
+    hostPortTaken,
+    providerError,
+    classUnclaimed,
+    notImplemented,
+    unanswered,
     notAdvertised,
   ],
 };

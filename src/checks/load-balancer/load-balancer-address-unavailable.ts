@@ -1,4 +1,4 @@
-import { fromObject, qualifiedName, refOf, type ProposedFix, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, qualifiedName, refOf, type ProposedFix, type View } from '../../engine/index.ts';
 import { byHand, mergePatch } from '../../fixes/index.ts';
 import { parseRange } from '../../k8s/address-range.ts';
 import type { IPAddressPool, Service } from '../../k8s/kinds/index.ts';
@@ -15,7 +15,7 @@ import {
   poolsFor,
   requestedAddresses,
 } from './lib/metallb.ts';
-import type { Reason } from './lib/reason.ts';
+import { errorOn, pendingAddress } from './lib/pending-address.ts';
 
 const portsOf = ({ spec }: Service) => (spec?.ports ?? []).map(({ port, protocol = 'TCP' }) => `${port}/${protocol}`);
 
@@ -63,13 +63,15 @@ function dropRequest(service: Service): ProposedFix {
   };
 }
 
-export const addressUnavailable: Reason = {
+export const addressUnavailable = defineCheck({
   id: 'load-balancer-address-unavailable',
   title: 'MetalLB cannot give the address that the Service asks for',
   explanation:
     'The address in loadBalancerIP or the loadBalancerIPs annotation is outside the pools, in a pool kept for others, or held by ' +
     'another Service. Two Services may share an address if they have the same allow-shared-ip annotation and no port in common.',
-  judge(view, wait) {
+  subject: pendingAddress,
+  aspect: 'address',
+  run(view, wait) {
     const { service, error } = wait;
     const pools = poolsFor(view, wait)?.pools;
     if (!pools) return undefined;
@@ -78,6 +80,7 @@ export const addressUnavailable: Reason = {
       if (!refused) continue;
       const hasFree = eligiblePools(view, pools, service).some((pool) => !fillersOf(view, pool, familyOf(service)));
       return {
+        ...errorOn(service),
         confidence: 'confirmed',
         summary: `The address is pending because ${address}, which it asks for, ${refused.why}`,
         evidence: [
@@ -89,4 +92,4 @@ export const addressUnavailable: Reason = {
     }
     return undefined;
   },
-};
+});

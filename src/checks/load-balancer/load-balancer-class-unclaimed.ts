@@ -1,5 +1,4 @@
-import { fromObject, only, refOf, unique } from '../../engine/index.ts';
-import type { Verdict } from '../../engine/reasons.ts';
+import { defineCheck, fromObject, only, refOf, unique, type Fault } from '../../engine/index.ts';
 import {
   AWS_CONTROLLER,
   implementationsIn,
@@ -12,10 +11,11 @@ import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { listOf, nearest } from '../../text/index.ts';
 import { platformOf } from '../../vendors/platforms.ts';
 import { changeClass, useNodePort } from './lib/fixes.ts';
-import type { Reason } from './lib/reason.ts';
+import { errorOn, pendingAddress } from './lib/pending-address.ts';
 
-function awsControllerMissing({ service }: Wait): Omit<Verdict, 'confidence'> {
+function awsControllerMissing({ service }: Wait): Omit<Fault, 'confidence'> {
   return {
+    ...errorOn(service),
     summary: `The address is pending because it asks for ${AWS_CONTROLLER}, which is not installed`,
     evidence: [
       fromObject(
@@ -34,14 +34,16 @@ function awsControllerMissing({ service }: Wait): Omit<Verdict, 'confidence'> {
   };
 }
 
-export const classUnclaimed: Reason = {
+export const classUnclaimed = defineCheck({
   id: 'load-balancer-class-unclaimed',
   title: "No controller takes the Service's load balancer class",
   explanation:
     'A Service with a loadBalancerClass is ignored by every controller but the one of that class, and a controller that is given ' +
     'a class ignores Services without one. The class cannot be edited, but can be set while the type changes, so the fix passes ' +
     'through NodePort and back. A class under which other Services have addresses counts as claimed.',
-  judge(view, wait) {
+  subject: pendingAddress,
+  aspect: 'address',
+  run(view, wait) {
     const { service, className, responsible, takenUp } = wait;
     if (responsible.length > 0 || takenUp.length > 0) return undefined;
     const { found, isComplete } = implementationsIn(view, undefined);
@@ -59,6 +61,7 @@ export const classUnclaimed: Reason = {
     const product = className ? productOfClass(className) : undefined;
     const offers = claimed.map((name) => (name ? `class ${name}` : 'Services with no class'));
     return {
+      ...errorOn(service),
       confidence: isComplete && (product ?? !className) ? 'confirmed' : 'likely',
       summary: className
         ? `The address is pending because no controller takes the loadBalancerClass ${className}`
@@ -74,4 +77,4 @@ export const classUnclaimed: Reason = {
       ],
     };
   },
-};
+});

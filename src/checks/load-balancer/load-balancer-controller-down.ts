@@ -1,16 +1,22 @@
+import { defineCheck } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
 import { readyPods } from '../../facts/installed.ts';
-import type { Reason } from './lib/reason.ts';
+import { pendingAddress } from './lib/pending-address.ts';
 
-export const loadBalancerControllerDown: Reason = {
+export const loadBalancerControllerDown = defineCheck({
   id: 'load-balancer-controller-down',
   title: 'The controller that gives out addresses is not running',
   explanation:
     'A load balancer controller is installed, but has no ready pod. Addresses that it gave out earlier stay; new Services wait. ' +
     'Where its workload has a fault of its own, that is reported instead.',
-  judge(_view, { responsible }) {
+  subject: pendingAddress,
+  aspect: 'address',
+  run(_view, { responsible }) {
     const [first] = responsible;
     if (!first?.workload || responsible.some(({ workload }) => !workload || readyPods(workload) > 0)) return undefined;
-    return controllerDown(first.workload, `${first.name} gives LoadBalancer Services no address`);
+    return {
+      ...controllerDown(first.workload, `${first.name} gives LoadBalancer Services no address`),
+      severity: 'error',
+    };
   },
-};
+});

@@ -1,4 +1,4 @@
-import { describeRef, fromObject, memoized, ref, refOf, type Ref, type View } from '../../engine/index.ts';
+import { defineCheck, describeRef, fromObject, memoized, ref, refOf, type Ref, type View } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
 import { readyPods } from '../../facts/installed.ts';
 import { byHand } from '../../fixes/index.ts';
@@ -7,7 +7,7 @@ import { isActive, runningContainers } from '../../k8s/pods.ts';
 import { ownerOf, workloadAt } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
 import { useNodePort } from './lib/fixes.ts';
-import type { Reason } from './lib/reason.ts';
+import { errorOn, pendingAddress } from './lib/pending-address.ts';
 
 const SERVICE_NAME = 'svccontroller.k3s.cattle.io/svcname';
 const SERVICE_NAMESPACE = 'svccontroller.k3s.cattle.io/svcnamespace';
@@ -28,14 +28,16 @@ function holderBehind(view: View, pod: Pod): Ref {
   return name ? ref(Service, namespace, name) : ownerOf(view, pod);
 }
 
-export const hostPortTaken: Reason = {
+export const hostPortTaken = defineCheck({
   id: 'load-balancer-host-port-taken',
   title: "k3s's ServiceLB cannot have the Service's port on any node",
   explanation:
     "ServiceLB runs a pod on each node that takes the Service's ports on the node itself, so only one Service can have a port. " +
     'The bundled Traefik holds 80 and 443. With no pod placed, the Service gets no address. Use another port, or route through ' +
     'the holder.',
-  judge(view, { service }) {
+  subject: pendingAddress,
+  aspect: 'address',
+  run(view, { service }) {
     const { name, namespace = '' } = service.metadata;
     const [daemonSet] = view.held(DaemonSet, { labels: { [SERVICE_NAME]: name, [SERVICE_NAMESPACE]: namespace } });
     if (!daemonSet || readyPods(daemonSet) > 0) return undefined;
@@ -44,17 +46,22 @@ export const hostPortTaken: Reason = {
     const wanted = hostPortsOf(daemonSet.spec?.template ?? {});
     const clashes = (pod: Pod) => hostPortsOf(pod).filter((port) => wanted.includes(port));
     const isPlaced = own.some((pod) => pod.spec?.nodeName);
-    const rival = isPlaced ? undefined : podsWithHostPorts(view, undefined).find((pod) => clashes(pod).length > 0);
-    if (!rival) return controllerDown(daemonSet, `ServiceLB gives Service ${namespace}/${name} no address`);
+    const holderPod = isPlaced ? undefined : podsWithHostPorts(view, undefined).find((pod) => clashes(pod).length > 0);
+    if (!holderPod)
+      return {
+        ...controllerDown(daemonSet, `ServiceLB gives Service ${namespace}/${name} no address`),
+        severity: 'error',
+      };
 
-    const holder = describeRef(holderBehind(view, rival));
-    const ports = listOf(clashes(rival));
+    const holder = describeRef(holderBehind(view, holderPod));
+    const ports = listOf(clashes(holderPod));
     return {
+      ...errorOn(service),
       confidence: 'confirmed',
       summary: `The address is pending because ${holder} already has port ${ports} on the nodes`,
       evidence: [
         fromObject(`no pod of ServiceLB's ${describeRef(refOf(daemonSet))} can be placed`),
-        fromObject(`${describeRef(refOf(rival))} holds host port ${ports} on ${rival.spec?.nodeName ?? ''}`),
+        fromObject(`${describeRef(refOf(holderPod))} holds host port ${ports} on ${holderPod.spec?.nodeName ?? ''}`),
       ],
       fixes: [
         byHand(
@@ -69,4 +76,4 @@ export const hostPortTaken: Reason = {
       affects: [refOf(daemonSet)],
     };
   },
-};
+});

@@ -1,11 +1,11 @@
-import { fromObject, qualifiedName, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, qualifiedName, type View } from '../../engine/index.ts';
 import { loadBalancerSupport } from '../../facts/load-balancer/support.ts';
 import { IPAddressPool, Pod } from '../../k8s/kinds/index.ts';
 import { listOf } from '../../text/index.ts';
 import { openShift, platformOf, unknownPlatform, type Platform } from '../../vendors/platforms.ts';
 import { longestAlike } from './lib/alike.ts';
 import { useNodePort } from './lib/fixes.ts';
-import type { Reason } from './lib/reason.ts';
+import { errorOn, pendingAddress } from './lib/pending-address.ts';
 
 /** Someone with rights in one namespace still sees OpenShift's mark on their pods. */
 function platformSeenFrom(view: View, namespace: string | undefined): Platform {
@@ -15,14 +15,16 @@ function platformSeenFrom(view: View, namespace: string | undefined): Platform {
   return isOpenShift ? { ...openShift, name: 'OpenShift' } : platform;
 }
 
-export const notImplemented: Reason = {
+export const notImplemented = defineCheck({
   id: 'load-balancer-not-implemented',
   title: 'Nothing in the cluster implements the type LoadBalancer',
   explanation:
     'Kubernetes itself creates no load balancer: a cloud controller or an add-on such as MetalLB does. Without one the address ' +
     'stays <pending> for good, with no event. The advice fits the platform that the nodes show. It is only "likely" where other ' +
     'Services have addresses or the cluster could not be read whole, and a note where the Service has externalIPs.',
-  judge(view, wait) {
+  subject: pendingAddress,
+  aspect: 'address',
+  run(view, wait) {
     const { service, className, responsible, takenUp } = wait;
     if (className || responsible.length > 0 || takenUp.length > 0) return undefined;
     const { addressed, isCertain } = loadBalancerSupport(view);
@@ -38,6 +40,7 @@ export const notImplemented: Reason = {
     ];
     const fixes = [platform.advice, useNodePort(service)];
     return {
+      ...errorOn(service),
       confidence: isProven ? 'confirmed' : 'likely',
       summary: isProven
         ? 'The address is pending because nothing in this cluster implements LoadBalancer Services'
@@ -48,4 +51,4 @@ export const notImplemented: Reason = {
       dependsOn: longestAlike(view, wait),
     };
   },
-};
+});

@@ -1,23 +1,19 @@
-import { fromObject, type ProposedFix } from '../../engine/index.ts';
-import { readLog } from '../../facts/add-on-down.ts';
-import type { Implementation } from '../../facts/load-balancer/implementations.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { listOf } from '../../text/index.ts';
 import { platformOf } from '../../vendors/platforms.ts';
-import { useNodePort } from './lib/fixes.ts';
-import type { Reason } from './lib/reason.ts';
+import { readItsLog, useNodePort } from './lib/fixes.ts';
+import { errorOn, pendingAddress } from './lib/pending-address.ts';
 
-export function readItsLog({ name, workload }: Implementation): ProposedFix[] {
-  return workload ? [readLog(workload, name)] : [];
-}
-
-export const unanswered: Reason = {
+export const unanswered = defineCheck({
   id: 'load-balancer-pending',
   title: 'The address is pending, and its controller gives no reason',
   explanation:
     'A controller exists or has taken the Service up, but has given neither an address nor an error. A cloud needs a few minutes, ' +
     "so this is only a note for the first five. Events expire after an hour: the controller's log may still hold the error.",
-  judge(view, { service, responsible, takenUp }) {
+  subject: pendingAddress,
+  aspect: 'address',
+  run(view, { service, responsible, takenUp }) {
     const platform = platformOf(view, undefined);
     const who = listOf(responsible.map(({ name }) => name)) || 'its controller';
     const logs = responsible.flatMap(readItsLog);
@@ -25,6 +21,7 @@ export const unanswered: Reason = {
       ? platform.advice
       : byHand("Read the log of the cluster's load balancer controller");
     return {
+      ...errorOn(service),
       confidence: 'likely',
       summary: `The address is pending, and ${who} has reported no error`,
       evidence:
@@ -32,4 +29,4 @@ export const unanswered: Reason = {
       fixes: [...(logs.length > 0 ? logs : [advice]), useNodePort(service)],
     };
   },
-};
+});

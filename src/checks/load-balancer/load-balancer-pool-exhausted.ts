@@ -1,6 +1,7 @@
-import { fromObject, isDefined, only, qualifiedName, refOf } from '../../engine/index.ts';
+import { defineCheck, fromObject, isDefined, only, qualifiedName, refOf } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { count, listOf } from '../../text/index.ts';
+import { askForPool } from './lib/fixes.ts';
 import {
   admits,
   describePool,
@@ -10,16 +11,17 @@ import {
   poolsFor,
   requestedAddresses,
 } from './lib/metallb.ts';
-import type { Reason } from './lib/reason.ts';
-import { askForPool } from './load-balancer-pool-missing.ts';
+import { pendingAddress } from './lib/pending-address.ts';
 
-export const poolExhausted: Reason = {
+export const poolExhausted = defineCheck({
   id: 'load-balancer-pool-exhausted',
   title: "Every address in MetalLB's pools is taken",
   explanation:
     'Each address of the pools that the Service may use belongs to another Service. Those Services are named. Add addresses, free ' +
     'one, or let Services with different ports share one.',
-  judge(view, wait) {
+  subject: pendingAddress,
+  aspect: 'address',
+  run(view, wait) {
     const { service, error } = wait;
     const pools = poolsFor(view, wait)?.pools ?? [];
     const eligible = eligiblePools(view, pools, service);
@@ -33,6 +35,7 @@ export const poolExhausted: Reason = {
     const spare = only(pools.filter((pool) => admits(view, pool, service) && !fillersOf(view, pool, family)));
     return {
       object: refOf(first),
+      severity: 'error',
       confidence: 'confirmed',
       summary: 'MetalLB has no free address left, so LoadBalancer Services stay pending',
       evidence: [
@@ -52,4 +55,4 @@ export const poolExhausted: Reason = {
       ],
     };
   },
-};
+});

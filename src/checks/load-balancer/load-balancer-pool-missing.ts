@@ -1,10 +1,10 @@
-import { fromObject, only, qualifiedName, refOf, type ProposedFix, type View } from '../../engine/index.ts';
-import type { Verdict } from '../../engine/reasons.ts';
+import { defineCheck, fromObject, only, qualifiedName, type Fault, type View } from '../../engine/index.ts';
 import type { Wait } from '../../facts/load-balancer/wait.ts';
-import { byHand, kubectlOn } from '../../fixes/index.ts';
+import { byHand } from '../../fixes/index.ts';
 import type { IPAddressPool, Service } from '../../k8s/kinds/index.ts';
 import { listOf, nearest } from '../../text/index.ts';
 import { longestAlike } from './lib/alike.ts';
+import { askForPool } from './lib/fixes.ts';
 import {
   admits,
   describePool,
@@ -16,20 +16,9 @@ import {
   requestedAddresses,
 } from './lib/metallb.ts';
 import type { Pools } from './lib/metallb.ts';
-import type { Reason } from './lib/reason.ts';
+import { errorOn, pendingAddress } from './lib/pending-address.ts';
 
-export function askForPool(service: Service, pool: string): ProposedFix {
-  const key = metalLbAnnotation(service, 'address-pool')?.key ?? 'metallb.universe.tf/address-pool';
-  return {
-    summary: `Take the address from the pool ${pool}`,
-    risk: 'safe',
-    commands: [kubectlOn(refOf(service), 'annotate', '--overwrite', `${key}=${pool}`)],
-    target: refOf(service),
-    change: `set the annotation ${key} to ${pool}`,
-  };
-}
-
-function noPools(view: View, wait: Wait, { strays, namespace = '' }: Pools): Verdict {
+function noPools(view: View, wait: Wait, { strays, namespace = '' }: Pools): Fault {
   const names = listOf(strays.map(({ metadata }) => qualifiedName(metadata)));
   const create = byHand(
     'Give MetalLB an address pool',
@@ -38,6 +27,7 @@ function noPools(view: View, wait: Wait, { strays, namespace = '' }: Pools): Ver
   );
   return {
     dependsOn: longestAlike(view, wait),
+    ...errorOn(wait.service),
     confidence: 'confirmed',
     summary: 'The address is pending because MetalLB has no IPAddressPool',
     evidence: [
@@ -54,14 +44,16 @@ function objection(view: View, pool: IPAddressPool, service: Service): string | 
   return rangesOf(pool).some((range) => range.family === family) ? undefined : `has no ${family} addresses`;
 }
 
-export const poolMissing: Reason = {
+export const poolMissing = defineCheck({
   id: 'load-balancer-pool-missing',
   title: 'MetalLB has no address pool that the Service may use',
   explanation:
     "MetalLB gives addresses only from IPAddressPools in its own namespace. There is none, or the Service's annotation names one " +
     'that does not exist, or each pool is ruled out by autoAssign, serviceAllocation or IP family. This is worked out from the ' +
     'pools, so it holds after the events have expired.',
-  judge(view, wait) {
+  subject: pendingAddress,
+  aspect: 'address',
+  run(view, wait) {
     const { service } = wait;
     const found = poolsFor(view, wait);
     if (!found) return undefined;
@@ -76,6 +68,7 @@ export const poolMissing: Reason = {
     const state = (pool: IPAddressPool) =>
       objection(view, pool, service) ?? (named ? 'would serve it' : 'has autoAssign off');
     return {
+      ...errorOn(service),
       confidence: 'confirmed',
       summary: isUnknown
         ? `The address is pending because it asks for the MetalLB pool ${named}, which does not exist`
@@ -95,4 +88,4 @@ export const poolMissing: Reason = {
       ],
     };
   },
-};
+});

@@ -3,7 +3,7 @@ import type { Dependency, View } from '../../../engine/index.ts';
 import { isWaiting, waitingSince, waitOf, wantsAwsController, type Wait } from '../../../facts/load-balancer/wait.ts';
 import { Service } from '../../../k8s/kinds/index.ts';
 
-function plightOf({ service, className, responsible, takenUp, error }: Wait): string {
+function situationOf({ service, className, responsible, takenUp, error }: Wait): string {
   const controllers = responsible.map(({ name }) => name);
   return JSON.stringify([
     className,
@@ -14,18 +14,18 @@ function plightOf({ service, className, responsible, takenUp, error }: Wait): st
   ]);
 }
 
-const waitsByPlight = memoized((view) => {
+const waitsBySituation = memoized((view) => {
   const waiting = inScope(view, Service).filter((service) => isWaiting(service) && !service.spec?.externalIPs?.length);
   const since = ({ service }: Wait) => waitingSince(view, service) ?? '';
   const waits = view.each(waiting, (service) => waitOf(view, service));
   return groupBy(
     waits.sort((a, b) => compareText(since(a), since(b))),
-    plightOf,
+    situationOf,
   );
 });
 
 /** A fault of the whole cluster is reported once in a sweep, on the Service that has waited longest. */
 export function longestAlike(view: View, wait: Wait): Dependency[] {
-  const [longest] = (view.scope.sweep && waitsByPlight(view, undefined).get(plightOf(wait))) || [];
+  const [longest] = (view.scope.sweep && waitsBySituation(view, undefined).get(situationOf(wait))) || [];
   return longest && longest.service !== wait.service ? [addressOf(refOf(longest.service))] : [];
 }

@@ -1,7 +1,10 @@
 import { refOf, type Command, type ProposedFix } from '../../../engine/index.ts';
-import { mergePatch } from '../../../fixes/index.ts';
+import { readLog } from '../../../facts/add-on-down.ts';
+import type { Implementation } from '../../../facts/load-balancer/implementations.ts';
+import { kubectlOn, mergePatch } from '../../../fixes/index.ts';
 import type { Service } from '../../../k8s/kinds/index.ts';
 import { listOf } from '../../../text/index.ts';
+import { metalLbAnnotation } from './metallb.ts';
 
 const SOURCE_RANGES = 'service.beta.kubernetes.io/load-balancer-source-ranges';
 
@@ -43,4 +46,19 @@ export function changeClass(service: Service, className: string, takenBy: string
     ],
     change: className ? `set loadBalancerClass to ${className}` : 'remove loadBalancerClass',
   };
+}
+
+export function askForPool(service: Service, pool: string): ProposedFix {
+  const key = metalLbAnnotation(service, 'address-pool')?.key ?? 'metallb.universe.tf/address-pool';
+  return {
+    summary: `Take the address from the pool ${pool}`,
+    risk: 'safe',
+    commands: [kubectlOn(refOf(service), 'annotate', '--overwrite', `${key}=${pool}`)],
+    target: refOf(service),
+    change: `set the annotation ${key} to ${pool}`,
+  };
+}
+
+export function readItsLog({ name, workload }: Implementation): ProposedFix[] {
+  return workload ? [readLog(workload, name)] : [];
 }
