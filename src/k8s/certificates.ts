@@ -1,4 +1,5 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { unlessInvalid } from '../engine/index.ts';
 
 /** What a certificate tells anyone who connects. */
 export interface Certificate {
@@ -45,22 +46,15 @@ export function describeCertificate(certificate: X509Certificate): Certificate {
   };
 }
 
-function parsed<T>(parse: () => T): T | undefined {
-  try {
-    return parse();
-  } catch {
-    return undefined;
-  }
-}
-
 function chainIn(text: string): X509Certificate[] {
-  return parsed(() => (text.match(PEM_CERTIFICATE) ?? []).map((pem) => new X509Certificate(pem))) ?? [];
+  return unlessInvalid(() => (text.match(PEM_CERTIFICATE) ?? []).map((pem) => new X509Certificate(pem))) ?? [];
 }
 
 function formOf(key: string, text: string): Form {
   if (!text.trim()) return 'empty';
   if (text.startsWith(PEM_IN_BASE64)) return 'encoded-twice';
-  const isKey = text.includes('PRIVATE KEY-----') && parsed(() => createPrivateKey({ key: text, passphrase: '' }));
+  const isKey =
+    text.includes('PRIVATE KEY-----') && unlessInvalid(() => createPrivateKey({ key: text, passphrase: '' }));
   // One file with both may be given as both.
   if (isKey && key === 'tls.key') return 'private-key';
   if (/BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(text)) return 'encrypted-key';
@@ -86,11 +80,11 @@ export function tlsFactsOf(secret: {
   const forms = Object.fromEntries([...texts].map(([key, text]) => [key, formOf(key, text)]));
   const chain = chainIn(texts.get('tls.crt') ?? '');
   const [first] = chain;
-  const keyOwner = parsed(() => {
+  const keyOwner = unlessInvalid(() => {
     const key = createPrivateKey({ key: texts.get('tls.key') ?? '', passphrase: '' });
     return chain.findIndex((certificate) => certificate.checkPrivateKey(key));
   });
-  return { forms, leaf: first && parsed(() => describeCertificate(first)), keyOwner };
+  return { forms, leaf: first && unlessInvalid(() => describeCertificate(first)), keyOwner };
 }
 
 /** As TLS clients and Ingress rules match: a wildcard stands for exactly one label. */

@@ -1,3 +1,4 @@
+import { count } from '../text/index.ts';
 import { conditionOf, type Container, type ContainerStatus, type Pod, type PodTemplate } from './kinds/index.ts';
 import type { LogRequest } from './probes/reads.ts';
 
@@ -42,4 +43,10 @@ export function podAddresses(pod: Pod): string[] {
 /** How probes name a pod. */
 export function podTarget(pod: Pod): Pick<LogRequest, 'namespace' | 'pod'> {
   return { namespace: pod.metadata.namespace ?? '', pod: pod.metadata.name };
+}
+
+/** "web-x2x4p and 2 more pods" */
+export function describePods(pods: readonly Pod[]): string {
+  const first = pods[0]?.metadata.name ?? '';
+  return pods.length > 1 ? `${first} and ${count(pods.length - 1, 'more pod')}` : first;
 }

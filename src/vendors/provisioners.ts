@@ -1,7 +1,3 @@
-import { memoized } from '../engine/index.ts';
-import { goesBy, installed, type AddOn } from '../facts/installed.ts';
-import { allContainers } from '../k8s/pods.ts';
-
 interface Driver {
   /** Its workloads' names or images. */
   runsAs: RegExp;
@@ -9,7 +5,7 @@ interface Driver {
   install: string;
 }
 
-const DRIVERS = new Map<string, Driver>(
+export const STORAGE_DRIVERS = new Map<string, Driver>(
   Object.entries({
     'ebs.csi.aws.com': {
       runsAs: /ebs-csi/,
@@ -37,24 +33,5 @@ const DRIVERS = new Map<string, Driver>(
 );
 
 export function howToInstall(driver: string): string {
-  return DRIVERS.get(driver)?.install ?? `the driver that provides ${driver}`;
+  return STORAGE_DRIVERS.get(driver)?.install ?? `the driver that provides ${driver}`;
 }
-
-/** The names that a workload is told to provision under, in PROVISIONER_NAME or a flag. */
-export function provisionerNamesOf(addOn: AddOn): string[] {
-  return allContainers(addOn.spec?.template ?? {}).flatMap(({ command = [], args = [], env = [] }) => [
-    ...env.flatMap(({ name, value }) => (/^(PROVISIONER|(CSI_)?DRIVER)_NAME$/.test(name) ? (value ?? []) : [])),
-    ...[...command, ...args].flatMap(
-      (word) => /(?:^|\s)--?(?:provisioner|driver)(?:-?name)?=(\S+)/i.exec(word)?.[1] ?? [],
-    ),
-  ]);
-}
-
-/** The workloads that run a provisioner or CSI driver; undefined where workloads can't be read. */
-export const workloadsOfDriver = memoized((view, driver: string) => {
-  const runsAs = DRIVERS.get(driver)?.runsAs;
-  return installed(view, (addOn) => {
-    const names = provisionerNamesOf(addOn);
-    return names.length > 0 ? names.includes(driver) : runsAs !== undefined && goesBy(addOn, runsAs);
-  });
-});

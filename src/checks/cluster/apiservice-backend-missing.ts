@@ -1,12 +1,12 @@
 import { availabilityOf, describeRef, doctor, fromObject, qualifiedName, ref, refOf } from '../../engine/index.ts';
 import type { ProposedFix } from '../../engine/index.ts';
 import { firstThatHolds, type ReasonFor } from '../../engine/reasons.ts';
+import { backendTrouble, describeCall, isUninstalled } from '../../facts/api-backends.ts';
+import type { BackendTrouble, ServiceAddress } from '../../facts/api-backends.ts';
+import { conditionEvidence } from '../../facts/node-state.ts';
 import { byHand, knownError, kubectlOn, mergePatch, quote, type KnownError } from '../../fixes/index.ts';
 import { conditionOf, Service, type APIService, type Condition } from '../../k8s/kinds/index.ts';
 import { MINUTE } from '../../text/index.ts';
-import { backendTrouble, describeCall, isUninstalled } from './lib/backend.ts';
-import type { BackendTrouble, ServiceAddress } from './lib/backend.ts';
-import { conditionEvidence } from './lib/node-state.ts';
 import { apiServices } from './lib/subjects.ts';
 
 interface Unavailable {

@@ -1,10 +1,10 @@
 import { availabilityOf, defineCheck, fromObject, ref, refOf, type View } from '../../engine/index.ts';
 import type { Verdict } from '../../engine/reasons.ts';
+import { dependenciesOfStuck, isStuck } from '../../facts/stuck-pods.ts';
 import { byHand, kubectl, quote } from '../../fixes/index.ts';
 import { APIService, conditionOf, Pod, type Namespace } from '../../k8s/kinds/index.ts';
 import { ageOf, clip, listOf, MINUTE } from '../../text/index.ts';
 import { faultsOfLeftovers } from './deletion-held-by-finalizer.ts';
-import { dependenciesOfStuck, isStuck } from './deletion-pod-stuck.ts';
 import { complaint, deletions, isNamespace, remainingResources } from './lib/deletions.ts';
 import { DELETION_GRACE_MS } from './lib/finalizers.ts';
 import { failedCallIn } from './lib/refused-pods.ts';

@@ -1,41 +1,13 @@
-import { availabilityOf, defineCheck, fromObject, ref, refOf } from '../../engine/index.ts';
-import type { Dependency, Fault, View } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, fromObject, ref, refOf, type Fault, type View } from '../../engine/index.ts';
+import { deadNodeOf, hasStopped, isStuck } from '../../facts/stuck-pods.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand, kubectl } from '../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import { Node, type Pod } from '../../k8s/kinds/index.ts';
-import { containerStatuses, isActive } from '../../k8s/pods.ts';
-import { desiredPods } from '../../k8s/workload.ts';
-import { ageOf, formatDuration, MINUTE } from '../../text/index.ts';
-import { blockingFinalizer, DELETION_GRACE_MS, heldByFinalizer } from './lib/finalizers.ts';
-import { outageOf } from './lib/node-state.ts';
+import { ageOf, formatDuration } from '../../text/index.ts';
+import { blockingFinalizer, heldByFinalizer } from './lib/finalizers.ts';
 
 const MOST_PODS = 10;
-
-const hasStopped = (pod: Pod) => !containerStatuses(pod).some(({ state }) => state?.running);
-
-/** A pod's deletionTimestamp is the end of its grace period, and Kubernetes itself needs a moment after that. */
-export function isStuck(view: View, pod: Pod): boolean {
-  const { deletionTimestamp, finalizers = [] } = pod.metadata;
-  if (!deletionTimestamp) return false;
-  const isHeldByOthers = finalizers.some((name) => name.includes('/') && !/kubernetes\.io\//.test(name));
-  return (isHeldByOthers && hasStopped(pod)) || ageOf(deletionTimestamp, view.now) > MINUTE;
-}
-
-function deadNodeOf(view: View, pod: Pod): Dependency[] {
-  const node = view.optional(() => view.get(Node, undefined, pod.spec?.nodeName ?? ''));
-  return node && outageOf(node) ? [availabilityOf(refOf(node))] : [];
-}
-
-/** What keeps pods from going away: their dead nodes, or whatever has them stuck. */
-export function dependenciesOfStuck(view: View, pods: readonly Pod[]): Dependency[] {
-  return view
-    .each(pods.slice(0, MOST_PODS), (pod): Dependency[] => {
-      const dead = deadNodeOf(view, pod);
-      return dead.length === 0 && isStuck(view, pod) ? [{ ref: refOf(pod), aspect: 'upkeep' }] : dead;
-    })
-    .flat();
-}
 
 function notStopped(view: View, pod: Pod): Fault {
   const { namespace, name, deletionTimestamp } = pod.metadata;
@@ -88,34 +60,5 @@ export const podStuck = defineCheck({
         notStopped(view, pod)
       );
     });
-  },
-});
-
-export const replacementBlocked = defineCheck({
-  id: 'deletion-blocks-replacement',
-  title: 'A new pod waits for an old one that is stuck terminating',
-  explanation:
-    'A StatefulSet, and a Deployment with the strategy Recreate, start no pod until the old one is gone. This is a symptom: what ' +
-    'holds the old pod is reported in its place.',
-  subject: workloads,
-  aspect: 'availability',
-  *run(view, { ref: object, controller, pods }) {
-    const waits =
-      controller?.kind === 'StatefulSet' ||
-      (controller?.kind === 'Deployment' && controller.spec?.strategy?.type === 'Recreate');
-    if (!waits || pods.filter(isActive).length >= (desiredPods(controller) ?? 0)) return;
-    const stuck = pods.filter((pod) => isStuck(view, pod));
-    const [pod] = stuck;
-    if (!pod) return;
-    yield {
-      object,
-      severity: 'error',
-      confidence: 'confirmed',
-      summary: `No new pod starts until ${pod.metadata.name} is gone`,
-      evidence: [fromObject(`pod ${pod.metadata.name} is stuck terminating`)],
-      fixes: [],
-      grace: { since: pod.metadata.deletionTimestamp, ms: DELETION_GRACE_MS },
-      dependsOn: dependenciesOfStuck(view, stuck),
-    };
   },
 });

@@ -1,8 +1,9 @@
 import type { Area } from '../../engine/index.ts';
 import { apiServiceChecks } from './apiservice-backend-missing.ts';
+import { replacementBlocked } from './deletion-blocks-replacement.ts';
 import { heldByItsFinalizer } from './deletion-held-by-finalizer.ts';
 import { namespaceStuck } from './deletion-namespace-stuck.ts';
-import { podStuck, replacementBlocked } from './deletion-pod-stuck.ts';
+import { podStuck } from './deletion-pod-stuck.ts';
 import { volumeStillBound } from './deletion-volume-still-bound.ts';
 import { deletions } from './lib/deletions.ts';
 import { apiServices, nodes, webhookConfigurations } from './lib/subjects.ts';

@@ -1,9 +1,9 @@
 import { availabilityOf, defineCheck, refOf, type ProposedFix, type Ref, type View } from '../../engine/index.ts';
+import { conditionEvidence, outageGrace, outageOf } from '../../facts/node-state.ts';
 import { knownError, kubectl, kubectlOn, quote, type KnownError } from '../../fixes/index.ts';
 import { Pod, type Node } from '../../k8s/kinds/index.ts';
 import { isActive, isReady } from '../../k8s/pods.ts';
 import { controllerRefOf } from '../../k8s/workload.ts';
-import { conditionEvidence, outageGrace, outageOf } from './lib/node-state.ts';
 import { nodes } from './lib/subjects.ts';
 
 const NO_NETWORK = /NetworkPluginNotReady|NetworkReady=false|cni (?:plugin|config)|^NetworkUnavailable/i;

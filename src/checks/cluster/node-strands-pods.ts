@@ -1,13 +1,12 @@
 import { availabilityOf, defineCheck, fromObject, groupBy, ref, type Fault, type View } from '../../engine/index.ts';
+import { outageGrace, outageOf, pressuresOn } from '../../facts/node-state.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand } from '../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import { Node, type Pod } from '../../k8s/kinds/index.ts';
-import { hasEnded, isReady, notReadySince } from '../../k8s/pods.ts';
+import { describePods, hasEnded, isReady, notReadySince } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { ageOf, clip, HOUR, MINUTE } from '../../text/index.ts';
-import { podNames } from '../workload/lib/trouble.ts';
-import { outageGrace, outageOf, pressuresOn } from './lib/node-state.ts';
 
 const isEvicted = (pod: Pod) => pod.status?.reason === 'Evicted';
 
@@ -36,7 +35,10 @@ function judge(view: View, workload: Workload, name: string, pods: [Pod, ...Pod[
     // A node that still reports runs pods on the host's network, among them the plugin that it may be waiting for.
     const held = stranded.filter((pod) => outage.status === 'Unknown' || !pod.spec?.hostNetwork);
     if (held.length === 0) return undefined;
-    return { evidence: [fromObject(`${podNames(held)} cannot run there`)], grace: outageGrace(node, outage, view.now) };
+    return {
+      evidence: [fromObject(`${describePods(held)} cannot run there`)],
+      grace: outageGrace(node, outage, view.now),
+    };
   }
   const evicted = pods.find(isEvicted);
   if (!evicted || pressuresOn(node).length === 0) return undefined;

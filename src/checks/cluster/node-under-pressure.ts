@@ -1,6 +1,6 @@
 import { defineCheck, refOf } from '../../engine/index.ts';
+import { conditionEvidence, pressuresOn } from '../../facts/node-state.ts';
 import { byHand, kubectl } from '../../fixes/index.ts';
-import { conditionEvidence, pressuresOn } from './lib/node-state.ts';
 import { nodes } from './lib/subjects.ts';
 
 const SHORTAGES: Record<string, [resource: string, ...steps: string[]]> = {

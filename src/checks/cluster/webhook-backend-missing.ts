@@ -1,20 +1,12 @@
 import { defineCheck, describeRef, doctor, qualifiedName, refOf, sameRef } from '../../engine/index.ts';
 import type { Command, ProposedFix, View } from '../../engine/index.ts';
+import { describeCall, isUninstalled, type BackendTrouble, type ServiceAddress } from '../../facts/api-backends.ts';
+import { allConfigurations, callersIn, failsClosed, type Callers } from '../../facts/webhooks.ts';
 import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { latest, MINUTE } from '../../text/index.ts';
-import { describeCall, isUninstalled, type BackendTrouble, type ServiceAddress } from './lib/backend.ts';
 import { retriesAfter } from './lib/refused-pods.ts';
 import { webhookConfigurations } from './lib/subjects.ts';
-import {
-  allConfigurations,
-  callersIn,
-  failOpen,
-  failsClosed,
-  patchHooks,
-  readdress,
-  webhookFault,
-} from './lib/webhooks.ts';
-import type { Callers } from './lib/webhooks.ts';
+import { failOpen, patchHooks, readdress, webhookFault } from './lib/webhooks.ts';
 
 /** A product's validating and mutating webhooks fail together, and are one finding. Those that refuse requests come first. */
 function alike(view: View, callers: Callers, { service, kind }: BackendTrouble): [Callers, ...Callers[]] {

@@ -1,8 +1,9 @@
 import { defineCheck, describeRef, fromObject, refOf } from '../../engine/index.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
+import { failsClosed } from '../../facts/webhooks.ts';
 import { NAMESPACE_NAME_LABEL } from '../../k8s/network/policy.ts';
 import { refusedByWebhook } from './lib/refused-pods.ts';
-import { failOpen, failsClosed, patchHooks } from './lib/webhooks.ts';
+import { failOpen, patchHooks } from './lib/webhooks.ts';
 
 export const webhookBlocksItself = defineCheck({
   id: 'webhook-blocks-own-pods',

@@ -1,9 +1,10 @@
 import { defineCheck, type ProposedFix } from '../../engine/index.ts';
+import { callersIn } from '../../facts/webhooks.ts';
 import { byHand } from '../../fixes/index.ts';
 import type { Webhook, WebhookConfiguration } from '../../k8s/kinds/index.ts';
 import { ageOf } from '../../text/index.ts';
 import { webhookConfigurations } from './lib/subjects.ts';
-import { callersIn, failOpen, webhookFault } from './lib/webhooks.ts';
+import { failOpen, webhookFault } from './lib/webhooks.ts';
 
 export function renewBundle({ metadata }: WebhookConfiguration): ProposedFix {
   const certificate = metadata.annotations?.['cert-manager.io/inject-ca-from'];

@@ -1,9 +1,10 @@
 import { availabilityOf, defineCheck, ref, refOf, type Fault } from '../../engine/index.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
+import { callersIn, failsClosed } from '../../facts/webhooks.ts';
 import { byHand, knownError, quote, type KnownError } from '../../fixes/index.ts';
 import { Service } from '../../k8s/kinds/index.ts';
 import { refusedByWebhook, type FailedCall } from './lib/refused-pods.ts';
-import { callersIn, failOpen, failsClosed } from './lib/webhooks.ts';
+import { failOpen } from './lib/webhooks.ts';
 import { renewBundle } from './webhook-ca-unusable.ts';
 
 const UNTRUSTED = /signed by unknown authority|unable to (?:load root|parse bytes)/;

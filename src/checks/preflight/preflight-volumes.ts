@@ -1,13 +1,14 @@
 import { availabilityOf, fromObject, fromProbe, refOf, type Fault, type View } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
 import { readyPods } from '../../facts/installed.ts';
+import { workloadsOfDriver } from '../../facts/provisioners.ts';
 import { byHand, knownError } from '../../fixes/index.ts';
 import { classNameOf, NO_PROVISIONER } from '../../k8s/claims.ts';
 import { PersistentVolume, type StorageClass } from '../../k8s/kinds/index.ts';
 import { callerMay } from '../../k8s/probes/helm.ts';
 import { volumeTrial, type VolumeTrial } from '../../k8s/probes/preflight.ts';
 import { count, formatDuration, MINUTE, SECOND } from '../../text/index.ts';
-import { howToInstall, workloadsOfDriver } from '../../vendors/provisioners.ts';
+import { howToInstall } from '../../vendors/provisioners.ts';
 import { MOUNT_ERRORS, PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
 import { failed, passed, trialNamespace, untested, type Item, type Judgement } from './lib/item.ts';
 import type { Requirements } from './lib/requirements.ts';

@@ -1,11 +1,11 @@
 import { defineCheck, describeRef, fromObject, sameRef, type ProposedFix, type View } from '../../engine/index.ts';
+import { dependenciesOfStuck } from '../../facts/stuck-pods.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand, kubectl, kubectlOn, patch } from '../../fixes/index.ts';
 import { consumersOf } from '../../k8s/claims.ts';
 import { eventEvidence } from '../../k8s/events.ts';
 import type { Pod } from '../../k8s/kinds/index.ts';
 import { desiredPods, ownerOf, type Workload } from '../../k8s/workload.ts';
-import { dependenciesOfStuck } from '../cluster/deletion-pod-stuck.ts';
 import { failedMounts, isHeldElsewhere } from './lib/mounts.ts';
 
 const SHARE = byHand(

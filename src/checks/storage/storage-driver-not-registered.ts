@@ -1,10 +1,11 @@
 import { availabilityOf, defineCheck, describeRef, fromObject, refOf } from '../../engine/index.ts';
+import { workloadsOfDriver } from '../../facts/provisioners.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand } from '../../fixes/index.ts';
 import { eventEvidence } from '../../k8s/events.ts';
 import { isReady } from '../../k8s/pods.ts';
 import { workloadAt } from '../../k8s/workload.ts';
-import { howToInstall, workloadsOfDriver } from '../../vendors/provisioners.ts';
+import { howToInstall } from '../../vendors/provisioners.ts';
 import { failedMounts, unregisteredDriver } from './lib/mounts.ts';
 
 export const driverMissing = defineCheck({

@@ -2,6 +2,7 @@ import { describeRef, fromLog, fromObject, memoized, refOf, type View } from '..
 import type { Verdict } from '../../engine/reasons.ts';
 import { controllerDown, readLog } from '../../facts/add-on-down.ts';
 import { installed, readyPods, type AddOn } from '../../facts/installed.ts';
+import { provisionerNamesOf, workloadsOfDriver } from '../../facts/provisioners.ts';
 import { byHand, knownError } from '../../fixes/index.ts';
 import { isDefaultClass, NO_PROVISIONER } from '../../k8s/claims.ts';
 import { eventEvidence } from '../../k8s/events.ts';
@@ -9,7 +10,7 @@ import { isReady, podTarget } from '../../k8s/pods.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
 import { workloadAt } from '../../k8s/workload.ts';
 import { clip, nearest } from '../../text/index.ts';
-import { howToInstall, provisionerNamesOf, workloadsOfDriver } from '../../vendors/provisioners.ts';
+import { howToInstall } from '../../vendors/provisioners.ts';
 import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
 import { needsStaticVolume } from './lib/static-volumes.ts';
 import { blamed, recreateSteps, type Reason, type Unbound } from './lib/unbound.ts';

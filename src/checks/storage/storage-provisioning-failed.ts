@@ -1,7 +1,7 @@
 import { readLog } from '../../facts/add-on-down.ts';
+import { workloadsOfDriver } from '../../facts/provisioners.ts';
 import { byHand, knownError, quote } from '../../fixes/index.ts';
 import { eventEvidence } from '../../k8s/events.ts';
-import { workloadsOfDriver } from '../../vendors/provisioners.ts';
 import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
 import { blamed, type Reason } from './lib/unbound.ts';
 

@@ -3,11 +3,12 @@ import { fromLog, fromObject, type Fault, type ProposedFix, type View } from '..
 import { byHand, editContainer, editSpec, withRollout } from '../../fixes/index.ts';
 import { lastExit } from '../../k8s/container-state.ts';
 import { Node } from '../../k8s/kinds/index.ts';
+import { describePods } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { clip, isMasked } from '../../text/index.ts';
 import { exitEvidence, logOf } from './lib/container-log.ts';
 import type { Rival } from './lib/rivals.ts';
-import { containerEvents, faultOf, named, podNames, startingGrace, type Trouble } from './lib/trouble.ts';
+import { containerEvents, faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
 
 /** The user that distroless images call "nonroot". */
 export const UNPRIVILEGED_USER = 65532;
@@ -157,7 +158,7 @@ export const cannotStart: Rival<Trouble> = {
       fixes: [byHand("Mend what the node's message names")],
       // A busy runtime refuses now and then, and gets over it.
       ...(reading || (plight === 'waiting' && { grace: startingGrace(pods) })),
-      evidence: refusal ? [fromObject(`${podNames(pods)}: ${gist}`)] : [exitEvidence(trouble), fromLog(gist)],
+      evidence: refusal ? [fromObject(`${describePods(pods)}: ${gist}`)] : [exitEvidence(trouble), fromLog(gist)],
     });
   },
 };

@@ -1,8 +1,8 @@
 import { defineCheck, fromObject } from '../../engine/index.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { configReferences } from '../../k8s/config-references.ts';
-import { isReady } from '../../k8s/pods.ts';
-import { livePods, podNames } from './lib/trouble.ts';
+import { describePods, isReady } from '../../k8s/pods.ts';
+import { livePods } from './lib/trouble.ts';
 import { faultsOf, gapIn } from './workload-config-missing.ts';
 
 export const configGone = defineCheck({
@@ -18,7 +18,7 @@ export const configGone = defineCheck({
     const gaps = view.each(configReferences(workload.template), (reference) =>
       view.optional(() => gapIn(view, workload.ref.namespace, reference)),
     );
-    const still = fromObject(`${podNames(pods)}: running, but will not start again`);
+    const still = fromObject(`${describePods(pods)}: running, but will not start again`);
     return faultsOf(view, workload, gaps).map((fault) => ({
       ...fault,
       severity: 'warning',

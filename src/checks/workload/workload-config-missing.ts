@@ -5,10 +5,11 @@ import { configReferences, type ConfigReference } from '../../k8s/config-referen
 import { isBeingSetUp } from '../../k8s/container-state.ts';
 import { eventsOf } from '../../k8s/events.ts';
 import { ConfigMap, refTo, Secret } from '../../k8s/kinds/index.ts';
+import { describePods } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { podNames, startingGrace, type Trouble } from './lib/trouble.ts';
+import { startingGrace, type Trouble } from './lib/trouble.ts';
 
 interface Gap extends ConfigReference {
   /** What is missing: the key alone, or the whole object. */
@@ -146,7 +147,7 @@ export const configMissing: Rival<Trouble> = {
       return read ? read.gap : reportedGap(view, trouble, reference);
     });
     const state = fromObject(
-      `${podNames(pods)}: ${isRefused ? reason : 'its volumes are not mounted, so no container starts'}`,
+      `${describePods(pods)}: ${isRefused ? reason : 'its volumes are not mounted, so no container starts'}`,
     );
     return view.each(faultsOf(view, workload, gaps), (fault) =>
       withRollout(view, workload, pods, {

@@ -4,12 +4,13 @@ import { servicesMeant } from '../../facts/meant-service.ts';
 import { byHand, kubectl, withRollout } from '../../fixes/index.ts';
 import { Service } from '../../k8s/kinds/index.ts';
 import { replaceHost } from '../../k8s/named-hosts.ts';
+import { describePods } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
 import { isUnresolved, networkFailure, peersOf, type Peer } from './lib/peers.ts';
 import { rewriteSettings } from './lib/rewrite-settings.ts';
 import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, podNames, startingGrace, type Trouble } from './lib/trouble.ts';
+import { faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
 
 /** The Services that may have been meant, and the names that reach them: a near name, or this one elsewhere. */
 function meant(view: View, { host, ref }: Peer): { service: Service; host: string }[] {
@@ -98,7 +99,7 @@ export const dependencyMissing: Rival<Trouble> = {
       const found = peer.service ? missingPort(workload, trouble, peer) : missingService(view, workload, trouble, peer);
       if (!found) continue;
       const dials = fromObject(
-        `${podNames(trouble.pods)}: the command of ${trouble.container.name} names ${peer.host}`,
+        `${describePods(trouble.pods)}: the command of ${trouble.container.name} names ${peer.host}`,
       );
       const fault: Fault = {
         ...faultOf(workload, trouble),

@@ -1,12 +1,13 @@
 import { availabilityOf, fromObject, ref, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
 import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import { Node } from '../../k8s/kinds/index.ts';
+import { describePods } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { clip } from '../../text/index.ts';
 import { PULL_ADVICE, PULL_FAILED, pullFailureIn, registryOf, type PullFailure } from '../../vendors/image-failures.ts';
 import { readPullSecrets } from './lib/pull-secrets.ts';
 import type { Rival } from './lib/rivals.ts';
-import { containerEvents, faultOf, podNames, type Trouble } from './lib/trouble.ts';
+import { containerEvents, faultOf, type Trouble } from './lib/trouble.ts';
 
 /** Why the pull failed. The status may say only "back-off", or lag behind the event. */
 function pullMessage(view: View, trouble: Trouble): { text: string; source: 'object' | 'event' } | undefined {
@@ -60,7 +61,7 @@ export const imageNotPulled: Rival<Trouble> = {
       shared: { cause: [image, failure, isLogin && login?.text].join() },
       summary: `Image ${image} can't be pulled${advice ? `: ${advice.why}` : ''}${isLogin && login?.isBroken ? `, and ${login.text}` : ''}`,
       evidence: [
-        { source: message.source, text: `${podNames(pods)}, container ${container.name}: ${clip(gist, 400)}` },
+        { source: message.source, text: `${describePods(pods)}, container ${container.name}: ${clip(gist, 400)}` },
         ...(login && (isLogin ? !login.isBroken : login.isBroken) ? [fromObject(login.text)] : []),
       ],
       fixes: login?.fix ? fixes.toSpliced(isLogin ? 0 : fixes.length, 0, login.fix) : fixes,

@@ -1,10 +1,11 @@
 import { doctor, fromObject, inlineCommand } from '../../engine/index.ts';
 import { byHand, withRollout } from '../../fixes/index.ts';
+import { describePods } from '../../k8s/pods.ts';
 import { ageOf, formatDuration, listOf } from '../../text/index.ts';
 import { logEvidence, readLogStep } from './lib/container-log.ts';
 import { peersOf, waitingOnPeers } from './lib/peers.ts';
 import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, podNames, startingGrace, type Trouble } from './lib/trouble.ts';
+import { faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
 
 export const initWaiting: Rival<Trouble> = {
   id: 'workload-init-waiting',
@@ -23,7 +24,7 @@ export const initWaiting: Rival<Trouble> = {
       ...faultOf(workload, trouble),
       confidence: 'likely',
       summary: `${named(trouble)} ${peers.length > 0 ? `is still waiting for ${listOf(peers.map(({ host }) => host))}` : 'has not finished'}`,
-      evidence: [fromObject(`${podNames(pods)}: it has run for ${running}`), ...logEvidence(view, trouble)],
+      evidence: [fromObject(`${describePods(pods)}: it has run for ${running}`), ...logEvidence(view, trouble)],
       fixes: [
         byHand(
           'Find what it waits for',

@@ -1,8 +1,9 @@
 import { fromObject } from '../../engine/index.ts';
 import { editContainer, guessed } from '../../fixes/index.ts';
+import { describePods } from '../../k8s/pods.ts';
 import { parseQuantity } from '../../k8s/quantity.ts';
 import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, podNames, type Trouble } from './lib/trouble.ts';
+import { faultOf, named, type Trouble } from './lib/trouble.ts';
 
 /** No process starts in less. */
 const LEAST_BYTES = 100_000;
@@ -31,7 +32,7 @@ export const memoryUnit: Rival<Trouble> = {
     return {
       ...faultOf(workload, trouble),
       summary: `${named(trouble)} can't start: its memory limit of ${written} means ${parseQuantity(written)} bytes`,
-      evidence: [fromObject(`${podNames(trouble.pods)}: resources.limits.memory is ${written}`)],
+      evidence: [fromObject(`${describePods(trouble.pods)}: resources.limits.memory is ${written}`)],
       fixes: [guessed(editContainer(workload, name, `Set the memory limit of ${name} to ${memory}`, { resources }))],
     };
   },

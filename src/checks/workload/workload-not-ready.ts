@@ -4,10 +4,10 @@ import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand, kubectl, sourceOf, withRollout } from '../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import type { Pod } from '../../k8s/kinds/index.ts';
-import { containerStatuses, isActive, isReady } from '../../k8s/pods.ts';
+import { containerStatuses, describePods, isActive, isReady } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { ageOf, count, MINUTE } from '../../text/index.ts';
-import { podNames, startingGrace } from './lib/trouble.ts';
+import { startingGrace } from './lib/trouble.ts';
 
 /** A pod that runs to an end need never be ready: it only has to start. */
 export function isStarting(pod: Pod): boolean {
@@ -52,7 +52,10 @@ export const notReady = defineCheck({
     const fault: Fault = {
       ...lastResort(workload),
       summary: `${count(pods.length, 'pod is', 'pods are')} ${isPulling ? 'still pulling an image' : 'not ready'}`,
-      evidence: [fromObject(`${podNames(pods)}: ${stateOf(pod)}`), ...(telling ? [eventEvidence(view, telling)] : [])],
+      evidence: [
+        fromObject(`${describePods(pods)}: ${stateOf(pod)}`),
+        ...(telling ? [eventEvidence(view, telling)] : []),
+      ],
       fixes: [lookCloser(view, kubectl(pod.metadata.namespace, 'describe', 'pod', pod.metadata.name))],
       grace: isPulling ? { ...grace, ms: Math.max(grace.ms, 5 * MINUTE) } : grace,
     };

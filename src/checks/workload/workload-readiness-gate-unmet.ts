@@ -2,9 +2,9 @@ import { defineCheck, fromObject } from '../../engine/index.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand, patchSpec, sourceOf, withRollout } from '../../fixes/index.ts';
 import { conditionOf, type Pod } from '../../k8s/kinds/index.ts';
-import { isReady } from '../../k8s/pods.ts';
+import { describePods, isReady } from '../../k8s/pods.ts';
 import { earliest, MINUTE } from '../../text/index.ts';
-import { livePods, podNames } from './lib/trouble.ts';
+import { livePods } from './lib/trouble.ts';
 
 const LOAD_BALANCER_GATES = [
   {
@@ -53,7 +53,7 @@ export const gateUnmet = defineCheck({
       severity: 'error',
       confidence: 'confirmed',
       summary: `Pods wait for the readiness gate ${gate}, which ${known?.keeper ?? 'its controller'} has not ${condition ? 'passed' : 'set'}`,
-      evidence: [fromObject(`${podNames(pods)}: every container is ready; the condition is ${said || 'absent'}`)],
+      evidence: [fromObject(`${describePods(pods)}: every container is ready; the condition is ${said || 'absent'}`)],
       // A condition that is there has a keeper, whose verdict should not be brushed aside.
       fixes: condition ? [mend, ...removal] : [...removal, mend],
       grace: {

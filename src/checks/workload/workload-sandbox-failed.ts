@@ -3,9 +3,10 @@ import { byHand, sourceOf } from '../../fixes/index.ts';
 import { isBeingSetUp } from '../../k8s/container-state.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import { conditionOf, Node } from '../../k8s/kinds/index.ts';
+import { describePods } from '../../k8s/pods.ts';
 import { listOf } from '../../text/index.ts';
 import type { Rival } from './lib/rivals.ts';
-import { podNames, startingGrace, type Trouble } from './lib/trouble.ts';
+import { startingGrace, type Trouble } from './lib/trouble.ts';
 
 interface Failure {
   words: RegExp;
@@ -81,7 +82,7 @@ export const noSandbox: Rival<Trouble> = {
       confidence: 'confirmed',
       summary: `Pods can't start${node ? ' here' : ''}: ${failure?.why ?? "the runtime can't create their sandbox"}`,
       evidence: [
-        fromObject(`${podNames(pods)}: no sandbox and no IP address, on ${listOf(nodes.map(({ name }) => name))}`),
+        fromObject(`${describePods(pods)}: no sandbox and no IP address, on ${listOf(nodes.map(({ name }) => name))}`),
         eventEvidence(view, { ...event, message }),
       ],
       fixes: [byHand(failure?.fix ?? "Mend what the node's message names")],

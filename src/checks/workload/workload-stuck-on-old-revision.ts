@@ -1,10 +1,10 @@
 import { defineCheck, fromObject } from '../../engine/index.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { kubectl } from '../../fixes/index.ts';
-import { containerStatuses } from '../../k8s/pods.ts';
+import { containerStatuses, describePods } from '../../k8s/pods.ts';
 import { revisionHash } from '../../k8s/revisions.ts';
 import { podsLeftBehind } from '../../k8s/rollout-progress.ts';
-import { podNames, startingGrace } from './lib/trouble.ts';
+import { startingGrace } from './lib/trouble.ts';
 
 export const stuckOnRevision = defineCheck({
   id: 'workload-stuck-on-old-revision',
@@ -24,7 +24,7 @@ export const stuckOnRevision = defineCheck({
       object: ref,
       severity: 'error',
       confidence: 'confirmed',
-      summary: `The rollout is stuck behind ${podNames(pods)}, which is broken and still has an older template`,
+      summary: `The rollout is stuck behind ${describePods(pods)}, which is broken and still has an older template`,
       evidence: [
         fromObject(`${pod.metadata.name}: ${state}, at revision ${revisionHash(pod) ?? ''}`),
         fromObject(`the StatefulSet wants revision ${controller.status?.updateRevision ?? ''}`),

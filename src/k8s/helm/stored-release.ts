@@ -1,6 +1,6 @@
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'yaml';
-import { fieldValue } from '../../engine/index.ts';
+import { fieldValue, unlessInvalid } from '../../engine/index.ts';
 import { SECOND } from '../../text/index.ts';
 import { Message } from './protobuf.ts';
 
@@ -27,11 +27,7 @@ const HELM_2_EVENTS = [
 /** Undefined where it is no YAML, or too long to be worth the time. */
 export function parseYaml(text: string): unknown {
   if (text.length > LONGEST_YAML) return undefined;
-  try {
-    return parse(text, { logLevel: 'silent', uniqueKeys: false });
-  } catch {
-    return undefined;
-  }
+  return unlessInvalid((): unknown => parse(text, { logLevel: 'silent', uniqueKeys: false }));
 }
 
 export function textAt(object: unknown, path: string): string {
@@ -91,12 +87,10 @@ function fromProtobuf(bytes: Buffer): StoredRelease {
 
 /** Reads base64 of JSON (Helm 3 and 4) or protobuf (Helm 2), gzipped or not. Undefined where it is damaged. */
 export function decodeRelease(encoded: string): StoredRelease | undefined {
-  try {
+  return unlessInvalid(() => {
     const packed = Buffer.from(encoded, 'base64');
     const isGzip = packed.readUInt16BE(0) === 0x1f8b;
     const bytes = isGzip ? gunzipSync(packed, { maxOutputLength: MOST_UNPACKED_BYTES }) : packed;
     return bytes.toString('latin1', 0, 1) === '{' ? fromJson(bytes) : fromProtobuf(bytes);
-  } catch {
-    return undefined;
-  }
+  });
 }

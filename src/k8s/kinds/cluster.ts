@@ -6,7 +6,7 @@ import type {
   V1ValidatingWebhookConfiguration,
 } from '@kubernetes/client-node';
 import { X509Certificate } from 'node:crypto';
-import type { ObjectOf } from '../../engine/index.ts';
+import { unlessInvalid, type ObjectOf } from '../../engine/index.ts';
 import { maskCredentials } from '../../text/index.ts';
 import { conditionMask, defineKind } from './define-kind.ts';
 import { whole } from './fields.ts';
@@ -58,12 +58,8 @@ function bundleFacts(bundle: string): { certificates: number; expires?: string }
     Buffer.from(bundle, 'base64')
       .toString()
       .match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
-  try {
-    const ends = blocks.map((block) => new Date(new X509Certificate(block).validTo).toISOString());
-    return { certificates: blocks.length, expires: ends.sort().at(-1) };
-  } catch {
-    return { certificates: blocks.length };
-  }
+  const ends = unlessInvalid(() => blocks.map((block) => new Date(new X509Certificate(block).validTo).toISOString()));
+  return { certificates: blocks.length, ...(ends && { expires: ends.sort().at(-1) }) };
 }
 
 const admission = {

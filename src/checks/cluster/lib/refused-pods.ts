@@ -1,9 +1,9 @@
 import { hasLabels, memoized, refOf, type Command, type View } from '../../../engine/index.ts';
 import { shortfallOf } from '../../../facts/refused-creation.ts';
+import { allConfigurations, callersIn } from '../../../facts/webhooks.ts';
 import { conditionOf, ReplicaSet, Service, type Webhook, type WebhookConfiguration } from '../../../k8s/kinds/index.ts';
 import { selectorOf } from '../../../k8s/network/ports.ts';
 import { workloadAt, type Workload } from '../../../k8s/workload.ts';
-import { allConfigurations, callersIn } from './webhooks.ts';
 
 /** A request that the API server refused because it could not ask a webhook. */
 export interface FailedCall {

@@ -1,13 +1,7 @@
 import { formatSelector, inScope, isKind, matchesSelector, objectSubject, refOf } from '../../../engine/index.ts';
 import type { Kind, KubeObject, Ref, Subject, View } from '../../../engine/index.ts';
-import {
-  APIService,
-  MutatingWebhookConfiguration,
-  Namespace,
-  Node,
-  ValidatingWebhookConfiguration,
-} from '../../../k8s/kinds/index.ts';
-import type { Webhook, WebhookConfiguration } from '../../../k8s/kinds/index.ts';
+import { webhookKinds } from '../../../facts/webhooks.ts';
+import { APIService, Namespace, Node, type Webhook, type WebhookConfiguration } from '../../../k8s/kinds/index.ts';
 
 /** Objects outside namespaces: all of them for -A, else those that concern the namespace. */
 function concerning<T extends KubeObject>(
@@ -30,11 +24,6 @@ export const apiServices = objectSubject(APIService, {
   area: 'API services',
   all: (view) => concerning(view, APIService, ({ spec }, namespace) => spec?.service?.namespace === namespace),
 });
-
-export const webhookKinds: readonly Kind<WebhookConfiguration>[] = [
-  ValidatingWebhookConfiguration,
-  MutatingWebhookConfiguration,
-];
 
 const EVERYDAY_GROUPS = ['*', '', 'apps', 'batch', 'networking.k8s.io'];
 const EVERYDAY_RESOURCES =

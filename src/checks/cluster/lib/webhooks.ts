@@ -1,43 +1,8 @@
-import { fromObject, groupBy, isDefined, memoized, refOf, unique } from '../../../engine/index.ts';
-import type { Command, Fault, ProposedFix } from '../../../engine/index.ts';
+import { fromObject, refOf, unique, type Command, type Fault, type ProposedFix } from '../../../engine/index.ts';
+import type { ServiceAddress } from '../../../facts/api-backends.ts';
+import { failsClosed, type Callers } from '../../../facts/webhooks.ts';
 import { patch } from '../../../fixes/index.ts';
-import type { Webhook, WebhookConfiguration } from '../../../k8s/kinds/index.ts';
 import { listOf, MINUTE } from '../../../text/index.ts';
-import { backendTrouble, type BackendTrouble, type ServiceAddress } from './backend.ts';
-import { webhookKinds } from './subjects.ts';
-
-/** The webhooks of one configuration that call the same Service and port. */
-export interface Callers {
-  configuration: WebhookConfiguration;
-  hooks: Webhook[];
-  trouble: BackendTrouble | undefined;
-}
-
-/** Undefined where they can't be read. */
-export const allConfigurations = memoized((view) =>
-  view.optional(() => view.each(webhookKinds, (kind) => view.list(kind)).flat()),
-);
-
-/** Webhooks that call a URL are left out, and so are those without rules, which are never called. */
-export const callersIn = memoized((view, configuration: WebhookConfiguration): Callers[] => {
-  const called = (configuration.webhooks ?? []).filter(
-    ({ clientConfig, rules }) => clientConfig.service && rules?.length,
-  );
-  const byAddress = groupBy(called, ({ clientConfig: { service } }) =>
-    [service?.namespace, service?.name, service?.port].join(),
-  );
-  return view
-    .each([...byAddress.values()], (hooks) =>
-      view.optional(() => ({
-        configuration,
-        hooks,
-        trouble: backendTrouble(view, hooks[0].clientConfig.service ?? {}),
-      })),
-    )
-    .filter(isDefined);
-});
-
-export const failsClosed = ({ failurePolicy }: Webhook) => failurePolicy !== 'Ignore';
 
 export function patchHooks(
   { configuration, hooks }: Pick<Callers, 'configuration' | 'hooks'>,

@@ -1,8 +1,8 @@
 import { availabilityOf, matchesSelector, refOf, type Labels } from '../../../engine/index.ts';
+import { allConfigurations, callersIn, failsClosed } from '../../../facts/webhooks.ts';
 import { Namespace, type Webhook } from '../../../k8s/kinds/index.ts';
 import { NAMESPACE_NAME_LABEL } from '../../../k8s/network/policy.ts';
 import { count, listOf } from '../../../text/index.ts';
-import { allConfigurations, callersIn, failsClosed } from '../../cluster/lib/webhooks.ts';
 import { passed, untested, type Item } from './item.ts';
 
 const IN_MOST_INSTALLS = /^(\*(\/\*)?|pods|deployments|statefulsets|services|configmaps|secrets|serviceaccounts)$/;

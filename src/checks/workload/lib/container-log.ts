@@ -2,11 +2,11 @@ import { fromLog, fromObject, inlineCommand, memoized, unique } from '../../../e
 import type { Evidence, View } from '../../../engine/index.ts';
 import { kubectl } from '../../../fixes/index.ts';
 import { lastExit, runTime } from '../../../k8s/container-state.ts';
-import { podTarget } from '../../../k8s/pods.ts';
+import { describePods, podTarget } from '../../../k8s/pods.ts';
 import { podLog } from '../../../k8s/probes/reads.ts';
 import { explainingLines, recognise } from '../../../logs/recognise.ts';
 import { clip, count, formatDuration } from '../../../text/index.ts';
-import { podNames, type Trouble } from './trouble.ts';
+import type { Trouble } from './trouble.ts';
 
 const MOST_LINES = 3;
 
@@ -62,9 +62,9 @@ export function exitEvidence(trouble: Trouble): Evidence {
   const { status, pods } = trouble;
   const exit = lastExit(status);
   const restarts = status.restartCount > 0 ? `, ${count(status.restartCount, 'restart')}` : '';
-  if (!exit) return fromObject(`${podNames(pods)}: ${status.state?.waiting?.reason ?? 'not running'}${restarts}`);
+  if (!exit) return fromObject(`${describePods(pods)}: ${status.state?.waiting?.reason ?? 'not running'}${restarts}`);
   const reason = ['Error', 'Completed', undefined].includes(exit.reason) ? '' : `${exit.reason ?? ''}, `;
   return fromObject(
-    `${podNames(pods)}: ${reason}exit ${exitCodeOf(trouble)} after ${formatDuration(runTime(exit))}${restarts}`,
+    `${describePods(pods)}: ${reason}exit ${exitCodeOf(trouble)} after ${formatDuration(runTime(exit))}${restarts}`,
   );
 }

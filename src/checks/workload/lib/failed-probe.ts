@@ -2,9 +2,10 @@ import { fromObject, memoized, type Evidence, type View } from '../../../engine/
 import { blockingProbe, describeProbe, killingProbe, type FailedProbe } from '../../../k8s/container-probes.ts';
 import { eventEvidence } from '../../../k8s/events.ts';
 import { isMeshSidecar } from '../../../k8s/mesh.ts';
+import { describePods } from '../../../k8s/pods.ts';
 import { clip } from '../../../text/index.ts';
 import { exitEvidence } from './container-log.ts';
-import { containerEvents, podNames, type Trouble } from './trouble.ts';
+import { containerEvents, type Trouble } from './trouble.ts';
 
 /** The probe that kills a container, or keeps it unready. */
 export const failedProbeOf = memoized((view, trouble: Trouble): FailedProbe | undefined => {
@@ -35,7 +36,7 @@ export function probeName({ container }: Trouble, { type, probe }: FailedProbe):
 
 export function probeEvidence(view: View, trouble: Trouble, { event }: FailedProbe): Evidence[] {
   const { plight, pods, status } = trouble;
-  const state = `${podNames(pods)}: ${plight === 'crashing' ? 'being killed' : 'running, but not ready'}`;
+  const state = `${describePods(pods)}: ${plight === 'crashing' ? 'being killed' : 'running, but not ready'}`;
   const said = event && { ...event, message: event.message?.replace(/rpc error: .*container process: /, '').trim() };
   return [
     plight === 'crashing' && (status.restartCount > 0 || status.state?.terminated)

@@ -9,7 +9,7 @@ import { allContainers, hasEnded, isActive, isReady, notReadySince } from '../..
 import { revisionHash } from '../../../k8s/revisions.ts';
 import { podsLeftBehind } from '../../../k8s/rollout-progress.ts';
 import type { Workload } from '../../../k8s/workload.ts';
-import { ageOf, count, earliest, HOUR, MINUTE } from '../../../text/index.ts';
+import { ageOf, earliest, HOUR, MINUTE } from '../../../text/index.ts';
 import { hasRecovered } from './recovered.ts';
 
 /** crashing: it keeps ending. waiting: it has not been started. unready, initialising: it runs, and the pod waits. */
@@ -94,12 +94,6 @@ export function faultOf(workload: Workload, { container }: Trouble) {
 /** "Container web", "Init container migrate" */
 export function named({ role, container }: Instance): string {
   return `${role.charAt(0).toUpperCase()}${role.slice(1)} ${container.name}`;
-}
-
-/** "web-x2x4p and 2 more pods" */
-export function podNames(pods: readonly Pod[]): string {
-  const first = pods[0]?.metadata.name ?? '';
-  return pods.length > 1 ? `${first} and ${count(pods.length - 1, 'more pod')}` : first;
 }
 
 /** About a minute from when the first of these pods was last ready, beyond what their probes allow for a start. */

@@ -1,6 +1,6 @@
-import { fromObject, type Evidence, type Fault, type View } from '../../../engine/index.ts';
-import { conditionOf, type Condition, type Node } from '../../../k8s/kinds/index.ts';
-import { ageOf, clip, formatDuration, MINUTE } from '../../../text/index.ts';
+import { fromObject, type Evidence, type Fault, type View } from '../engine/index.ts';
+import { conditionOf, type Condition, type Node } from '../k8s/kinds/index.ts';
+import { ageOf, clip, formatDuration, MINUTE } from '../text/index.ts';
 
 const JOINING_MS = 5 * MINUTE;
 const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];

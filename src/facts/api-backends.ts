@@ -1,11 +1,11 @@
-import { availabilityOf, describeRef, hasLabels, only, ref, refOf } from '../../../engine/index.ts';
-import type { Dependency, Ref, View } from '../../../engine/index.ts';
-import { servicesMeant } from '../../../facts/meant-service.ts';
-import { Namespace, Pod, Service } from '../../../k8s/kinds/index.ts';
-import { endpointsOf, slicesOf } from '../../../k8s/network/backends.ts';
-import { selectorOf } from '../../../k8s/network/ports.ts';
-import { controllersIn } from '../../../k8s/workload.ts';
-import { latest, listOf } from '../../../text/index.ts';
+import { availabilityOf, describeRef, hasLabels, only, ref, refOf } from '../engine/index.ts';
+import type { Dependency, Ref, View } from '../engine/index.ts';
+import { Namespace, Pod, Service } from '../k8s/kinds/index.ts';
+import { endpointsOf, slicesOf } from '../k8s/network/backends.ts';
+import { selectorOf } from '../k8s/network/ports.ts';
+import { controllersIn } from '../k8s/workload.ts';
+import { latest, listOf } from '../text/index.ts';
+import { servicesMeant } from './meant-service.ts';
 
 /** How the API server is told to reach a webhook or an aggregated API. */
 export interface ServiceAddress {
