@@ -5,7 +5,8 @@ import { createServer, type AddressInfo } from 'node:net';
 import { parse } from 'yaml';
 import { Api } from './api.ts';
 import { words, type Args } from './doctor.ts';
-import { must, type RunOptions } from './process.ts';
+import { must, run, type RunOptions } from './process.ts';
+import type { Scenarios } from './scenario.ts';
 
 const lab = `${import.meta.dirname}/lab`;
 
@@ -63,6 +64,11 @@ export class Cluster {
     return must([lab, 'node', this.name, String(node), ...words(command)]);
   }
 
+  /** Runs a command on the nodes' network, outside any node, where a load balancer's client would be. */
+  beside(command: Args) {
+    return run([lab, 'enter', this.name, ...words(command)]);
+  }
+
   async loadImage(name: string) {
     if (!this.#images.has(name)) this.#images.set(name, must([lab, 'load', this.name, name], building));
     await this.#images.get(name);
@@ -111,4 +117,12 @@ export async function startCluster({ nodes = 0, version = '', controllers = true
   const env = { LAB_VERSION: version, LAB_CONTROLLERS: controllers ? 'yes' : 'no', LAB_CONTEXT: context };
   await must([lab, 'up', name, String(await freePort()), String(nodes)], { env, seconds: 300 });
   return new Cluster(name);
+}
+
+/** Whether to run what is too slow for every commit: `npm run test:cluster:all`. */
+export const isFullRun = process.env.LAB_ALL === 'yes';
+
+/** For scenarios outside the fixed sample, as `...inFullRun({ NAME: SCENARIO })`. */
+export function inFullRun(scenarios: Scenarios): Scenarios {
+  return isFullRun ? scenarios : {};
 }

@@ -1,4 +1,13 @@
-export { Cluster, freePort, mainCluster, ownsMainCluster, startCluster, uniqueName } from './cluster.ts';
+export {
+  Cluster,
+  freePort,
+  inFullRun,
+  isFullRun,
+  mainCluster,
+  ownsMainCluster,
+  startCluster,
+  uniqueName,
+} from './cluster.ts';
 export { installCertManager } from './software/cert-manager.ts';
 export { doctor, projectRoot, startDoctor } from './doctor.ts';
 export * from './manifests.ts';

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { parseAllDocuments } from 'yaml';
 import { setting, type Cluster } from '../cluster.ts';
 import type { Manifest } from '../manifests.ts';
@@ -9,6 +10,20 @@ export function source(path: string) {
 
 export function parseManifests(text: string) {
   return parseAllDocuments(text, { version: '1.1' }).flatMap((document) => document.toJS({ maxAliasCount: -1 }) ?? []);
+}
+
+export function readManifests(path: string) {
+  return parseManifests(readFileSync(source(path), 'utf8'));
+}
+
+/** Puts a lab image in a workload, and makes its probes quick to pass and slow to fail on a busy machine. */
+export function runFromLab(workload, image: string) {
+  const [container] = workload.spec.template.spec.containers;
+  container.image = `lab.test/${image}:1`;
+  const patience = { timeoutSeconds: 10, failureThreshold: 30 };
+  Object.assign(container.readinessProbe, { initialDelaySeconds: 0, periodSeconds: 1, ...patience });
+  Object.assign(container.livenessProbe, patience);
+  return container;
 }
 
 /** Applies objects that stay until the cluster ends. */
