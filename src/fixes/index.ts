@@ -5,3 +5,4 @@ export * from './known-errors.ts';
 export * from './offer-port.ts';
 export * from './rollout.ts';
 export * from './template-edits.ts';
+export * from './traffic-policy.ts';

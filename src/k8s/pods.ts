@@ -1,3 +1,4 @@
+import { unique } from '../engine/index.ts';
 import { count } from '../text/index.ts';
 import { conditionOf, type Container, type ContainerStatus, type Pod, type PodTemplate } from './kinds/index.ts';
 import type { LogRequest } from './probes/reads.ts';
@@ -50,3 +51,5 @@ export function describePods(pods: readonly Pod[]): string {
   const first = pods[0]?.metadata.name ?? '';
   return pods.length > 1 ? `${first} and ${count(pods.length - 1, 'more pod')}` : first;
 }
+
+export const nodesOf = (pods: readonly Pod[]) => unique(pods.flatMap(({ spec }) => spec?.nodeName ?? []));

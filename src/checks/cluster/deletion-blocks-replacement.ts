@@ -1,4 +1,4 @@
-import { defineCheck, fromObject, ref } from '../../engine/index.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
 import { dependenciesOfStuck, isStuck } from '../../facts/stuck-pods.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { isActive } from '../../k8s/pods.ts';

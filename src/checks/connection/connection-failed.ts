@@ -3,7 +3,7 @@ import type { Fault, View } from '../../engine/index.ts';
 import { clientName, clientPod, OUTCOME_WORDS } from '../../facts/network/client.ts';
 import { attempt, connectionRef, entersFromOutside, failed, farEnd } from '../../facts/network/connection.ts';
 import type { Attempt, Connection } from '../../facts/network/connection.ts';
-import { isHeard, listeningOn } from '../../facts/network/listening.ts';
+import { hasListener, listeningOn } from '../../facts/network/listening.ts';
 import { arePoliciesKnown, ownPodIsStranger } from '../../facts/network/policy-flows.ts';
 import { byHand } from '../../fixes/index.ts';
 import { Node } from '../../k8s/kinds/index.ts';
@@ -14,10 +14,10 @@ import { connections } from './lib/subject.ts';
 const NOT_EVALUATED =
   "Look at what was not evaluated: the network plugin's own policies, a mesh's policies, security groups and the nodes' firewalls";
 
-type Verdict = Pick<Fault, 'object' | 'summary' | 'fixes'>;
+type Cause = Pick<Fault, 'object' | 'summary' | 'fixes'>;
 
 /** Pods on some nodes answer and those on others don't. */
-function betweenNodes(view: View, { ends }: Attempt): Verdict | undefined {
+function betweenNodes(view: View, { ends }: Attempt): Cause | undefined {
   const nodesWhere = (isOpen: boolean) =>
     unique(
       ends
@@ -41,7 +41,7 @@ function betweenNodes(view: View, { ends }: Attempt): Verdict | undefined {
 }
 
 /** The Service works, but not this way into it. */
-function atTheEntrance(connection: Connection, { clusterIP }: Attempt, how: string): Verdict | undefined {
+function atTheEntrance(connection: Connection, { clusterIP }: Attempt, how: string): Cause | undefined {
   const { service, node, host, port } = connection;
   if (!service || clusterIP !== 'open' || !entersFromOutside(connection)) return undefined;
   return {
@@ -58,7 +58,7 @@ function atTheEntrance(connection: Connection, { clusterIP }: Attempt, how: stri
   };
 }
 
-function unexplained(view: View, connection: Connection, how: string): Verdict {
+function unexplained(view: View, connection: Connection, how: string): Cause {
   const isOutside = attempt(view, connection).ends.length === 0;
   const steps = isOutside
     ? [
@@ -95,7 +95,9 @@ export const connectionFailed = defineCheck({
     // A sweep dials every Service, and a policy that can't be seen may be there to stop just that.
     if (view.scope.sweep && !arePoliciesKnown(view, connection)) return;
     const evidence = lost.slice(0, 3).map((end) => {
-      const inside = isHeard(listeningOn(view, end.pod, end.port, { suspect: true })) ? ', though the pod listens' : '';
+      const inside = hasListener(listeningOn(view, end.pod, end.port, { suspect: true }))
+        ? ', though the pod listens'
+        : '';
       return `${end.pod.metadata.name} on ${end.pod.spec?.nodeName ?? ''}: ${hostPort(end.address, end.port)} ${OUTCOME_WORDS[end.outcome ?? outcome]}${inside}`;
     });
     const how = outcome === 'timed-out' ? 'times out' : `is ${OUTCOME_WORDS[outcome]}`;

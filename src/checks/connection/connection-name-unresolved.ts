@@ -12,10 +12,10 @@ import { isHeadless } from '../../k8s/network/ports.ts';
 import { workloadAt } from '../../k8s/workload.ts';
 import { connections } from './lib/subject.ts';
 
-type Verdict = Pick<Fault, 'object' | 'summary' | 'fixes' | 'dependsOn'> & { why?: string };
+type Cause = Pick<Fault, 'object' | 'summary' | 'fixes' | 'dependsOn'> & { why?: string };
 
 /** ClusterFirst means the node's resolver for a pod on the host's network. */
-function bypassesClusterDns(view: View, client: Pod): Verdict | undefined {
+function bypassesClusterDns(view: View, client: Pod): Cause | undefined {
   const { dnsPolicy = 'ClusterFirst', hostNetwork, dnsConfig } = client.spec ?? {};
   const clusterServer = view.optional(() => dnsService(view))?.spec?.clusterIP;
   const namesIt = dnsPolicy === 'None' && dnsConfig?.nameservers?.[0] === clusterServer;
@@ -39,11 +39,11 @@ function* bypassUntried(view: View, connection: Connection): Iterable<Fault> {
   // Servers of its own may forward to the cluster's.
   const bypass = client.spec?.dnsPolicy !== 'None' && bypassesClusterDns(view, client);
   if (!bypass) return;
-  const { why = '', ...verdict } = bypass;
-  yield { ...verdict, severity: 'error', confidence: 'likely', evidence: [fromObject(why)] };
+  const { why = '', ...cause } = bypass;
+  yield { ...cause, severity: 'error', confidence: 'likely', evidence: [fromObject(why)] };
 }
 
-function unknownToDns(view: View, { host, service, destination }: Connection): Verdict {
+function unknownToDns(view: View, { host, service, destination }: Connection): Cause {
   const own = service ?? (destination.is === 'pod' ? destination.via : undefined);
   const isAlias = own?.spec?.type === 'ExternalName';
   const name = isAlias ? (own.spec?.externalName ?? '') : host;
@@ -80,7 +80,7 @@ function resolvesNothing(view: View, namespace: string): boolean {
   return !client || view.optional(() => isIsolated(view, client, 'egress')) === false;
 }
 
-function noAnswerFromDns(view: View): Verdict {
+function noAnswerFromDns(view: View): Cause {
   const service = view.optional(() => dnsService(view));
   const steps = [
     "Read the DNS pods' log, and check that their Corefile has the kubernetes plugin",
@@ -113,13 +113,13 @@ export const nameUnresolved = defineCheck({
     if (ownPodIsStranger(view, connection) || computedBlocks(view, connection).some(({ isLookup }) => isLookup)) return;
     const client = clientPod(view);
     const { clusterIP } = attempt(view, connection);
-    const { why, ...verdict } =
+    const { why, ...cause } =
       (client && destination.is !== 'outside' ? bypassesClusterDns(view, client) : undefined) ??
       (resolvesNothing(view, namespace) ? noAnswerFromDns(view) : unknownToDns(view, connection));
     const byAddress = clusterIP ? `; ${clusterIPOf(connection) ?? ''} is ${OUTCOME_WORDS[clusterIP]}` : '';
     const tried = fromProbe(`${host} does not resolve from ${clientName(view)}${byAddress}`);
     yield {
-      ...verdict,
+      ...cause,
       severity: 'error',
       confidence: 'confirmed',
       evidence: [tried, ...(why ? [fromObject(why)] : [])],

@@ -1,17 +1,17 @@
 import { defineCheck, fromObject, only, ref, refOf, type Fault, type View } from '../../engine/index.ts';
 import { attempt, type Connection } from '../../facts/network/connection.ts';
-import { byHand } from '../../fixes/index.ts';
+import { byHand, crossNodes } from '../../fixes/index.ts';
 import { Node, Service } from '../../k8s/kinds/index.ts';
 import { hostPort } from '../../k8s/network/addresses.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
 import { isNodePort, targetOf } from '../../k8s/network/ports.ts';
+import { nodesOf } from '../../k8s/pods.ts';
 import { listOf } from '../../text/index.ts';
-import { nodesOf, spread } from '../service/service-traffic-policy-local.ts';
 import { connections } from './lib/subject.ts';
 
-type Verdict = Omit<Fault, 'severity'>;
+type Cause = Omit<Fault, 'severity'>;
 
-function noPodThere(view: View, service: Service, node: string, { host, port }: Connection): Verdict | undefined {
+function noPodThere(view: View, service: Service, node: string, { host, port }: Connection): Cause | undefined {
   const served = service.spec?.externalTrafficPolicy === 'Local' ? nodesOf(readyPods(view, service)) : [];
   if (served.length === 0 || served.includes(node)) return undefined;
   return {
@@ -20,13 +20,13 @@ function noPodThere(view: View, service: Service, node: string, { host, port }: 
     summary: `externalTrafficPolicy is Local and ${node} has none of its pods, so ${hostPort(host, port)} drops connections from outside`,
     evidence: [fromObject(`its ready pods are on ${listOf(served)}`)],
     fixes: [
-      spread(service, 'externalTrafficPolicy', "Answer on every node, and lose clients' own addresses"),
+      crossNodes(service, 'externalTrafficPolicy', "Answer on every node, and lose clients' own addresses"),
       byHand(`Dial ${listOf(served, 3, 'or')} instead`),
     ],
   };
 }
 
-function noSuchNodePort(view: View, node: string, { namespace, host, port }: Connection): Verdict | undefined {
+function noSuchNodePort(view: View, node: string, { namespace, host, port }: Connection): Cause | undefined {
   const offers = view
     .held(Service, { namespace })
     .flatMap((service) => (service.spec?.ports ?? []).map((each) => ({ ...each, service })))
@@ -62,9 +62,9 @@ export const nodePortClosed = defineCheck({
     const { node, service } = connection;
     if (!node) return;
     const isOpen = attempt(view, connection).whole === 'open';
-    const verdict = service
+    const cause = service
       ? noPodThere(view, service, node, connection)
       : !isOpen && noSuchNodePort(view, node, connection);
-    if (verdict) yield { ...verdict, severity: isOpen ? 'info' : 'error' };
+    if (cause) yield { ...cause, severity: isOpen ? 'info' : 'error' };
   },
 });

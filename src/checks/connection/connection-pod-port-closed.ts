@@ -1,13 +1,13 @@
 import { availabilityOf, defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import { attempt } from '../../facts/network/connection.ts';
-import { isDeaf, listeningOn } from '../../facts/network/listening.ts';
+import { isRefusing, listeningOn } from '../../facts/network/listening.ts';
+import { loopbackFault } from '../../facts/network/loopback.ts';
 import { sampleEvidence } from '../../facts/network/port-survey.ts';
 import { byHand } from '../../fixes/index.ts';
 import { applicationPorts, describePort, isHeadless } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
 import { ownerOf } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
-import { loopbackFault } from '../service/service-loopback-listener.ts';
 import { connections } from './lib/subject.ts';
 
 export const podPortClosed = defineCheck({
@@ -25,7 +25,7 @@ export const podPortClosed = defineCheck({
     if (!end || end.outcome === 'open') return;
     const { pod, port } = end;
     const listening = listeningOn(view, pod, port, { suspect: true });
-    if (!isDeaf(listening)) return;
+    if (!isRefusing(listening)) return;
     const sample = {
       ...listening,
       pod,

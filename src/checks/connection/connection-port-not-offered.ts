@@ -1,5 +1,5 @@
 import { availabilityOf, defineCheck, fromObject, only, refOf } from '../../engine/index.ts';
-import { isHeard, listeningOn } from '../../facts/network/listening.ts';
+import { hasListener, listeningOn } from '../../facts/network/listening.ts';
 import { byHand, offer } from '../../fixes/index.ts';
 import type { ServicePort } from '../../k8s/kinds/index.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
@@ -25,7 +25,7 @@ export const portNotOffered = defineCheck({
     const [pod] = view.optional(() => readyPods(view, service)) ?? [];
     const tcp = ports.filter((each) => protocolOf(each) === 'TCP');
     const meant = tcp.find((each) => each.nodePort === port || podPortOf(each, pod ?? {}) === port) ?? only(tcp);
-    const podsServeIt = pod && isHeard(listeningOn(view, pod, port, { suspect: true }));
+    const podsServeIt = pod && hasListener(listeningOn(view, pod, port, { suspect: true }));
     // The port may be there as UDP, or swapped with the target port: the Service's own mistake.
     const mayBeItsSlip = ports.some((each) => each.port === port || (targetOf(each) === port && !podsServeIt));
     yield {

@@ -10,7 +10,7 @@ import { controllerRefOf } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
 import { connections } from './lib/subject.ts';
 
-type Verdict = Omit<Fault, 'object' | 'severity' | 'confidence'>;
+type Cause = Omit<Fault, 'object' | 'severity' | 'confidence'>;
 
 function alias(missing: Ref, meant: Ref): ProposedFix {
   const target = `${meant.name}.${meant.namespace ?? ''}.svc.${CLUSTER_DOMAIN}`;
@@ -20,7 +20,7 @@ function alias(missing: Ref, meant: Ref): ProposedFix {
   return { summary: `Make ${missing.name} an alias for it`, risk: 'safe', commands };
 }
 
-function noSuchService(view: View, { port }: Connection, missing: Ref): Verdict {
+function noSuchService(view: View, { port }: Connection, missing: Ref): Cause {
   const alike = servicesMeant(view, missing).map(refOf);
   const meant = only(alike);
   const dialIt = meant && byHand(`Have the client dial ${hostPort(`${meant.name}.${meant.namespace ?? ''}`, port)}`);
@@ -34,7 +34,7 @@ function noSuchService(view: View, { port }: Connection, missing: Ref): Verdict 
   };
 }
 
-function noSuchPod(view: View, service: Ref, hostname: string): Verdict {
+function noSuchPod(view: View, service: Ref, hostname: string): Cause {
   const pod = view.get(Pod, service.namespace, hostname);
   const owner = pod && controllerRefOf(pod);
   const subdomain = pod?.spec?.subdomain;
@@ -65,8 +65,8 @@ export const unknownName = defineCheck({
     const { whole } = attempt(view, connection);
     if (whole === 'open' || whole === 'refused') return;
     const { service, hostname } = destination;
-    const verdict =
+    const cause =
       hostname === undefined ? noSuchService(view, connection, service) : noSuchPod(view, service, hostname);
-    yield { ...verdict, object: service, severity: 'error', confidence: 'confirmed' };
+    yield { ...cause, object: service, severity: 'error', confidence: 'confirmed' };
   },
 });

@@ -12,7 +12,7 @@ import {
 import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import { clientName, OUTCOME_WORDS } from '../../facts/network/client.ts';
 import { attempt, farEnd, type Connection } from '../../facts/network/connection.ts';
-import { isUnheard, listeningOn } from '../../facts/network/listening.ts';
+import { hasNoListener, listeningOn } from '../../facts/network/listening.ts';
 import { computedBlocks, isEnforced, type Block } from '../../facts/network/policy-flows.ts';
 import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
 import { describeRule, whyNotAdmitted } from '../../facts/network/policy-wording.ts';
@@ -76,7 +76,7 @@ function toFault(view: View, connection: Connection, policy: NetworkPolicy, bloc
   const unruled = blocks.filter((_, index) => !slips[index]);
   const repairs = [...slipped.map(mendSlip), ...(unruled.length > 0 ? [admit(policy, unruled)] : [])];
   const leadsNowhere = ({ flow: { to, port }, isLookup }: Block) =>
-    !isLookup && to.pod && isUnheard(listeningOn(view, to.pod, port, { suspect: true }));
+    !isLookup && to.pod && hasNoListener(listeningOn(view, to.pod, port, { suspect: true }));
   const tried =
     whole && whole !== 'open'
       ? [fromProbe(`${hostPort(connection.host, connection.port)} ${OUTCOME_WORDS[whole]} from ${client}`)]

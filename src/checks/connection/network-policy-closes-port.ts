@@ -1,6 +1,6 @@
 import { availabilityOf, defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import type { Fault, ProposedFix, View } from '../../engine/index.ts';
-import { isUnheard } from '../../facts/network/listening.ts';
+import { hasNoListener } from '../../facts/network/listening.ts';
 import { policiesOver } from '../../facts/network/policy-flows.ts';
 import { describeRule } from '../../facts/network/policy-wording.ts';
 import { surveyPorts } from '../../facts/network/port-survey.ts';
@@ -57,7 +57,7 @@ function judge(view: View, service: Service, port: ServicePort): Fault[] {
     ],
     // What knows a client has the exact rule; and the port may be closed only because the Service has the wrong one.
     general: !mistaken,
-    dependsOn: !mistaken || samples.some(isUnheard) ? [availabilityOf(refOf(service))] : [],
+    dependsOn: !mistaken || samples.some(hasNoListener) ? [availabilityOf(refOf(service))] : [],
   };
   return [fault];
 }

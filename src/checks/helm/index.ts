@@ -4,7 +4,7 @@ import { releaseStuck } from './helm-release-stuck.ts';
 import { installerWaiting } from './installer-waiting.ts';
 import { overviews } from './lib/overview.ts';
 import { releases } from './lib/release.ts';
-import { tillers } from './lib/tiller.ts';
+import { tillers } from '../../facts/subjects/tillers.ts';
 import { tillerCallerForbidden } from './tiller-caller-forbidden.ts';
 import { tillerDown } from './tiller-down.ts';
 import { tillerElsewhere } from './tiller-elsewhere.ts';

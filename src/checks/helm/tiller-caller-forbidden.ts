@@ -1,7 +1,7 @@
 import { defineCheck, fromObject, fromProbe, unique } from '../../engine/index.ts';
 import { overviews } from './lib/overview.ts';
-import { describeRights, grantToCaller, wholeCluster } from './lib/rights.ts';
-import { callerLacksForTiller, seesPodsOf } from './lib/tiller.ts';
+import { describeRights, grantToCaller, wholeCluster } from '../../facts/rights.ts';
+import { callerLacksForTiller, seesPodsOf } from '../../facts/subjects/tillers.ts';
 
 export const tillerCallerForbidden = defineCheck({
   id: 'tiller-caller-forbidden',

@@ -4,8 +4,8 @@ import { controllerDown } from '../../facts/add-on-down.ts';
 import { byHand, patch } from '../../fixes/index.ts';
 import { TILLER_LABELS } from '../../k8s/helm/tiller.ts';
 import { MINUTE } from '../../text/index.ts';
-import { isAskedAbout, seesPodsOf, tillers, type ExaminedTiller } from './lib/tiller.ts';
-import { LAST_IMAGE, RETIRED_REPOSITORY } from './tiller-version-bad.ts';
+import { isAskedAbout, seesPodsOf, tillers, type ExaminedTiller } from '../../facts/subjects/tillers.ts';
+import { LAST_IMAGE, RETIRED_REPOSITORY } from '../../vendors/tiller-versions.ts';
 
 const CONSEQUENCE = 'Helm 2 finds no ready tiller and can do nothing';
 

@@ -3,7 +3,7 @@ import { TILLER_LABELS, tillerIn, tillerNamespaces } from '../../k8s/helm/tiller
 import { Pod } from '../../k8s/kinds/index.ts';
 import { listOf } from '../../text/index.ts';
 import { overviews } from './lib/overview.ts';
-import { wholeCluster } from './lib/rights.ts';
+import { wholeCluster } from '../../facts/rights.ts';
 
 export const tillerElsewhere = defineCheck({
   id: 'tiller-elsewhere',

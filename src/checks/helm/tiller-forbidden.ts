@@ -1,28 +1,14 @@
 import { defineCheck, fromLog, fromProbe, type ProposedFix, type View } from '../../engine/index.ts';
 import { kubectl, kubectlOn } from '../../fixes/index.ts';
-import { storageOf, type Tiller } from '../../k8s/helm/tiller.ts';
+import { accountOf, storageOf, type Tiller } from '../../k8s/helm/tiller.ts';
 import { ServiceAccount } from '../../k8s/kinds/index.ts';
 import { podTarget } from '../../k8s/pods.ts';
-import { accountMay, type Right } from '../../k8s/probes/helm.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
 import { clip } from '../../text/index.ts';
-import { describeRights } from './lib/rights.ts';
-import { isAskedAbout, tillers } from './lib/tiller.ts';
+import { describeRights } from '../../facts/rights.ts';
+import { isAskedAbout, tillerLacks, tillers } from '../../facts/subjects/tillers.ts';
 
 const OWN_ACCOUNT = 'tiller';
-
-export function accountOf({ template }: Tiller): string {
-  return template.spec?.serviceAccountName ?? 'default';
-}
-
-/** What an account lacks to keep tiller's releases; undefined where that can't be asked. */
-export function tillerLacks(view: View, tiller: Tiller, account = accountOf(tiller)): Right[] | undefined {
-  const { namespace } = tiller;
-  const resource = storageOf(tiller);
-  const rights = resource ? ['list', 'create', 'update'].map((verb) => ({ verb, resource, namespace })) : [];
-  const verdicts = view.each(rights, (right) => view.observe(accountMay, { ...right, account })?.allowed);
-  return verdicts.includes(undefined) ? undefined : rights.filter((_, index) => !verdicts[index]);
-}
 
 /** For a caller who may not review others' rights: tiller's last word on its storage. */
 function loggedRefusal(view: View, { pod, container }: Tiller): string | undefined {

@@ -1,17 +1,13 @@
 import { defineCheck, fromObject, fromProbe } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { TILLER_PORT } from '../../k8s/helm/tiller.ts';
-import { formatDuration, SECOND } from '../../text/index.ts';
-import { wholeCluster } from './lib/rights.ts';
-import { knockAt, tillers, tunnelTo } from './lib/tiller.ts';
+import { SECOND } from '../../text/index.ts';
+import { wholeCluster } from '../../facts/rights.ts';
+import { knockAt, roughly, tillers, tunnelTo } from '../../facts/subjects/tillers.ts';
 
 /** During a call Helm 2 pings tiller this often, which keeps a tunnel busy. */
 const KEEPALIVE_MS = 30 * SECOND;
 const SHORTEST_TIME_OUT_MS = 500;
-
-export function roughly(ms: number): string {
-  return ms < SECOND - 100 ? `${ms}ms` : formatDuration(Math.round(ms / SECOND) * SECOND);
-}
 
 export const tillerForwardDropped = defineCheck({
   id: 'tiller-forward-dropped',

@@ -2,9 +2,8 @@ import { availabilityOf, defineCheck, fromProbe, ref, type Fault } from '../../e
 import { byHand } from '../../fixes/index.ts';
 import { TILLER_PORT } from '../../k8s/helm/tiller.ts';
 import { Node } from '../../k8s/kinds/index.ts';
-import { wholeCluster } from './lib/rights.ts';
-import { knockAt, tillers, tunnelTo } from './lib/tiller.ts';
-import { isRefused } from './tiller-forward-refused.ts';
+import { wholeCluster } from '../../facts/rights.ts';
+import { isRefused, knockAt, tillers, tunnelTo } from '../../facts/subjects/tillers.ts';
 
 interface KnownCause extends Pick<Fault, 'summary' | 'confidence'> {
   sign: RegExp;

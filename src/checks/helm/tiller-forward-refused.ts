@@ -1,16 +1,11 @@
 import { availabilityOf, defineCheck, fromObject, fromProbe, refOf, type ProposedFix } from '../../engine/index.ts';
 import { patch } from '../../fixes/index.ts';
 import { TILLER_PORT, type Tiller } from '../../k8s/helm/tiller.ts';
-import type { Tunnel } from '../../k8s/probes/helm.ts';
 import { isMasked } from '../../text/index.ts';
-import { knockAt, serviceOf, tillers, tunnelTo } from './lib/tiller.ts';
+import { isRefused, knockAt, serviceOf, tillers, tunnelTo } from '../../facts/subjects/tillers.ts';
 
 const EVERY_ADDRESS = `:${TILLER_PORT}`;
 const LISTEN_FLAG = /^--?listen(=|$)/;
-
-export function isRefused(tunnel: Tunnel | undefined): boolean {
-  return tunnel?.outcome === 'failed' && /connection refused/i.test(tunnel.message ?? '');
-}
 
 function listeningEverywhere(words: readonly string[]): string[] {
   return words.map((word, at) => {

@@ -1,8 +1,7 @@
 import { defineCheck, fromObject } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
-import { listensOnLoopback, TILLER_PORT, usesTls, verifiesClients } from '../../k8s/helm/tiller.ts';
-import { tillers } from './lib/tiller.ts';
-import { accountOf } from './tiller-forbidden.ts';
+import { accountOf, listensOnLoopback, TILLER_PORT, usesTls, verifiesClients } from '../../k8s/helm/tiller.ts';
+import { tillers } from '../../facts/subjects/tillers.ts';
 
 export const tillerOpen = defineCheck({
   id: 'tiller-open',

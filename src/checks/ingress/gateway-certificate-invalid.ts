@@ -1,29 +1,7 @@
-import { defineCheck, describeRef, fromObject, refKey, refOf, type Fault, type View } from '../../engine/index.ts';
-import type { Gateway } from '../../k8s/kinds/index.ts';
-import { certificatesOf, type ListenerCertificate } from './lib/gateway/listeners.ts';
-import { grantFix } from './lib/gateway/references.ts';
+import { defineCheck } from '../../engine/index.ts';
+import { certificateFault } from './lib/gateway/certificates.ts';
+import { certificatesOf } from './lib/gateway/listeners.ts';
 import { gateways } from './lib/gateway/subjects.ts';
-import { expiryFault, hostFault, malformedFault, missingFault } from './lib/tls/faults.ts';
-
-export function certificateFault(view: View, gateway: Gateway, use: ListenerCertificate): Fault | undefined {
-  if (use.ungranted) {
-    return {
-      object: refOf(gateway),
-      key: refKey(use.ref),
-      severity: 'error',
-      confidence: 'confirmed',
-      summary: `No ReferenceGrant lets it use ${describeRef(use.ref)}`,
-      evidence: [fromObject(`listener ${use.listener.name} takes its certificate from another namespace`)],
-      fixes: [grantFix(gateway, use.ref)],
-    };
-  }
-  return (
-    missingFault(view, gateway, use) ??
-    malformedFault(view, use) ??
-    hostFault(view, gateway, use, use.uncovered) ??
-    expiryFault(view, gateway, use)
-  );
-}
 
 export const gatewayCertificateInvalid = defineCheck({
   id: 'gateway-certificate-invalid',

@@ -1,7 +1,7 @@
 import { defineCheck, refOf } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { clip } from '../../text/index.ts';
-import { certificateFault } from './gateway-certificate-invalid.ts';
+import { certificateFault } from './lib/gateway/certificates.ts';
 import { certificatesOf, complaintAbout } from './lib/gateway/listeners.ts';
 import { conditionEvidence } from './lib/gateway/references.ts';
 import { gateways } from './lib/gateway/subjects.ts';

@@ -8,9 +8,9 @@ import { admitsHostnames, attachmentsOf, takesHttpRoutes, type Attachment } from
 import { conditionEvidence } from './lib/gateway/references.ts';
 import { httpRoutes } from './lib/gateway/subjects.ts';
 
-type Reading = Pick<Fault, 'summary' | 'evidence' | 'fixes'> & Partial<Fault>;
+type Cause = Pick<Fault, 'summary' | 'evidence' | 'fixes'> & Partial<Fault>;
 
-function wrongListener(route: HTTPRoute, gateway: Gateway, { parent, index, obstacle }: Attachment): Reading {
+function wrongListener(route: HTTPRoute, gateway: Gateway, { parent, index, obstacle }: Attachment): Cause {
   const all = gateway.spec?.listeners ?? [];
   const fitting = all.filter((each) => takesHttpRoutes(each) && admitsHostnames(each, route)).map(({ name }) => name);
   const meant = nearest(parent.sectionName ?? '', fitting) ?? only(fitting);
@@ -83,7 +83,7 @@ function admitFix(route: HTTPRoute, gateway: Gateway, listeners: readonly Listen
   };
 }
 
-function wrongNamespace(route: HTTPRoute, gateway: Gateway, { listeners }: Attachment): Reading {
+function wrongNamespace(route: HTTPRoute, gateway: Gateway, { listeners }: Attachment): Cause {
   const namespace = route.metadata.namespace ?? '';
   const fitting = listeners.filter((listener) => admitsHostnames(listener, route));
   const admits = ({ name, allowedRoutes }: Listener) => {
@@ -101,7 +101,7 @@ function wrongNamespace(route: HTTPRoute, gateway: Gateway, { listeners }: Attac
   };
 }
 
-function wrongHostname(route: HTTPRoute, gateway: Gateway, { listeners }: Attachment): Reading {
+function wrongHostname(route: HTTPRoute, gateway: Gateway, { listeners }: Attachment): Cause {
   const asked = route.spec?.hostnames ?? [];
   const served = listeners.flatMap(({ hostname }) => hostname ?? []);
   const meant = nearest(

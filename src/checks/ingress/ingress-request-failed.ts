@@ -9,7 +9,7 @@ import { slipsOf } from './lib/annotations.ts';
 import { controllersOf } from './lib/controllers.ts';
 import { describeExchange, exchangesOf, urlOf, type Exchange } from './lib/exchanges.ts';
 import { ingresses } from './lib/subject.ts';
-import { verdictOn, type Verdict } from './lib/verdict.ts';
+import { whoAnswered, type Answer } from './lib/answers.ts';
 
 const TRAEFIK_TLS = 'traefik.ingress.kubernetes.io/router.tls';
 
@@ -46,7 +46,7 @@ function fixesFor(view: View, ingress: Ingress, { request }: Exchange, fault: ke
   return [enable, look];
 }
 
-function causesOf(view: View, ingress: Ingress, { backend }: Verdict): Dependency[] {
+function causesOf(view: View, ingress: Ingress, { backend }: Answer): Dependency[] {
   const object = refOf(ingress);
   const dropped = slipsOf(view, ingress).some(({ fatal }) => fatal);
   return [
@@ -68,10 +68,10 @@ export const requestFailed = defineCheck({
   *run(view, ingress) {
     const judged = view.each(exchangesOf(view, ingress), (exchange) => ({
       exchange,
-      verdict: verdictOn(view, ingress, exchange),
+      answer: whoAnswered(view, ingress, exchange),
     }));
-    for (const { exchange, verdict } of judged) {
-      const { fault, direct, backend } = verdict;
+    for (const { exchange, answer } of judged) {
+      const { fault, direct, backend } = answer;
       if (!fault) continue;
       const seen = fromProbe(describeExchange(exchange));
       yield {
@@ -89,7 +89,7 @@ export const requestFailed = defineCheck({
           since: ingress.metadata.creationTimestamp,
           ms: (servingOf(view, ingress).vendor?.cloud ? 10 : 1) * MINUTE,
         },
-        dependsOn: causesOf(view, ingress, verdict),
+        dependsOn: causesOf(view, ingress, answer),
         passOn: [seen],
       };
     }

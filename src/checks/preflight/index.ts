@@ -1,69 +1,84 @@
-import { defineCheck, isDefined, ownKind, type Area, type Subject, type View } from '../../engine/index.ts';
-import { toHop } from '../helm/lib/hops.ts';
-import { cpu, memory } from './lib/capacity.ts';
-import { releases, tiller } from './lib/helm.ts';
-import { untested, type Item, type Judgement } from './lib/item.ts';
-import type { PreflightRef, Requirements } from './lib/requirements.ts';
-import { webhooks } from './lib/webhooks.ts';
-import { ingressClass } from './preflight-ingress-class.ts';
-import { loadBalancer } from './preflight-load-balancer.ts';
-import { nodes } from './preflight-nodes.ts';
-import { acrossNodes, dns } from './preflight-pod-network.ts';
-import { namespace, rights } from './preflight-rights.ts';
-import { claims, storageClass } from './preflight-storage-class.ts';
-import { version } from './preflight-version.ts';
-import { volumes } from './preflight-volumes.ts';
+import { isDefined, type View, type Area, type Subject } from '../../engine/index.ts';
+import { toHop } from '../../facts/paths/tiller.ts';
+import { capacityLine } from './lib/capacity.ts';
+import { releasesLine, tillerLine } from './lib/helm.ts';
+import { untested, type Line } from './lib/line.ts';
+import { preflights, type Requirements } from './lib/requirements.ts';
+import { claimsLine } from './lib/storage.ts';
+import { webhooksLine } from './lib/webhooks.ts';
+import { cpu } from './preflight-cpu.ts';
+import { dns, dnsLine } from './preflight-dns.ts';
+import { ingressClass, ingressClassLine } from './preflight-ingress-class.ts';
+import { loadBalancer, loadBalancerLine } from './preflight-load-balancer.ts';
+import { memory } from './preflight-memory.ts';
+import { namespace, namespaceLine } from './preflight-namespace.ts';
+import { nodes, nodesLine } from './preflight-nodes.ts';
+import { podNetwork, podNetworkLine } from './preflight-pod-network.ts';
+import { rights, rightsLine } from './preflight-rights.ts';
+import { storageClass, storageClassLine } from './preflight-storage-class.ts';
+import { version, versionLine } from './preflight-version.ts';
+import { volumes, volumesLine } from './preflight-volumes.ts';
 
-/** In the order of the report's lines. */
-const items: readonly Item[] = [
-  ...[version, nodes, cpu, memory, storageClass, volumes, claims, dns, acrossNodes, ingressClass, loadBalancer],
-  ...[webhooks, tiller, releases, namespace, rights],
-];
+/** The report's lines, in order. One that gives nothing is left out. */
+const LINES: Record<string, (view: View, requirements: Requirements) => Line | undefined> = {
+  Version: versionLine,
+  Nodes: nodesLine,
+  CPU: (view, requirements) => capacityLine(view, requirements, 'cpu'),
+  Memory: (view, requirements) => capacityLine(view, requirements, 'memory'),
+  StorageClass: storageClassLine,
+  Volumes: volumesLine,
+  Claims: claimsLine,
+  DNS: dnsLine,
+  'Pod network': podNetworkLine,
+  Ingress: ingressClassLine,
+  LoadBalancer: loadBalancerLine,
+  Webhooks: webhooksLine,
+  Helm: tillerLine,
+  Releases: releasesLine,
+  Namespace: namespaceLine,
+  'Your rights': rightsLine,
+};
 
-/** What can't be read costs its own line, and no other. */
-function judged(view: View, item: Item, requirements: Requirements): Judgement | undefined {
-  const [judgement] = view.optional(() => [item.judge(view, requirements)]) ?? [untested('not tested: see Skipped')];
-  return judgement;
+function linesOf(view: View, requirements: Requirements): (Line & { label: string })[] {
+  const lines = view.each(Object.entries(LINES), ([label, lineOf]) => {
+    // What can't be read costs its own line, and no other.
+    const [line] = view.optional(() => [lineOf(view, requirements)]) ?? [untested('not tested: see Skipped')];
+    return line && { ...line, label };
+  });
+  return lines.filter(isDefined);
 }
-
-const byRequirement = { versions: version, nodes, cpu, memory, storageClass, ingressClass, loadBalancer, rights };
 
 /** A requirement that was stated could not be tested, or nothing at all could. */
 function isInconclusive(view: View, requirements: Requirements): boolean {
-  const statuses = new Map(view.each(items, (item) => [item, judged(view, item, requirements)?.verdict[0]] as const));
-  const isUnanswered = ([name, item]: [string, Item]) => {
-    const stated = requirements[name as keyof typeof byRequirement];
-    return stated !== undefined && stated !== false && statuses.get(item) === 'untested';
+  const { versions: Version, nodes: Nodes, cpu: CPU, memory: Memory, storageClass: StorageClass } = requirements;
+  const { ingressClass: Ingress, loadBalancer: LoadBalancer, rights } = requirements;
+  const stated: Record<string, unknown> = {
+    Version,
+    Nodes,
+    CPU,
+    Memory,
+    StorageClass,
+    Ingress,
+    LoadBalancer,
+    'Your rights': rights,
   };
-  return (
-    Object.entries(byRequirement).some(isUnanswered) ||
-    [...statuses.values()].every((status) => !status || status === 'untested')
-  );
+  const lines = linesOf(view, requirements);
+  const open = lines.filter(({ state }) => state[0] === 'untested');
+  return open.length === lines.length || open.some(({ label }) => (stated[label] ?? false) !== false);
 }
 
-const preflights: Subject<Requirements> = {
-  area: 'Preflight',
-  kinds: [ownKind('Preflight')],
-  abstract: true,
-  all: () => [],
-  load: (_view, { requirements }: PreflightRef) => requirements,
+/** The list itself. It is a subject apart because it is made of the checks' lines. */
+const preflightLists: Subject<Requirements> = {
+  ...preflights,
   isInconclusive,
-  dependencies: (view, requirements) =>
-    view.each(items, (item) => judged(view, item, requirements)?.follow ?? []).flat(),
-  path: (view, requirements) =>
-    view
-      .each(items, (item) => {
-        const judgement = judged(view, item, requirements);
-        return judgement && toHop(item.label, judgement.verdict);
-      })
-      .filter(isDefined),
+  dependencies: (view, requirements) => linesOf(view, requirements).flatMap(({ follow = [] }) => follow),
+  path: (view, requirements) => linesOf(view, requirements).map(({ label, state }) => toHop(label, state)),
 };
 
 export const preflightArea: Area = {
-  subjects: [preflights],
-  checks: items.flatMap((item) => {
-    if (!item.finding) return [];
-    const run = (view: View, requirements: Requirements) => [item.judge(view, requirements)?.fault].filter(isDefined);
-    return defineCheck({ ...item.finding, subject: preflights, aspect: 'availability', run });
-  }),
+  subjects: [preflights, preflightLists],
+  checks: [
+    ...[version, nodes, cpu, memory, storageClass, volumes],
+    ...[dns, podNetwork, ingressClass, loadBalancer, namespace, rights],
+  ],
 };

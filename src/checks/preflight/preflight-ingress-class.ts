@@ -1,4 +1,4 @@
-import { describeRef, fromObject, ref, refOf, type View } from '../../engine/index.ts';
+import { defineCheck, describeRef, fromObject, ref, refOf, type View } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
 import { allInstalls, takesClass } from '../../facts/ingress/installs.ts';
 import { isDefaultClass, isGke, vendorOfClass } from '../../facts/ingress/serving.ts';
@@ -6,10 +6,11 @@ import { readyPods } from '../../facts/installed.ts';
 import { byHand } from '../../fixes/index.ts';
 import { IngressClass } from '../../k8s/kinds/index.ts';
 import { listOf, nearest } from '../../text/index.ts';
-import { wholeCluster } from '../helm/lib/rights.ts';
-import { failed, passed, untested, type Item, type Judgement } from './lib/item.ts';
+import { wholeCluster } from '../../facts/rights.ts';
+import { failed, passed, untested, type Line } from './lib/line.ts';
+import { preflights, type Requirements } from './lib/requirements.ts';
 
-function judgeController(view: View, ingressClass: IngressClass): Judgement {
+function judgeController(view: View, ingressClass: IngressClass): Line {
   const { name } = ingressClass.metadata;
   const controller = ingressClass.spec?.controller ?? '';
   const vendor = vendorOfClass(ingressClass);
@@ -34,35 +35,36 @@ function judgeController(view: View, ingressClass: IngressClass): Judgement {
   });
 }
 
-export const ingressClass: Item = {
-  label: 'Ingress',
-  finding: {
-    id: 'preflight-ingress-class',
-    title: 'Nothing would serve the Ingresses of the install',
-    explanation:
-      'The class that --ingress-class names does not exist, or its controller is down or absent. With no name, the default class is judged, or else any will do.',
-  },
-  judge(view, { ingressClass: asked }) {
-    if (asked === undefined) return undefined;
-    const classes = view.list(IngressClass);
-    const candidates = classes.filter(({ metadata }) => !asked || metadata.name === asked);
-    const byDefault = candidates.find(isDefaultClass);
-    const judgements = view.each(byDefault ? [byDefault] : candidates, (each) => judgeController(view, each));
-    const best = judgements.find(({ fault }) => !fault) ?? judgements[0];
-    if (best) return best;
-    // GKE's own controller has no IngressClass.
-    if (/^(gce(-internal)?)?$/.test(asked) && isGke(view)) return passed('GKE serves Ingresses itself');
-    const names = classes.map(({ metadata }) => metadata.name);
-    const meant = nearest(asked, names);
-    return failed(asked ? `the class ${asked} does not exist` : 'there is no IngressClass', {
-      object: asked ? ref(IngressClass, undefined, asked) : wholeCluster(view),
-      severity: 'error',
-      confidence: 'likely',
-      summary: `${asked ? 'It does not exist' : 'There is no IngressClass'}, so the install's Ingresses would not be served`,
-      evidence: [
-        fromObject(names.length > 0 ? `The classes are ${listOf(names, 6)}` : 'The cluster has no IngressClass'),
-      ],
-      fixes: [byHand(meant ? `Name ${meant} to the installer` : 'Install an ingress controller with that class')],
-    });
-  },
-};
+export function ingressClassLine(view: View, { ingressClass: asked }: Requirements): Line | undefined {
+  if (asked === undefined) return undefined;
+  const classes = view.list(IngressClass);
+  const candidates = classes.filter(({ metadata }) => !asked || metadata.name === asked);
+  const byDefault = candidates.find(isDefaultClass);
+  const lines = view.each(byDefault ? [byDefault] : candidates, (each) => judgeController(view, each));
+  const best = lines.find(({ fault }) => !fault) ?? lines[0];
+  if (best) return best;
+  // GKE's own controller has no IngressClass.
+  if (/^(gce(-internal)?)?$/.test(asked) && isGke(view)) return passed('GKE serves Ingresses itself');
+  const names = classes.map(({ metadata }) => metadata.name);
+  const meant = nearest(asked, names);
+  return failed(asked ? `the class ${asked} does not exist` : 'there is no IngressClass', {
+    object: asked ? ref(IngressClass, undefined, asked) : wholeCluster(view),
+    severity: 'error',
+    confidence: 'likely',
+    summary: `${asked ? 'It does not exist' : 'There is no IngressClass'}, so the install's Ingresses would not be served`,
+    evidence: [
+      fromObject(names.length > 0 ? `The classes are ${listOf(names, 6)}` : 'The cluster has no IngressClass'),
+    ],
+    fixes: [byHand(meant ? `Name ${meant} to the installer` : 'Install an ingress controller with that class')],
+  });
+}
+
+export const ingressClass = defineCheck({
+  id: 'preflight-ingress-class',
+  title: 'Nothing would serve the Ingresses of the install',
+  explanation:
+    'The class that --ingress-class names does not exist, or its controller is down or absent. With no name, the default class is judged, or else any will do.',
+  subject: preflights,
+  aspect: 'availability',
+  run: (view, requirements) => ingressClassLine(view, requirements)?.fault,
+});

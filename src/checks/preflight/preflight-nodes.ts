@@ -1,34 +1,20 @@
-import { availabilityOf, fromObject, groupBy, refOf, type ProposedFix, type View } from '../../engine/index.ts';
-import { goesBy, installed } from '../../facts/installed.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  fromObject,
+  groupBy,
+  refOf,
+  type ProposedFix,
+  type View,
+} from '../../engine/index.ts';
 import { byHand, kubectl } from '../../fixes/index.ts';
-import { conditionOf, Node } from '../../k8s/kinds/index.ts';
-import { formatTaint, keepsPodsOut, marksControlPlane, marksNodeState } from '../../k8s/scheduling/taints.ts';
+import { Node } from '../../k8s/kinds/index.ts';
+import { formatTaint, marksControlPlane, marksNodeState } from '../../k8s/scheduling/taints.ts';
 import { count, listOf } from '../../text/index.ts';
-import { wholeCluster } from '../helm/lib/rights.ts';
-import { failed, passed, type Item } from './lib/item.ts';
-
-const AUTOSCALED_NODE = /^(karpenter\.sh|cloud\.google\.com\/gke-provisioning|eks\.amazonaws\.com\/compute-type)/;
-
-const barsOn = (node: Node) => (node.spec?.taints ?? []).filter(keepsPodsOut);
-
-/** Why a pod with no tolerations can't go there. */
-function obstacleOn(node: Node): string | undefined {
-  if (conditionOf(node, 'Ready')?.status !== 'True') return 'not ready';
-  if (node.spec?.unschedulable) return 'cordoned';
-  const [taint] = barsOn(node);
-  return taint && `tainted ${formatTaint(taint)}`;
-}
-
-export function usableNodes(view: View): Node[] {
-  return view.list(Node).filter((node) => !obstacleOn(node));
-}
-
-/** Then a lack of nodes may mend itself once pods wait. */
-export function mayAutoscale(view: View): boolean {
-  const isMarked = ({ metadata }: Node) => Object.keys(metadata.labels ?? {}).some((key) => AUTOSCALED_NODE.test(key));
-  if (view.list(Node).some(isMarked)) return true;
-  return Boolean(installed(view, (addOn) => goesBy(addOn, /cluster-autoscaler|karpenter/))?.length);
-}
+import { wholeCluster } from '../../facts/rights.ts';
+import { failed, passed, type Line } from './lib/line.ts';
+import { barsOn, mayAutoscale, obstacleOn, usableNodes } from './lib/nodes.ts';
+import { preflights, type Requirements } from './lib/requirements.ts';
 
 function openUp(nodes: readonly Node[], missing: number): ProposedFix[] {
   const cordoned = nodes.filter((node) => obstacleOn(node) === 'cordoned').map(({ metadata }) => metadata.name);
@@ -44,35 +30,36 @@ function openUp(nodes: readonly Node[], missing: number): ProposedFix[] {
   return [{ summary: 'Let pods run on the control plane, as small clusters do', risk: 'disruptive', commands }];
 }
 
-export const nodes: Item = {
-  label: 'Nodes',
-  finding: {
-    id: 'preflight-nodes',
-    title: 'Too few nodes take pods',
-    explanation:
-      'Fewer nodes than --nodes asks for, by default one, are ready, not cordoned, and free of taints that keep pods out. Where a sick node is the reason, that is reported instead. With an autoscaler in sight it is a warning.',
-  },
-  judge(view, { nodes: wanted = 1 }) {
-    const all = view.list(Node);
-    const usable = usableNodes(view).length;
-    const tally = `${usable} of ${count(all.length, 'node')} ${usable === 1 ? 'takes' : 'take'} pods`;
-    const barred = [...groupBy(all.filter(obstacleOn), obstacleOn)].map(
-      ([obstacle, alike]) => `${listOf(alike.map(({ metadata }) => metadata.name))}: ${obstacle ?? ''}`,
-    );
-    const line = [tally, ...barred.slice(0, 2)].join('; ');
-    if (usable >= wanted) return passed(line);
-    const isSick = (node: Node) => obstacleOn(node) === 'not ready' || barsOn(node).some(marksNodeState);
-    const sick = all.filter(isSick);
-    const grows = mayAutoscale(view);
-    return failed(line, {
-      object: wholeCluster(view),
-      severity: grows ? 'warning' : 'error',
-      confidence: grows ? 'likely' : 'confirmed',
-      summary: usable === 0 ? 'No node takes pods' : `Only ${tally}, and the install needs ${wanted}`,
-      evidence: [tally, ...barred.slice(0, 5), ...(grows ? ['An autoscaler may add more'] : [])].map(fromObject),
-      fixes: [...openUp(all, wanted - usable), byHand(`Add ${count(wanted - usable, 'node')}`)],
-      dependsOn: usable + sick.length >= wanted ? sick.map((node) => availabilityOf(refOf(node))) : [],
-      passOn: [fromObject(`Without it, ${tally}, and the install needs ${wanted}`)],
-    });
-  },
-};
+export function nodesLine(view: View, { nodes: wanted = 1 }: Requirements): Line {
+  const all = view.list(Node);
+  const usable = usableNodes(view).length;
+  const tally = `${usable} of ${count(all.length, 'node')} ${usable === 1 ? 'takes' : 'take'} pods`;
+  const barred = [...groupBy(all.filter(obstacleOn), obstacleOn)].map(
+    ([obstacle, alike]) => `${listOf(alike.map(({ metadata }) => metadata.name))}: ${obstacle ?? ''}`,
+  );
+  const line = [tally, ...barred.slice(0, 2)].join('; ');
+  if (usable >= wanted) return passed(line);
+  const isSick = (node: Node) => obstacleOn(node) === 'not ready' || barsOn(node).some(marksNodeState);
+  const sick = all.filter(isSick);
+  const grows = mayAutoscale(view);
+  return failed(line, {
+    object: wholeCluster(view),
+    severity: grows ? 'warning' : 'error',
+    confidence: grows ? 'likely' : 'confirmed',
+    summary: usable === 0 ? 'No node takes pods' : `Only ${tally}, and the install needs ${wanted}`,
+    evidence: [tally, ...barred.slice(0, 5), ...(grows ? ['An autoscaler may add more'] : [])].map(fromObject),
+    fixes: [...openUp(all, wanted - usable), byHand(`Add ${count(wanted - usable, 'node')}`)],
+    dependsOn: usable + sick.length >= wanted ? sick.map((node) => availabilityOf(refOf(node))) : [],
+    passOn: [fromObject(`Without it, ${tally}, and the install needs ${wanted}`)],
+  });
+}
+
+export const nodes = defineCheck({
+  id: 'preflight-nodes',
+  title: 'Too few nodes take pods',
+  explanation:
+    'Fewer nodes than --nodes asks for, by default one, are ready, not cordoned, and free of taints that keep pods out. Where a sick node is the reason, that is reported instead. With an autoscaler in sight it is a warning.',
+  subject: preflights,
+  aspect: 'availability',
+  run: (view, requirements) => nodesLine(view, requirements).fault,
+});

@@ -1,24 +1,21 @@
-import { availabilityOf, fromObject, only, ref, refOf, type ProposedFix, type View } from '../../engine/index.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  fromObject,
+  only,
+  ref,
+  refOf,
+  type ProposedFix,
+  type View,
+} from '../../engine/index.ts';
 import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { DEFAULT_CLASS, isDefaultClass } from '../../k8s/claims.ts';
-import { PersistentVolumeClaim, StorageClass } from '../../k8s/kinds/index.ts';
-import { ageOf, count, listOf, nearest } from '../../text/index.ts';
-import { wholeCluster } from '../helm/lib/rights.ts';
-import { failed, passed, type Item, type Judgement } from './lib/item.ts';
-import type { Requirements } from './lib/requirements.ts';
-
-/** The named class, or the default one. Of several defaults, Kubernetes takes the newest. */
-export function chosenClass(view: View, { storageClass }: Requirements): StorageClass | undefined {
-  const age = ({ metadata }: StorageClass) => ageOf(metadata.creationTimestamp, view.now);
-  return view
-    .list(StorageClass)
-    .filter((each) => (storageClass ? each.metadata.name === storageClass : isDefaultClass(each)))
-    .sort((a, b) => age(a) - age(b))[0];
-}
-
-export function pendingClaims(view: View, namespace: string): PersistentVolumeClaim[] {
-  return view.held(PersistentVolumeClaim, { namespace }).filter(({ status }) => status?.phase === 'Pending');
-}
+import { StorageClass } from '../../k8s/kinds/index.ts';
+import { listOf, nearest } from '../../text/index.ts';
+import { wholeCluster } from '../../facts/rights.ts';
+import { failed, passed, type Line } from './lib/line.ts';
+import { preflights, type Requirements } from './lib/requirements.ts';
+import { chosenClass, pendingClaims } from './lib/storage.ts';
 
 function getDefault(classes: readonly StorageClass[]): ProposedFix {
   const candidate = only(classes);
@@ -33,7 +30,7 @@ function getDefault(classes: readonly StorageClass[]): ProposedFix {
   };
 }
 
-function judgeClass(view: View, requirements: Requirements): Judgement {
+export function storageClassLine(view: View, requirements: Requirements): Line {
   const { storageClass: asked, namespace } = requirements;
   const chosen = chosenClass(view, requirements);
   if (chosen) return passed(`${chosen.metadata.name}${isDefaultClass(chosen) ? ' is the default' : ' exists'}`);
@@ -69,26 +66,12 @@ function judgeClass(view: View, requirements: Requirements): Judgement {
   );
 }
 
-export const storageClass: Item = {
-  label: 'StorageClass',
-  finding: {
-    id: 'preflight-storage-class',
-    title: 'The StorageClass that the install needs is missing',
-    explanation:
-      'The class that --storage-class names does not exist, or no class is the default. Without that flag a missing default is only a note, since many installs need no volume.',
-  },
-  judge: judgeClass,
-};
-
-export const claims: Item = {
-  label: 'Claims',
-  judge(view, { namespace }) {
-    const pending = pendingClaims(view, namespace);
-    if (pending.length === 0) return undefined;
-    const names = listOf(pending.map(({ metadata }) => metadata.name));
-    return {
-      verdict: ['warning', `${count(pending.length, 'claim')} Pending here: ${names}`],
-      follow: pending.map((claim) => availabilityOf(refOf(claim))),
-    };
-  },
-};
+export const storageClass = defineCheck({
+  id: 'preflight-storage-class',
+  title: 'The StorageClass that the install needs is missing',
+  explanation:
+    'The class that --storage-class names does not exist, or no class is the default. Without that flag a missing default is only a note, since many installs need no volume.',
+  subject: preflights,
+  aspect: 'availability',
+  run: (view, requirements) => storageClassLine(view, requirements).fault,
+});

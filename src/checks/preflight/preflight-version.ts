@@ -1,35 +1,37 @@
 import coerce from 'semver/functions/coerce.js';
 import satisfies from 'semver/functions/satisfies.js';
-import { fromProbe } from '../../engine/index.ts';
+import { defineCheck, fromProbe, type View } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { serverVersion } from '../../k8s/probes/reads.ts';
-import { wholeCluster } from '../helm/lib/rights.ts';
-import { failed, passed, untested, type Item } from './lib/item.ts';
+import { wholeCluster } from '../../facts/rights.ts';
+import { failed, passed, untested, type Line } from './lib/line.ts';
+import { preflights, type Requirements } from './lib/requirements.ts';
 
-export const version: Item = {
-  label: 'Version',
-  finding: {
-    id: 'preflight-version',
-    title: "The server's version is outside the range that was asked for",
-    explanation:
-      'The range of --kube-version is written as a chart\'s kubeVersion is. A vendor\'s suffix, as in "v1.30.2-gke.100", is ignored.',
-  },
-  judge(view, { versions }) {
-    const running = view.observe(serverVersion, {})?.gitVersion;
-    const plain = coerce(running);
-    if (!running || !plain) return untested('not tested: the server gave no version');
-    if (!versions) return passed(running);
-    if (satisfies(plain, versions)) return passed(`${running} is within ${versions}`);
-    return failed(`${running} is not within ${versions}`, {
-      object: wholeCluster(view),
-      severity: 'error',
-      confidence: 'confirmed',
-      summary: `Kubernetes ${plain.version} is outside the range ${versions}`,
-      evidence: [fromProbe(`The API server says that it is ${running}`)],
-      fixes: [
-        byHand(`Install a release that supports ${plain.major}.${plain.minor}`),
-        { summary: `Use a cluster whose version is within ${versions}`, risk: 'disruptive', commands: [] },
-      ],
-    });
-  },
-};
+export function versionLine(view: View, { versions }: Requirements): Line {
+  const running = view.observe(serverVersion, {})?.gitVersion;
+  const plain = coerce(running);
+  if (!running || !plain) return untested('not tested: the server gave no version');
+  if (!versions) return passed(running);
+  if (satisfies(plain, versions)) return passed(`${running} is within ${versions}`);
+  return failed(`${running} is not within ${versions}`, {
+    object: wholeCluster(view),
+    severity: 'error',
+    confidence: 'confirmed',
+    summary: `Kubernetes ${plain.version} is outside the range ${versions}`,
+    evidence: [fromProbe(`The API server says that it is ${running}`)],
+    fixes: [
+      byHand(`Install a release that supports ${plain.major}.${plain.minor}`),
+      { summary: `Use a cluster whose version is within ${versions}`, risk: 'disruptive', commands: [] },
+    ],
+  });
+}
+
+export const version = defineCheck({
+  id: 'preflight-version',
+  title: "The server's version is outside the range that was asked for",
+  explanation:
+    'The range of --kube-version is written as a chart\'s kubeVersion is. A vendor\'s suffix, as in "v1.30.2-gke.100", is ignored.',
+  subject: preflights,
+  aspect: 'availability',
+  run: (view, requirements) => versionLine(view, requirements).fault,
+});

@@ -1,4 +1,12 @@
-import { availabilityOf, fromObject, fromProbe, refOf, type Fault, type View } from '../../engine/index.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  fromObject,
+  fromProbe,
+  refOf,
+  type Fault,
+  type View,
+} from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
 import { readyPods } from '../../facts/installed.ts';
 import { workloadsOfDriver } from '../../facts/provisioners.ts';
@@ -10,9 +18,9 @@ import { volumeTrial, type VolumeTrial } from '../../k8s/probes/preflight.ts';
 import { count, formatDuration, MINUTE, SECOND } from '../../text/index.ts';
 import { howToInstall } from '../../vendors/provisioners.ts';
 import { MOUNT_ERRORS, PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
-import { failed, passed, trialNamespace, untested, type Item, type Judgement } from './lib/item.ts';
-import type { Requirements } from './lib/requirements.ts';
-import { chosenClass, pendingClaims } from './preflight-storage-class.ts';
+import { failed, passed, trialNamespace, untested, type Line } from './lib/line.ts';
+import { preflights, type Requirements } from './lib/requirements.ts';
+import { chosenClass, pendingClaims } from './lib/storage.ts';
 
 // The trial's pod lives five minutes, and waits twice.
 const PATIENCE_MS = { least: 20 * SECOND, usual: 90 * SECOND, most: 2 * MINUTE };
@@ -57,7 +65,7 @@ function trialFault({ metadata, provisioner }: StorageClass, trial: VolumeTrial)
   };
 }
 
-function fromTrial(storageClass: StorageClass, trial: VolumeTrial): Judgement {
+function fromTrial(storageClass: StorageClass, trial: VolumeTrial): Line {
   const took = formatDuration(trial.elapsedMs);
   if (trial.outcome === 'written') return passed(`a trial volume was provisioned, mounted and written to in ${took}`);
   if (trial.outcome === 'mounted') return passed(`a trial volume was provisioned and mounted in ${took}`);
@@ -66,7 +74,7 @@ function fromTrial(storageClass: StorageClass, trial: VolumeTrial): Judgement {
   return failed(`a trial volume ${lines[trial.outcome]}`, fault);
 }
 
-function judgeVolumes(view: View, requirements: Requirements, storageClass: StorageClass): Judgement {
+function judgeVolumes(view: View, requirements: Requirements, storageClass: StorageClass): Line {
   const { provisioner, metadata } = storageClass;
   const isAsked = requirements.storageClass !== undefined;
   const volumes = view
@@ -111,23 +119,24 @@ function judgeVolumes(view: View, requirements: Requirements, storageClass: Stor
   });
 }
 
-export const volumes: Item = {
-  label: 'Volumes',
-  finding: {
-    id: 'preflight-volumes',
-    title: 'The StorageClass gives no volume that works',
-    explanation:
-      'A class is only a name: installers check that it exists, then hang on a claim. With --probe deep a claim of 1Gi is made, mounted, written to and removed. Without it, only a provisioner that is down, or of which there is no trace, can be told. No trial is made where it could take a volume that was made by hand.',
-  },
-  judge(view, requirements) {
-    const storageClass = chosenClass(view, requirements);
-    if (!storageClass) return undefined;
-    const { fault, ...rest } = judgeVolumes(view, requirements, storageClass);
-    if (!fault) return rest;
-    // A claim that already waits for the class gets the fuller diagnosis.
-    const waiting = pendingClaims(view, requirements.namespace)
-      .filter((claim) => classNameOf(claim) === storageClass.metadata.name)
-      .map((claim) => availabilityOf(refOf(claim)));
-    return { ...rest, fault: { ...fault, dependsOn: [...(fault.dependsOn ?? []), ...waiting] } };
-  },
-};
+export function volumesLine(view: View, requirements: Requirements): Line | undefined {
+  const storageClass = chosenClass(view, requirements);
+  if (!storageClass) return undefined;
+  const { fault, ...rest } = judgeVolumes(view, requirements, storageClass);
+  if (!fault) return rest;
+  // A claim that already waits for the class gets the fuller diagnosis.
+  const waiting = pendingClaims(view, requirements.namespace)
+    .filter((claim) => classNameOf(claim) === storageClass.metadata.name)
+    .map((claim) => availabilityOf(refOf(claim)));
+  return { ...rest, fault: { ...fault, dependsOn: [...(fault.dependsOn ?? []), ...waiting] } };
+}
+
+export const volumes = defineCheck({
+  id: 'preflight-volumes',
+  title: 'The StorageClass gives no volume that works',
+  explanation:
+    'A class is only a name: installers check that it exists, then hang on a claim. With --probe deep a claim of 1Gi is made, mounted, written to and removed. Without it, only a provisioner that is down, or of which there is no trace, can be told. No trial is made where it could take a volume that was made by hand.',
+  subject: preflights,
+  aspect: 'availability',
+  run: (view, requirements) => volumesLine(view, requirements)?.fault,
+});

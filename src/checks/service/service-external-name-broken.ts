@@ -7,7 +7,7 @@ import { Service } from '../../k8s/kinds/index.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { CLUSTER_DOMAIN, clusterDomainOf, serviceNamedBy } from '../../k8s/network/names.ts';
 
-type Verdict = Pick<Fault, 'summary' | 'fixes'> & { why: string };
+type Cause = Pick<Fault, 'summary' | 'fixes'> & { why: string };
 
 function pointAt(service: Service, target: Ref, domain = CLUSTER_DOMAIN): ProposedFix {
   const externalName = `${target.name}.${target.namespace ?? ''}.svc.${domain}`;
@@ -20,7 +20,7 @@ function pointAt(service: Service, target: Ref, domain = CLUSTER_DOMAIN): Propos
   };
 }
 
-function judge(view: View, service: Service, host: string): Verdict | undefined {
+function judge(view: View, service: Service, host: string): Cause | undefined {
   if (isAddress(host)) {
     return {
       summary: `Its externalName ${host} is an IP address, which DNS looks up as a name`,
@@ -72,9 +72,9 @@ export const externalNameBroken = defineCheck({
   onManifests: true,
   *run(view, service) {
     const host = service.spec?.type === 'ExternalName' && service.spec.externalName?.replace(/\.$/, '');
-    const verdict = host && judge(view, service, host);
-    if (!verdict) return;
-    const { why, ...rest } = verdict;
+    const cause = host && judge(view, service, host);
+    if (!cause) return;
+    const { why, ...rest } = cause;
     // Ingress controllers that read externalName themselves do take an address.
     const severity = isAddress(host) && view.scope.sweep ? 'warning' : 'error';
     yield { ...rest, object: refOf(service), severity, confidence: 'confirmed', evidence: [fromObject(why)] };

@@ -1,5 +1,5 @@
 import { defineCheck, fromProbe, refOf } from '../../engine/index.ts';
-import { isHeard, listeningOn } from '../../facts/network/listening.ts';
+import { hasListener, listeningOn } from '../../facts/network/listening.ts';
 import { surveyPorts } from '../../facts/network/port-survey.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { byHand } from '../../fixes/index.ts';
@@ -17,9 +17,9 @@ export const headlessPortUnmapped = defineCheck({
   *run(view, service) {
     if (!isHeadless(service) || (view.scope.sweep && !view.scope.from)) return;
     for (const { port, samples } of surveyPorts(view, service)) {
-      const heard = samples.find(isHeard);
-      if (!heard || heard.podPort === port.port) continue;
-      const { pod, podPort } = heard;
+      const answering = samples.find(hasListener);
+      if (!answering || answering.podPort === port.port) continue;
+      const { pod, podPort } = answering;
       if (listeningOn(view, pod, port.port, { suspect: true }).state !== 'closed') continue;
       const advertise = editPort(
         service,

@@ -5,7 +5,7 @@ import { byHand } from '../../fixes/index.ts';
 import { familyOf } from '../../k8s/network/addresses.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
 import { podAddresses } from '../../k8s/pods.ts';
-import { rebind } from './lib/rebind.ts';
+import { rebind } from '../../facts/network/loopback.ts';
 
 export const ipFamilyMismatch = defineCheck({
   id: 'service-ip-family-mismatch',
@@ -32,10 +32,10 @@ export const ipFamilyMismatch = defineCheck({
       };
       return;
     }
-    const deaf = surveyPorts(view, service).flatMap(({ samples }) =>
+    const refusing = surveyPorts(view, service).flatMap(({ samples }) =>
       samples.filter(({ state }) => state === 'other-family'),
     );
-    for (const samples of groupBy(deaf, ({ backend }) => backend).values()) {
+    for (const samples of groupBy(refusing, ({ backend }) => backend).values()) {
       const [first] = samples;
       yield {
         object: first.backend.owner,

@@ -1,5 +1,5 @@
 import { defineCheck, describeRef, fromObject, fromProbe, refOf } from '../../engine/index.ts';
-import { isHeard, listeningOn } from '../../facts/network/listening.ts';
+import { hasListener, listeningOn } from '../../facts/network/listening.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { byHand } from '../../fixes/index.ts';
 import { backendsOf, portsInQuestion } from '../../k8s/network/backends.ts';
@@ -32,7 +32,7 @@ export const protocolMismatch = defineCheck({
       const pod = first.backend.pods.find(isReady);
       const tcp = pod && listeningOn(view, pod, first.containerPort, { suspect: true });
       const isTested = tcp !== undefined && tcp.state !== 'untested';
-      const podsAreRight = !isTested || isHeard(tcp) === (wanted === 'TCP');
+      const podsAreRight = !isTested || hasListener(tcp) === (wanted === 'TCP');
       const isByName = typeof target === 'string';
       // TCP is what a declaration defaults to, so an untested one says little.
       if (!isByName && (!podsAreRight || (!isTested && wanted === 'TCP' && view.origin !== 'manifests'))) continue;

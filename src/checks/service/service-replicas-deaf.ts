@@ -1,5 +1,5 @@
 import { defineCheck, groupBy, isKind, refOf, type ProposedFix, type View } from '../../engine/index.ts';
-import { isHeard, isUnheard } from '../../facts/network/listening.ts';
+import { hasListener, hasNoListener } from '../../facts/network/listening.ts';
 import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts } from '../../facts/network/port-survey.ts';
 import type { Sample } from '../../facts/network/port-survey.ts';
 import { services } from '../../facts/subjects/services.ts';
@@ -11,7 +11,7 @@ import { crashesBehind } from './lib/dying-pods.ts';
 
 function probeFix(view: View, { backend, podPort, pod }: Sample): ProposedFix[] {
   if (readinessPorts(pod).includes(podPort)) return [];
-  const summary = `Add a readiness probe on port ${podPort}, so that a deaf pod gets no traffic`;
+  const summary = `Add a readiness probe on port ${podPort}, so that a pod that does not answer gets no traffic`;
   const containers = applicationContainers(pod);
   const container =
     containers.find(({ ports }) => ports?.some((port) => port.containerPort === podPort)) ?? containers[0];
@@ -25,7 +25,7 @@ function replaceFix({ backend }: Sample, pods: readonly Pod[]): ProposedFix[] {
   if (isKind(backend.owner, Pod)) return [];
   const command = kubectl(backend.owner.namespace, 'delete', 'pod', ...pods.map(({ metadata }) => metadata.name));
   const steps = ['Save their logs first: they say why the program stopped listening'];
-  return [{ summary: 'Replace the deaf pods', risk: 'disruptive', commands: [command], steps }];
+  return [{ summary: 'Replace the pods that do not answer', risk: 'disruptive', commands: [command], steps }];
 }
 
 export const replicasDeaf = defineCheck({
@@ -41,22 +41,22 @@ export const replicasDeaf = defineCheck({
       ...groupBy(samples, ({ backend }) => backend).values(),
     ]);
     for (const samples of surveyed) {
-      const deaf = samples.filter(isUnheard);
-      const heard = samples.filter(isHeard);
-      const [first] = deaf;
-      if (!first || heard.length === 0) continue;
-      const pods = deaf.map(({ pod }) => pod);
+      const refusing = samples.filter(hasNoListener);
+      const answering = samples.filter(hasListener);
+      const [first] = refusing;
+      if (!first || answering.length === 0) continue;
+      const pods = refusing.map(({ pod }) => pod);
       const isBare = isKind(first.backend.owner, Pod);
       const fault = {
         object: isBare ? refOf(first.pod) : first.backend.owner,
         severity: 'error' as const,
-        confidence: confidenceOf(deaf),
-        summary: `${deaf.length} of ${samples.length} ready pods tried refuse port ${first.podPort}, so some connections fail`,
-        evidence: sampleEvidence([...deaf, ...heard]),
+        confidence: confidenceOf(refusing),
+        summary: `${refusing.length} of ${samples.length} ready pods tried refuse port ${first.podPort}, so some connections fail`,
+        evidence: sampleEvidence([...refusing, ...answering]),
         affects: pods.map(refOf),
         fixes: [...replaceFix(first, pods), ...probeFix(view, first)],
-        grace: startUpGrace(deaf),
-        dependsOn: crashesBehind(view, deaf),
+        grace: startUpGrace(refusing),
+        dependsOn: crashesBehind(view, refusing),
       };
       const workload = view.optional(() => workloadAt(view, first.backend.owner));
       yield workload ? withRollout(view, workload, pods, fault) : fault;

@@ -20,14 +20,14 @@ import { controllerKinds, controllerRefOf } from '../../k8s/workload.ts';
 import { listOf, MINUTE } from '../../text/index.ts';
 import { intendedWorkloads, type Intended } from './lib/intended-workload.ts';
 
-type Verdict = Pick<Fault, 'severity' | 'confidence' | 'summary' | 'evidence' | 'fixes'>;
+type Cause = Pick<Fault, 'severity' | 'confidence' | 'summary' | 'evidence' | 'fixes'>;
 
 /** Operators keep Services for roles that no pod has now, and monitoring charts for control planes that a cloud hides. */
 function mayBeEmptyByDesign(service: Service): boolean {
   return !!controllerRefOf(service) || (isHeadless(service) && service.metadata.namespace === 'kube-system');
 }
 
-function mistaken(service: Service, intended: Intended[]): Verdict {
+function mistaken(service: Service, intended: Intended[]): Cause {
   const one = only(intended);
   const names = listOf(
     intended.map(({ owner }) => describeRef(owner)),
@@ -55,7 +55,7 @@ function mistaken(service: Service, intended: Intended[]): Verdict {
   };
 }
 
-function abandoned(view: View, service: Service, selector: Labels): Verdict {
+function abandoned(view: View, service: Service, selector: Labels): Cause {
   const { name, namespace = '' } = service.metadata;
   const elsewhere = unique(
     view
@@ -116,11 +116,11 @@ export const selectorMatchesNothing = defineCheck({
 
     const intended = mayBeEmptyByDesign(service) ? [] : intendedWorkloads(view, service);
     if (intended.length === 0 && view.origin === 'manifests') return;
-    const verdict = intended.length > 0 ? mistaken(service, intended) : abandoned(view, service, selector);
+    const cause = intended.length > 0 ? mistaken(service, intended) : abandoned(view, service, selector);
     yield {
-      ...verdict,
+      ...cause,
       object: refOf(service),
-      severity: view.scope.sweep && mayBeEmptyByDesign(service) ? 'info' : verdict.severity,
+      severity: view.scope.sweep && mayBeEmptyByDesign(service) ? 'info' : cause.severity,
       grace: { since: creationTimestamp, ms: MINUTE },
     };
   },

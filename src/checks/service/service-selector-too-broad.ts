@@ -1,6 +1,6 @@
 import { defineCheck, describeRef, formatLabels, fromObject, hasLabels, refOf } from '../../engine/index.ts';
 import type { Labels, ProposedFix, View } from '../../engine/index.ts';
-import { isHeard, isUnheard } from '../../facts/network/listening.ts';
+import { hasListener, hasNoListener } from '../../facts/network/listening.ts';
 import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts } from '../../facts/network/port-survey.ts';
 import type { Sample } from '../../facts/network/port-survey.ts';
 import { lastingLabels, setSelector } from '../../facts/network/selectors.ts';
@@ -17,8 +17,8 @@ type Role = 'serves' | 'stray' | 'unknown';
 
 function roleOf(view: View, backend: Backend, port: ServicePort, samples: readonly Sample[]): Role {
   const own = samples.filter((sample) => sample.backend === backend);
-  if (own.some(isHeard)) return 'serves';
-  if (own.length > 0) return own.every(isUnheard) ? 'stray' : 'unknown';
+  if (own.some(hasListener)) return 'serves';
+  if (own.length > 0) return own.every(hasNoListener) ? 'stray' : 'unknown';
   const podPort = podPortOf(port, backend.template);
   // A pod without the named port is no endpoint, and one that isn't ready gets no traffic.
   if (podPort === undefined || (view.origin !== 'manifests' && !backend.pods.some(isReady))) return 'unknown';

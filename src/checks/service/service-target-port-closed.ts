@@ -1,7 +1,7 @@
 import { defineCheck, describeRef, fromProbe, refOf } from '../../engine/index.ts';
 import type { Fault, Severity, View } from '../../engine/index.ts';
 import { isSidePort } from '../../facts/network/delicate-ports.ts';
-import { isHeard, isUnheard } from '../../facts/network/listening.ts';
+import { hasListener, hasNoListener } from '../../facts/network/listening.ts';
 import { confidenceOf, sampleEvidence, startUpGrace, surveyPorts } from '../../facts/network/port-survey.ts';
 import type { PortSurvey } from '../../facts/network/port-survey.ts';
 import { services } from '../../facts/subjects/services.ts';
@@ -14,7 +14,7 @@ import { intendedPort, openPorts, retarget } from './lib/other-ports.ts';
 
 /** Charts often list a port that a default install doesn't use, and a headless Service's port may be a mere formality. */
 function severityWithoutCandidate(view: View, service: Service, { port }: PortSurvey): Severity {
-  const othersWork = surveyPorts(view, service).some(({ samples }) => samples.some(isHeard));
+  const othersWork = surveyPorts(view, service).some(({ samples }) => samples.some(hasListener));
   if (view.scope.sweep && (isHeadless(service) || (othersWork && isSidePort(port.name)))) return 'info';
   return othersWork || (isHeadless(service) && !view.scope.port) ? 'warning' : 'error';
 }
@@ -30,7 +30,7 @@ function isSwapped({ scope }: View, service: Service, port: ServicePort, intende
 function judge(view: View, service: Service, survey: PortSurvey): Fault | undefined {
   const { port, samples } = survey;
   const [first] = samples;
-  if (!first || !samples.every(isUnheard)) return undefined;
+  if (!first || !samples.every(hasNoListener)) return undefined;
   const { pod, podPort, backend } = first;
   const declared = applicationPorts(pod).filter(({ containerPort }) => containerPort === podPort);
   if (declared.length > 0 && declared.every((each) => protocolOf(each) !== 'TCP')) return undefined;

@@ -1,19 +1,12 @@
-import { defineCheck, fromObject, isKind, refOf, unique } from '../../engine/index.ts';
-import type { Fault, ProposedFix, View } from '../../engine/index.ts';
+import { defineCheck, fromObject, isKind, refOf } from '../../engine/index.ts';
+import type { Fault, View } from '../../engine/index.ts';
 import { clientPod } from '../../facts/network/client.ts';
 import { services } from '../../facts/subjects/services.ts';
-import { byHand, patch } from '../../fixes/index.ts';
+import { byHand, crossNodes } from '../../fixes/index.ts';
 import { DaemonSet, Node, Pod, type Service } from '../../k8s/kinds/index.ts';
 import { backendsOf, readyPods } from '../../k8s/network/backends.ts';
-import { isActive } from '../../k8s/pods.ts';
+import { isActive, nodesOf } from '../../k8s/pods.ts';
 import { listOf } from '../../text/index.ts';
-
-export const nodesOf = (pods: readonly Pod[]) => unique(pods.flatMap(({ spec }) => spec?.nodeName ?? []));
-
-export function spread(service: Service, field: string, summary: string): ProposedFix {
-  const commands = [patch(refOf(service), { spec: { [field]: 'Cluster' } })];
-  return { summary, risk: 'disruptive', commands, change: `set ${field} to Cluster` };
-}
 
 function internal(view: View, service: Service, served: string[]): Fault | undefined {
   const client = clientPod(view);
@@ -33,7 +26,7 @@ function internal(view: View, service: Service, served: string[]): Fault | undef
       fromObject(`on other nodes: ${listOf(stranded.map(({ metadata }) => metadata.name))}`),
     ],
     fixes: [
-      spread(service, 'internalTrafficPolicy', 'Let traffic cross nodes'),
+      crossNodes(service, 'internalTrafficPolicy', 'Let traffic cross nodes'),
       byHand("Run one of its pods on each client's node"),
     ],
   };
@@ -51,7 +44,7 @@ function external(view: View, service: Service, served: string[]): Fault | undef
     confidence: 'confirmed',
     summary: `externalTrafficPolicy is Local, so its node port answers only on ${listOf(served)}`,
     evidence: [fromObject(`no ready pod on ${listOf(empty)}`)],
-    fixes: [spread(service, 'externalTrafficPolicy', "Answer on every node, and lose clients' own addresses")],
+    fixes: [crossNodes(service, 'externalTrafficPolicy', "Answer on every node, and lose clients' own addresses")],
   };
 }
 

@@ -19,11 +19,11 @@ export interface Listening {
   seen: string;
 }
 
-export const isDeaf = ({ state }: Listening) => ['closed', 'loopback', 'other-family'].includes(state);
-export const isUnheard = ({ state }: Listening) => state === 'closed' || state === 'not-inside';
-export const isHeard = ({ state }: Listening) => state === 'open' || state === 'inside';
+export const isRefusing = ({ state }: Listening) => ['closed', 'loopback', 'other-family'].includes(state);
+export const hasNoListener = ({ state }: Listening) => state === 'closed' || state === 'not-inside';
+export const hasListener = ({ state }: Listening) => state === 'open' || state === 'inside';
 
-function verdict(state: Listening['state'], seen: string, confidence: Confidence = 'confirmed'): Listening {
+function found(state: Listening['state'], seen: string, confidence: Confidence = 'confirmed'): Listening {
   return { state, seen, confidence };
 }
 
@@ -37,11 +37,11 @@ export function socketsOf(view: View, pod: Pod): Socket[] | undefined {
 function fromSockets(sockets: readonly Socket[], port: number, family: Family): Listening {
   const bound = sockets.filter((socket) => socket.port === port).map(({ address }) => address);
   const seen = `is bound to ${bound.join(' and ')}`;
-  if (bound.length === 0) return verdict('closed', 'has no listener');
-  if (bound.every(isLoopback)) return verdict('loopback', seen);
+  if (bound.length === 0) return found('closed', 'has no listener');
+  if (bound.every(isLoopback)) return found('loopback', seen);
   // A socket on :: takes IPv4 too.
   const serves = (address: string) => !isLoopback(address) && (address === '::' || familyOf(address) === family);
-  return bound.some(serves) ? verdict('open', 'open') : verdict('other-family', seen);
+  return bound.some(serves) ? found('open', 'open') : found('other-family', seen);
 }
 
 /** Some network plugins answer what a policy forbids with a refusal, just as a closed port does. */
@@ -58,19 +58,17 @@ function fromKnocks(view: View, pod: Pod, port: number, suspect: boolean): Liste
   const target = { ...podTarget(pod), port };
   // A sidecar takes connections on every port, so behind one only port-forward tells anything.
   const atAddress = meshOf(pod) ? undefined : view.observe(podProxy, target, { suspect })?.outcome;
-  if (atAddress === 'open') return verdict('open', 'open');
+  if (atAddress === 'open') return found('open', 'open');
   const inside = view.observe(portForward, target, { suspect: suspect || atAddress === 'refused' })?.outcome;
   if (atAddress === 'refused') {
     const isProven = !mayRejectProxy(view, pod, port);
-    if (inside === 'refused') return verdict('closed', 'refused', isProven ? 'confirmed' : 'likely');
+    if (inside === 'refused') return found('closed', 'refused', isProven ? 'confirmed' : 'likely');
     if (isProven && inside === 'open')
-      return verdict('loopback', "is open on localhost, and refused at the pod's address,");
-    if (isProven) return verdict('closed', 'refused');
+      return found('loopback', "is open on localhost, and refused at the pod's address,");
+    if (isProven) return found('closed', 'refused');
   }
-  if (inside === 'open') return verdict('inside', 'open on localhost', 'likely');
-  return inside === 'refused'
-    ? verdict('not-inside', 'refused on localhost', 'likely')
-    : verdict('untested', 'not tested');
+  if (inside === 'open') return found('inside', 'open on localhost', 'likely');
+  return inside === 'refused' ? found('not-inside', 'refused on localhost', 'likely') : found('untested', 'not tested');
 }
 
 export function listeningOn(
@@ -85,6 +83,6 @@ export function listeningOn(
   // The kubelet dials the pod's address too, so a pod that is ready by this port has it open.
   const isReadyByIt = isReady(pod) && readinessPorts(pod).includes(port) && !meshOf(pod);
   const knocked = isReadyByIt && view.scope.sweep ? undefined : fromKnocks(view, pod, port, suspect);
-  if (!knocked || (isReadyByIt && knocked.state !== 'open')) return verdict('open', 'passes its readiness probe');
+  if (!knocked || (isReadyByIt && knocked.state !== 'open')) return found('open', 'passes its readiness probe');
   return knocked;
 }

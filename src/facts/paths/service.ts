@@ -6,7 +6,7 @@ import { endpointsOf, portsInQuestion, readyPods, selectedPods } from '../../k8s
 import { aliasTarget } from '../../k8s/network/names.ts';
 import { podPortOf, protocolOf, selectorOf, targetOf } from '../../k8s/network/ports.ts';
 import { count, listOf } from '../../text/index.ts';
-import { isDeaf, isHeard, type Listening } from '../network/listening.ts';
+import { isRefusing, hasListener, type Listening } from '../network/listening.ts';
 import { surveyPorts } from '../network/port-survey.ts';
 
 export const untested = (label: string, why: string): Hop => ({
@@ -43,19 +43,23 @@ export function listeningHop(view: View, port: string | number, samples: readonl
   const label = 'Pod port';
   const tested = samples.filter(({ state }) => state !== 'untested');
   const share = (some: readonly Listening[]) => `on ${some.length} of ${count(tested.length, 'pod')}`;
-  const [deaf, heard] = [tested.filter(isDeaf), tested.filter(isHeard)];
-  if (deaf.length > 0) return { label, status: 'failed', text: `${port} refused ${share(deaf)}` };
+  const [refusing, answering] = [tested.filter(isRefusing), tested.filter(hasListener)];
+  if (refusing.length > 0) return { label, status: 'failed', text: `${port} refused ${share(refusing)}` };
   if (tested.length === 0)
     return untested(label, view.scope.probe === 'off' ? 'probes are off' : `no probe reached port ${port}`);
-  if (heard.length === 0) {
+  if (answering.length === 0) {
     return {
       label,
       status: 'warning',
       text: `${port} refused on localhost ${share(tested)}; it may be bound to the pod's address alone`,
     };
   }
-  const how = heard.every(({ seen }) => seen === heard[0]?.seen) ? (heard[0]?.seen ?? '') : 'open';
-  return { label, status: heard.length < tested.length ? 'warning' : 'ok', text: `${port} ${how} ${share(heard)}` };
+  const how = answering.every(({ seen }) => seen === answering[0]?.seen) ? (answering[0]?.seen ?? '') : 'open';
+  return {
+    label,
+    status: answering.length < tested.length ? 'warning' : 'ok',
+    text: `${port} ${how} ${share(answering)}`,
+  };
 }
 
 function portHops(view: View, service: Service): Hop[] {

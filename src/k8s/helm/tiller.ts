@@ -83,3 +83,7 @@ export function storageOf(tiller: Tiller): string | undefined {
 export function versionOf({ container }: Tiller): string | undefined {
   return /:v?(2\.\d+\.\d+)(?:[-@].*)?$/.exec(container?.image ?? '')?.[1];
 }
+
+export function accountOf({ template }: Tiller): string {
+  return template.spec?.serviceAccountName ?? 'default';
+}

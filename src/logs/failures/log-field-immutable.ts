@@ -1,7 +1,7 @@
 import { doctor } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import type { KnownFailure } from '../known-failure.ts';
-import { field, named, re } from '../rule.ts';
+import { named, re } from '../rule.ts';
 import { HELM_SUCCEEDED } from './lib/helm.ts';
 
 export const fieldImmutable: KnownFailure = {

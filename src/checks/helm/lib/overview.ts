@@ -1,25 +1,28 @@
-import { availabilityOf, isDefined, ownKind, unique } from '../../../engine/index.ts';
+import { availabilityOf, isDefined, ownKind, type Hop } from '../../../engine/index.ts';
 import type { Dependency, Ref, Subject, View } from '../../../engine/index.ts';
-import { HELM_RECORDS, isTroubled, releasesIn, summaryOf, tillerReleasesIn } from '../../../k8s/helm/releases.ts';
+import {
+  HELM_RECORDS,
+  isTroubled,
+  isUnderWay,
+  releasesIn,
+  summaryOf,
+  tillerReleasesIn,
+} from '../../../k8s/helm/releases.ts';
 import type { Release } from '../../../k8s/helm/releases.ts';
-import { tillerIn, tillerNamespaces, USUAL_TILLER_NAMESPACE } from '../../../k8s/helm/tiller.ts';
-import { secretDriver } from '../../../k8s/kinds/index.ts';
-import { nearest, UserError } from '../../../text/index.ts';
-import { releaseHop, tillerHops } from './hops.ts';
+import { tillerIn } from '../../../k8s/helm/tiller.ts';
+import { configMapDriver, secretDriver } from '../../../k8s/kinds/index.ts';
+import { count, listOf, nearest, UserError } from '../../../text/index.ts';
+import { tillerHops, toHop } from '../../../facts/paths/tiller.ts';
 import { readinessOf } from './readiness.ts';
 import { stateOf } from './release-state.ts';
 import { withoutMigrated } from './release.ts';
-import { tillerRef, type ExaminedTiller } from './tiller.ts';
+import { placesForTiller, tillerRef, type ExaminedTiller, type TillerSearch } from '../../../facts/subjects/tillers.ts';
 
 /** What the `helm` command was asked. */
-export interface HelmQuestion {
-  /** None for all. */
-  namespace?: string;
+export interface HelmQuestion extends TillerSearch {
   /** With -n, Helm 2's releases for other namespaces are left out. */
   isNamespaceGiven?: boolean;
   release?: string;
-  /** From --tiller-namespace, which is always looked at, or from TILLER_NAMESPACE. */
-  tillerNamespace?: { name: string; from: '--tiller-namespace' | 'TILLER_NAMESPACE' };
   holdMs: number;
 }
 
@@ -33,14 +36,6 @@ export interface Overview {
 
 export function helmRef(question: HelmQuestion): Ref & { question: HelmQuestion } {
   return { ...ownKind('Helm'), name: 'helm', question };
-}
-
-/** Tiller's namespace is the one asked about if it has a tiller, or else the one that Helm 2 would use. */
-export function placesForTiller(view: View, { namespace, tillerNamespace }: Omit<HelmQuestion, 'holdMs'>): string[] {
-  const usual = tillerNamespace?.name ?? USUAL_TILLER_NAMESPACE;
-  if (namespace === undefined) return unique([...tillerNamespaces(view, undefined), usual]);
-  const isSettled = tillerIn(view, namespace) && tillerNamespace?.from !== '--tiller-namespace';
-  return isSettled ? [namespace] : unique([namespace, usual]);
 }
 
 function releasesFor(view: View, question: HelmQuestion, searched: readonly string[]): Release[] {
@@ -102,6 +97,21 @@ function dependencies(view: View, { question, tillers, releases }: Overview): De
   ];
 }
 
+function releaseHop(view: View, { question, releases }: Overview): Hop {
+  const troubled = releases.filter(isTroubled);
+  const states = (question.release === undefined ? troubled : releases).map(
+    ({ ref, latest }) => `${ref.name} is ${latest.status} at revision ${latest.number}`,
+  );
+  const label = question.release === undefined ? 'Releases' : 'Release';
+  if (troubled.length > 0) return toHop(label, [troubled.every(isUnderWay) ? 'warning' : 'failed', listOf(states)]);
+  if (releases.length > 0)
+    return toHop(label, ['ok', states[0] ?? `${count(releases.length, 'release')}, none failed or pending`]);
+  const isSeen = [secretDriver, configMapDriver].every(({ records }) =>
+    view.optional(() => view.list(records, { namespace: question.namespace, labels: HELM_RECORDS })),
+  );
+  return toHop(label, isSeen ? ['ok', 'none'] : ['untested', 'could not be read']);
+}
+
 /** All of Helm in a namespace: the way to tiller, and the releases. */
 export const overviews: Subject<Overview> = {
   area: 'Helm',
@@ -110,5 +120,5 @@ export const overviews: Subject<Overview> = {
   all: () => [],
   load,
   dependencies,
-  path: (view, overview) => [...tillerHops(view, overview), releaseHop(view, overview)],
+  path: (view, overview) => [...tillerHops(view, overview.tillers, overview.searched), releaseHop(view, overview)],
 };

@@ -15,7 +15,7 @@ import { isTakenLiterally } from './patterns.ts';
 import { serviceHop } from './service-hop.ts';
 import { tlsHop } from './tls/hop.ts';
 import { tlsUsesOf, uncoveredHosts } from './tls/uses.ts';
-import { verdictOn } from './verdict.ts';
+import { whoAnswered } from './answers.ts';
 
 function classHop(view: View, ingress: Ingress): Hop {
   const { className, ingressClass, vendor, installs, unclaimed } = servingOf(view, ingress);
@@ -65,7 +65,7 @@ function ruleHop(view: View, ingress: Ingress, route: Route): Hop {
 function requestHop(view: View, ingress: Ingress, exchange: Exchange): Hop {
   const { request, result, route } = exchange;
   if (result.status === undefined) return hop('Request', 'untested', `not tested: ${result.silence ?? 'no answer'}`);
-  const { fault } = verdictOn(view, ingress, exchange);
+  const { fault } = whoAnswered(view, ingress, exchange);
   const { certificate } = result;
   const misnamed = certificate && route.host && !covers(certificate, request.host);
   const served = certificate ? `, with the certificate ${certificate.commonName ?? listOf(certificate.names, 1)}` : '';

@@ -5,9 +5,10 @@ import { podRequests } from '../../../k8s/pod-resources.ts';
 import { hasEnded } from '../../../k8s/pods.ts';
 import { exact, formatQuantity, parseQuantity } from '../../../k8s/quantity.ts';
 import { count } from '../../../text/index.ts';
-import { wholeCluster } from '../../helm/lib/rights.ts';
-import { mayAutoscale, usableNodes } from '../preflight-nodes.ts';
-import { failed, passed, untested, type Item, type Judgement } from './item.ts';
+import { wholeCluster } from '../../../facts/rights.ts';
+import { failed, passed, untested, type Line } from './line.ts';
+import { mayAutoscale, usableNodes } from './nodes.ts';
+import type { Requirements } from './requirements.ts';
 
 type Resource = 'cpu' | 'memory';
 
@@ -26,7 +27,7 @@ function freeOnNodes(view: View, resource: Resource, pods: readonly Pod[]): numb
 
 const sum = (amounts: readonly number[]) => exact(amounts.reduce((total, amount) => total + amount, 0));
 
-function overQuota(view: View, namespace: string, resource: Resource, wanted: number): Judgement | undefined {
+function overQuota(view: View, namespace: string, resource: Resource, wanted: number): Line | undefined {
   const amount = (value: number) => formatQuantity(resource, value);
   // A quota with scopes counts only some pods.
   const quotas = view.held(ResourceQuota, { namespace }).filter(({ spec }) => !spec?.scopes && !spec?.scopeSelector);
@@ -49,42 +50,34 @@ function overQuota(view: View, namespace: string, resource: Resource, wanted: nu
   return undefined;
 }
 
-function capacity(resource: Resource, name: string, label: string): Item {
+export function capacityLine(view: View, requirements: Requirements, resource: Resource): Line {
+  const { namespace, nodes = 1, [resource]: wanted } = requirements;
+  const name = resource === 'cpu' ? 'CPU' : resource;
   const amount = (value: number) => formatQuantity(resource, value);
-  return {
-    label,
-    finding: {
-      id: `preflight-${resource}`,
-      title: `Less ${name} is free than the install needs`,
-      explanation: `The amount of --${resource} is compared with what the namespace's quotas leave, and with what no pod has requested on the nodes that take pods. That is a sum: one large pod may still fit no node. With an autoscaler in sight, a lack on the nodes is a warning.`,
-    },
-    judge(view, { namespace, nodes = 1, [resource]: wanted }) {
-      const limited = wanted === undefined ? undefined : overQuota(view, namespace, resource, wanted);
-      if (limited) return limited;
-      const allocatable = freeOnNodes(view, resource, []);
-      if (allocatable.length === 0) return untested('not tested: no node takes pods');
-      const total = amount(sum(allocatable));
-      // Finding what is free means reading every pod.
-      if (wanted === undefined) return passed(`${total} allocatable; --${resource} checks what is free`);
-      const each = freeOnNodes(view, resource, view.list(Pod));
-      const free = sum(each);
-      const line = `${amount(free)} of ${total} free, and ${amount(wanted)} is needed`;
-      if (free >= wanted) return passed(`${line}; at most ${amount(Math.max(...each))} on one node`);
-      const grows = mayAutoscale(view);
-      const fact = `Allocatable on ${count(each.length, 'usable node')}: ${total}; requested by pods: ${amount(exact(sum(allocatable) - free))}`;
-      const judgement = failed(line, {
-        object: wholeCluster(view),
-        severity: grows ? 'warning' : 'error',
-        confidence: grows ? 'likely' : 'confirmed',
-        summary: `The install needs ${amount(wanted)} ${name}, and the nodes have ${amount(free)} free`,
-        evidence: [fact, ...(grows ? ['An autoscaler may add more'] : [])].map(fromObject),
-        fixes: [byHand(`Add nodes with ${amount(exact(wanted - free))} ${name}, or lower other pods' requests`)],
-      });
-      // The missing nodes are the finding.
-      return each.length < nodes ? { verdict: judgement.verdict } : judgement;
-    },
-  };
+  const limited = wanted === undefined ? undefined : overQuota(view, namespace, resource, wanted);
+  if (limited) return limited;
+  const allocatable = freeOnNodes(view, resource, []);
+  if (allocatable.length === 0) return untested('not tested: no node takes pods');
+  const total = amount(sum(allocatable));
+  // Finding what is free means reading every pod.
+  if (wanted === undefined) return passed(`${total} allocatable; --${resource} checks what is free`);
+  const each = freeOnNodes(view, resource, view.list(Pod));
+  const free = sum(each);
+  const line = `${amount(free)} of ${total} free, and ${amount(wanted)} is needed`;
+  if (free >= wanted) return passed(`${line}; at most ${amount(Math.max(...each))} on one node`);
+  const grows = mayAutoscale(view);
+  const fact = `Allocatable on ${count(each.length, 'usable node')}: ${total}; requested by pods: ${amount(exact(sum(allocatable) - free))}`;
+  const short = failed(line, {
+    object: wholeCluster(view),
+    severity: grows ? 'warning' : 'error',
+    confidence: grows ? 'likely' : 'confirmed',
+    summary: `The install needs ${amount(wanted)} ${name}, and the nodes have ${amount(free)} free`,
+    evidence: [fact, ...(grows ? ['An autoscaler may add more'] : [])].map(fromObject),
+    fixes: [byHand(`Add nodes with ${amount(exact(wanted - free))} ${name}, or lower other pods' requests`)],
+  });
+  // The missing nodes are the finding.
+  return each.length < nodes ? { state: short.state } : short;
 }
 
-export const cpu = capacity('cpu', 'CPU', 'CPU');
-export const memory = capacity('memory', 'memory', 'Memory');
+export const HOW_CAPACITY_IS_JUDGED =
+  "is compared with what the namespace's quotas leave, and with what no pod has requested on the nodes that take pods. That is a sum: one large pod may still fit no node. With an autoscaler in sight, a lack on the nodes is a warning.";

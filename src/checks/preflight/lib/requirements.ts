@@ -1,6 +1,6 @@
-import { ownKind, type Ref } from '../../../engine/index.ts';
+import { ownKind, type Ref, type Subject } from '../../../engine/index.ts';
+import type { TillerSearch } from '../../../facts/subjects/tillers.ts';
 import type { Right } from '../../../k8s/probes/helm.ts';
-import type { HelmQuestion } from '../../helm/lib/overview.ts';
 
 /** What an install needs. Whatever is absent was not asked for. */
 export interface Requirements {
@@ -17,11 +17,19 @@ export interface Requirements {
   ingressClass?: string;
   loadBalancer?: boolean;
   rights?: Right[];
-  tillerNamespace?: HelmQuestion['tillerNamespace'];
+  tillerNamespace?: TillerSearch['tillerNamespace'];
 }
 
-export type PreflightRef = Ref & { requirements?: Requirements };
+type PreflightRef = Ref & { requirements?: Requirements };
 
 export function preflightRef(requirements: Requirements): PreflightRef {
   return { ...ownKind('Preflight'), name: 'preflight', requirements };
 }
+
+export const preflights: Subject<Requirements> = {
+  area: 'Preflight',
+  kinds: [ownKind('Preflight')],
+  abstract: true,
+  all: () => [],
+  load: (_view, { requirements }: PreflightRef) => requirements,
+};

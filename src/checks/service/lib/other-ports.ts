@@ -1,6 +1,6 @@
 import { only, refOf, unique, type ProposedFix, type View } from '../../../engine/index.ts';
 import { isSidePort } from '../../../facts/network/delicate-ports.ts';
-import { isHeard, listeningOn, socketsOf } from '../../../facts/network/listening.ts';
+import { hasListener, listeningOn, socketsOf } from '../../../facts/network/listening.ts';
 import { jsonPatch, pointer } from '../../../fixes/index.ts';
 import type { Pod, PodTemplate, Service, ServicePort } from '../../../k8s/kinds/index.ts';
 import { meshOf } from '../../../k8s/mesh.ts';
@@ -82,7 +82,7 @@ export function openPorts(view: View, service: Service, port: ServicePort, pod: 
       .slice(0, MOST_TRIED);
     for (const number of fresh) tried.add(number);
     const answers = view.each(fresh, (number) =>
-      isHeard(listeningOn(view, pod, number, { suspect: true })) ? [number] : [],
+      hasListener(listeningOn(view, pod, number, { suspect: true })) ? [number] : [],
     );
     open.push(...answers.flat());
     if (intendedPort(service, port, pod, open) !== undefined) break;

@@ -1,32 +1,38 @@
-import { describeRef, qualifiedName, type Hop, type View } from '../../../engine/index.ts';
-import { HELM_RECORDS, isTroubled, isUnderWay } from '../../../k8s/helm/releases.ts';
-import { listensOnLoopback, TILLER_PORT, versionOf } from '../../../k8s/helm/tiller.ts';
-import { configMapDriver, Deployment, secretDriver } from '../../../k8s/kinds/index.ts';
-import { dialFromOwnPod, serviceProxy } from '../../../k8s/probes/network.ts';
-import { count, listOf, MINUTE } from '../../../text/index.ts';
-import { accountOf, tillerLacks } from '../tiller-forbidden.ts';
-import { roughly } from '../tiller-forward-dropped.ts';
-import { isRefused } from '../tiller-forward-refused.ts';
-import { BAD_VERSIONS } from '../tiller-version-bad.ts';
-import type { Overview } from './overview.ts';
-import { describeRights } from './rights.ts';
-import { callerLacksForTiller, holdOf, knockAt, seesPodsOf, serviceOf, tunnelTo } from './tiller.ts';
-import type { ExaminedTiller } from './tiller.ts';
+import { describeRef, qualifiedName, type Hop, type View } from '../../engine/index.ts';
+import { accountOf, listensOnLoopback, TILLER_PORT, versionOf } from '../../k8s/helm/tiller.ts';
+import { Deployment } from '../../k8s/kinds/index.ts';
+import { dialFromOwnPod, serviceProxy } from '../../k8s/probes/network.ts';
+import { listOf, MINUTE } from '../../text/index.ts';
+import { BAD_VERSIONS } from '../../vendors/tiller-versions.ts';
+import { describeRights } from '../rights.ts';
+import {
+  callerLacksForTiller,
+  holdOf,
+  isRefused,
+  knockAt,
+  roughly,
+  seesPodsOf,
+  serviceOf,
+  tillerLacks,
+  tunnelTo,
+} from '../subjects/tillers.ts';
+import type { ExaminedTiller } from '../subjects/tillers.ts';
 
-export type Verdict = [status: Hop['status'], text: string];
+/** A hop without its label. */
+export type HopState = [status: Hop['status'], text: string];
 
 /** What most load balancers allow an idle connection. */
 const USUAL_TIME_OUT_MS = MINUTE;
 
-export function toHop(label: string, [status, text]: Verdict): Hop {
+export function toHop(label: string, [status, text]: HopState): Hop {
   return { label, status, text };
 }
 
-function notTested(view: View): Verdict {
+function notTested(view: View): HopState {
   return ['untested', view.scope.probe === 'off' ? 'not tested: --probe is off' : 'not tested: see Skipped'];
 }
 
-export function podVerdict(view: View, tiller: ExaminedTiller): Verdict {
+export function podState(view: View, tiller: ExaminedTiller): HopState {
   const { pod, workload, namespace } = tiller;
   if (!pod && !seesPodsOf(view, namespace))
     return ['untested', `the pods of ${describeRef(workload)} could not be read`];
@@ -39,7 +45,7 @@ export function podVerdict(view: View, tiller: ExaminedTiller): Verdict {
     : ['ok', `${ready} (${version})`];
 }
 
-function tcpVerdict(view: View, tiller: ExaminedTiller): Verdict {
+function tcpState(view: View, tiller: ExaminedTiller): HopState {
   const { namespace } = tiller;
   if (listensOnLoopback(tiller)) return ['ok', 'closed on purpose: tiller listens on localhost alone'];
   const knock = knockAt(view, tiller);
@@ -61,7 +67,7 @@ function tcpVerdict(view: View, tiller: ExaminedTiller): Verdict {
   return knock ? ['untested', 'no answer, which may only mean that the API server cannot reach pods'] : notTested(view);
 }
 
-export function forwardVerdict(view: View, tiller: ExaminedTiller): Verdict {
+export function forwardState(view: View, tiller: ExaminedTiller): HopState {
   const first = tunnelTo(view, tiller);
   if (!first) return notTested(view);
   if (isRefused(first)) return ['failed', `${TILLER_PORT} is refused on localhost; this is the way that Helm 2 takes`];
@@ -78,7 +84,7 @@ export function forwardVerdict(view: View, tiller: ExaminedTiller): Verdict {
   return ['ok', `held idle for ${held}; a longer idle time-out is not ruled out${longer}`];
 }
 
-function callerVerdict(view: View, { namespace }: ExaminedTiller): Verdict {
+function callerState(view: View, { namespace }: ExaminedTiller): HopState {
   const lacking = callerLacksForTiller(view, namespace);
   if (!lacking) return ['untested', 'not tested: see Skipped'];
   return lacking.length > 0
@@ -86,7 +92,7 @@ function callerVerdict(view: View, { namespace }: ExaminedTiller): Verdict {
     : ['ok', 'you may list pods and port-forward'];
 }
 
-function accountVerdict(view: View, tiller: ExaminedTiller): Verdict {
+function accountState(view: View, tiller: ExaminedTiller): HopState {
   const lacking = tillerLacks(view, tiller);
   const account = `service account ${accountOf(tiller)}`;
   if (!lacking) return ['untested', `not tested: the API server could not be asked about ${account}`];
@@ -95,7 +101,7 @@ function accountVerdict(view: View, tiller: ExaminedTiller): Verdict {
     : ['ok', `${account} may keep releases`];
 }
 
-export function noTillerVerdict(view: View, searched: readonly string[]): Verdict {
+export function noTillerState(view: View, searched: readonly string[]): HopState {
   const unseen = searched.filter(
     (namespace) => !seesPodsOf(view, namespace) || !view.canRead(Deployment, { namespace }),
   );
@@ -103,36 +109,21 @@ export function noTillerVerdict(view: View, searched: readonly string[]): Verdic
   return ['ok', `none in ${listOf(searched, 3, 'or')}; only Helm 2 needs one`];
 }
 
-export function tillerHops(view: View, { tillers, searched }: Overview): Hop[] {
+export function tillerHops(view: View, tillers: readonly ExaminedTiller[], searched: readonly string[]): Hop[] {
   if (searched.length === 0) return [];
-  if (tillers.length === 0) return [toHop('Tiller', noTillerVerdict(view, searched))];
+  if (tillers.length === 0) return [toHop('Tiller', noTillerState(view, searched))];
   const steps = {
-    'TCP check': tcpVerdict,
-    'Port-forward': forwardVerdict,
-    'Your rights': callerVerdict,
-    "Tiller's rights": accountVerdict,
+    'TCP check': tcpState,
+    'Port-forward': forwardState,
+    'Your rights': callerState,
+    "Tiller's rights": accountState,
   };
   return view
     .each(tillers, (tiller) => [
-      toHop('Tiller', podVerdict(view, tiller)),
+      toHop('Tiller', podState(view, tiller)),
       ...view.each(Object.entries(steps), ([label, judge]) =>
         toHop(label, tiller.pod ? judge(view, tiller) : ['untested', 'not tested: no pod']),
       ),
     ])
     .flat();
-}
-
-export function releaseHop(view: View, { question, releases }: Overview): Hop {
-  const troubled = releases.filter(isTroubled);
-  const states = (question.release === undefined ? troubled : releases).map(
-    ({ ref, latest }) => `${ref.name} is ${latest.status} at revision ${latest.number}`,
-  );
-  const label = question.release === undefined ? 'Releases' : 'Release';
-  if (troubled.length > 0) return toHop(label, [troubled.every(isUnderWay) ? 'warning' : 'failed', listOf(states)]);
-  if (releases.length > 0)
-    return toHop(label, ['ok', states[0] ?? `${count(releases.length, 'release')}, none failed or pending`]);
-  const isSeen = [secretDriver, configMapDriver].every(({ records }) =>
-    view.optional(() => view.list(records, { namespace: question.namespace, labels: HELM_RECORDS })),
-  );
-  return toHop(label, isSeen ? ['ok', 'none'] : ['untested', 'could not be read']);
 }

@@ -1,8 +1,8 @@
-import { Cluster, groupBy, only, ref, unique } from '../../../engine/index.ts';
-import type { Command, ProposedFix, Ref, View } from '../../../engine/index.ts';
-import { kubectl } from '../../../fixes/index.ts';
-import { callerMay, callerName, type Right } from '../../../k8s/probes/helm.ts';
-import { listOf } from '../../../text/index.ts';
+import { Cluster, groupBy, only, ref, unique } from '../engine/index.ts';
+import type { Command, ProposedFix, Ref, View } from '../engine/index.ts';
+import { kubectl } from '../fixes/index.ts';
+import { callerMay, callerName, type Right } from '../k8s/probes/helm.ts';
+import { listOf } from '../text/index.ts';
 
 /** The object of a fault that lies in no single one. */
 export function wholeCluster(view: View): Ref {
@@ -22,9 +22,9 @@ export function describeRights(rights: readonly Right[]): string {
 
 /** Those of the rights that the caller lacks; undefined where none is known to be lacking and some are unknown. */
 export function callerLacks(view: View, rights: readonly Right[]): Right[] | undefined {
-  const verdicts = view.each(rights, (right) => view.observe(callerMay, right)?.allowed);
-  const lacking = rights.filter((_, index) => verdicts[index] === false);
-  return lacking.length === 0 && verdicts.includes(undefined) ? undefined : lacking;
+  const answers = view.each(rights, (right) => view.observe(callerMay, right)?.allowed);
+  const lacking = rights.filter((_, index) => answers[index] === false);
+  return lacking.length === 0 && answers.includes(undefined) ? undefined : lacking;
 }
 
 /** A role for each verb and namespace, so that no more is granted than was lacking. */

@@ -6,7 +6,7 @@ import { askPod, listenerOf, schemeSettingOf } from './backend-pods.ts';
 import { backendsOfIngress, type Backend } from './backends.ts';
 import type { Exchange } from './exchanges.ts';
 
-export interface Verdict {
+export interface Answer {
   /** no-route and unreachable are the controller's own answers; application is a 5xx that the pod gives too. */
   fault?: 'no-route' | 'unreachable' | 'application' | 'loop';
   backend?: Backend;
@@ -20,7 +20,7 @@ function leadsNowhere(view: View, { state, service }: Backend): boolean {
 }
 
 /** Tells the controller's errors from the application's, by asking a pod the same. */
-export function verdictOn(view: View, ingress: Ingress, { route, request, result }: Exchange): Verdict {
+export function whoAnswered(view: View, ingress: Ingress, { route, request, result }: Exchange): Answer {
   const { status = 0, page, loops } = result;
   const backend = backendsOfIngress(view, ingress).find(({ routes }) =>
     routes.some(({ at }) => at.join() === route.at.join()),
