@@ -111,8 +111,9 @@ export interface Check<T = unknown> extends Explanation {
   run(view: View, item: T): Iterable<Fault> | Fault | undefined;
 }
 
-export function defineCheck<T>(check: Check<T>): Check {
-  return check;
+/** The checks of a symptom judge availability, unless they say otherwise. */
+export function defineCheck<T>(check: Check<T> | (Omit<Check<T>, 'aspect'> & { subject: Symptom<T> })): Check {
+  return { aspect: 'availability', ...check };
 }
 
 export function subjectOf({ subject }: Check): Subject<unknown> {

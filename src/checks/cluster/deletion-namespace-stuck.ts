@@ -1,5 +1,4 @@
-import { availabilityOf, defineCheck, fromObject, ref, refOf, type View } from '../../engine/index.ts';
-import type { Verdict } from '../../engine/reasons.ts';
+import { availabilityOf, defineCheck, fromObject, ref, refOf, type Fault, type View } from '../../engine/index.ts';
 import { dependenciesOfStuck, isStuck } from '../../facts/stuck-pods.ts';
 import { byHand, kubectl, quote } from '../../fixes/index.ts';
 import { APIService, conditionOf, Pod, type Namespace } from '../../k8s/kinds/index.ts';
@@ -10,7 +9,7 @@ import { DELETION_GRACE_MS } from './lib/finalizers.ts';
 import { failedCallIn } from './lib/refused-pods.ts';
 import { callFault } from './webhook-call-failed.ts';
 
-type Blocker = Omit<Verdict, 'confidence'> | undefined;
+type Blocker = (Pick<Fault, 'summary' | 'evidence' | 'fixes'> & Partial<Fault>) | undefined;
 
 function failingApis(view: View, namespace: Namespace): Blocker {
   const message = complaint(namespace, 'NamespaceDeletionDiscoveryFailure');

@@ -1,5 +1,6 @@
 import type { Area } from '../../engine/index.ts';
-import { apiServiceChecks } from './apiservice-backend-missing.ts';
+import { apiBackendMissing } from './apiservice-backend-missing.ts';
+import { apiUnavailable } from './apiservice-unavailable.ts';
 import { replacementBlocked } from './deletion-blocks-replacement.ts';
 import { heldByItsFinalizer } from './deletion-held-by-finalizer.ts';
 import { namespaceStuck } from './deletion-namespace-stuck.ts';
@@ -10,10 +11,12 @@ import { apiServices, nodes, webhookConfigurations } from './lib/subjects.ts';
 import { nodeNotReady } from './node-not-ready.ts';
 import { podsOnBadNode } from './node-strands-pods.ts';
 import { nodeUnderPressure } from './node-under-pressure.ts';
-import { webhookBackendDown, webhookBackendMissing, webhookPortWrong } from './webhook-backend-missing.ts';
+import { webhookBackendDown } from './webhook-backend-down.ts';
+import { webhookBackendMissing } from './webhook-backend-missing.ts';
 import { webhookBlocksItself } from './webhook-blocks-own-pods.ts';
 import { webhookUntrusted } from './webhook-ca-unusable.ts';
 import { webhookCallFailed } from './webhook-call-failed.ts';
+import { webhookPortWrong } from './webhook-port-wrong.ts';
 
 export const clusterArea: Area = {
   subjects: [nodes, webhookConfigurations, apiServices, deletions],
@@ -27,7 +30,8 @@ export const clusterArea: Area = {
     webhookUntrusted,
     webhookBlocksItself,
     webhookCallFailed,
-    ...apiServiceChecks,
+    apiBackendMissing,
+    apiUnavailable,
     namespaceStuck,
     heldByItsFinalizer,
     volumeStillBound,

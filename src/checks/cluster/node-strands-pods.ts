@@ -66,11 +66,11 @@ export const podsOnBadNode = defineCheck({
       workload.pods.filter((pod) => pod.spec?.nodeName && isTroubled(pod)),
       (pod) => pod.spec?.nodeName ?? '',
     );
-    for (const [name, verdict] of view.each(
+    for (const [name, found] of view.each(
       [...byNode],
       ([node, pods]) => [node, judge(view, workload, node, pods)] as const,
     )) {
-      if (!verdict) continue;
+      if (!found) continue;
       const object = ref(Node, undefined, name);
       yield {
         object,
@@ -85,7 +85,7 @@ export const podsOnBadNode = defineCheck({
           ),
         ],
         dependsOn: [availabilityOf(object)],
-        ...verdict,
+        ...found,
       };
     }
   },

@@ -10,7 +10,7 @@ import { place } from '../../k8s/scheduling/placement.ts';
 import { matchesTerm, nodeTerms, podTerms, writtenTerms } from '../../k8s/scheduling/terms.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { latest, listOf, MINUTE } from '../../text/index.ts';
-import type { Account } from './lib/fault.ts';
+import type { RefusalDetails } from './lib/fault.ts';
 import { fleetFor, mountsOf } from './lib/fleet.ts';
 import { absentPeers } from './lib/peers.ts';
 import { placedIn } from './lib/placed.ts';
@@ -22,7 +22,7 @@ const FIXED_LABELS = /^(beta\.)?kubernetes\.io\/(os|arch)$/;
 const MOST_BY_NAME = 10;
 
 /** Running pods for which a rule no longer holds. */
-type Drift = Omit<Account, 'summary'> & { rule: string; pods: Pod[] };
+type Drift = Omit<RefusalDetails, 'summary'> & { rule: string; pods: Pod[] };
 
 const nodeNameOf = ({ spec }: Pod) => spec?.nodeName ?? '';
 

@@ -1,11 +1,12 @@
-import { addressOf, fromObject, ref } from '../../engine/index.ts';
+import { addressOf, defineCheck, fromObject, ref, View } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { Service, type Pod } from '../../k8s/kinds/index.ts';
 import { hostPortsOf } from '../../k8s/scheduling/pod-index.ts';
 import type { Refusal } from '../../k8s/scheduling/refusal.ts';
 import { listOf } from '../../text/index.ts';
-import { refusalCheck } from './lib/fault.ts';
+import { refusalFault, refusedPods, type RefusalDetails } from './lib/fault.ts';
 import { inTheWay, scaleToFit } from './lib/in-the-way.ts';
+import type { Refused, Stated } from './lib/unscheduled.ts';
 import { describePort, podNames } from './lib/wording.ts';
 
 const OTHER_PORT = byHand('Use another host port, or none and a Service in its place');
@@ -16,34 +17,42 @@ function servedBy({ metadata: { labels } }: Pod) {
   return name ? [addressOf(ref(Service, labels['svccontroller.k3s.cattle.io/svcnamespace'], name))] : [];
 }
 
-export const hostPortTaken = refusalCheck({
+function fromState(view: View, refused: Refused): RefusalDetails {
+  const { port, pods, nodes } = refused.cause.refusals[0] as Refusal<'host-port'>;
+  const { fleet, cause, pod } = refused;
+  const wanted = nodes.and(cause.among);
+  const holders = pods.filter((holder) => wanted.has(fleet.nodes.positionOf(holder) ?? -1));
+  const { who, isOwn } = inTheWay(view, refused, holders);
+  const evidence = [`held by ${podNames(holders)}`];
+  if (pod.spec?.hostNetwork) evidence.push('the pod has hostNetwork, so each containerPort is a host port');
+  return {
+    summary: `Its ${describePort(port)} is taken on every node that it can use, by ${who}`,
+    evidence: evidence.map(fromObject),
+    fixes: isOwn
+      ? [...scaleToFit(refused), OTHER_PORT]
+      : [OTHER_PORT, { ...byHand(`Remove ${who}, if one is enough`), risk: 'destructive' }],
+    dependsOn: servedBy(pod),
+  };
+}
+
+function fromMessage({ pod }: Stated): RefusalDetails {
+  return {
+    summary: `Its ${listOf(hostPortsOf(pod).map(describePort), 3, 'or')} is taken on every node that it can use`,
+    fixes: [OTHER_PORT],
+    dependsOn: servedBy(pod),
+  };
+}
+
+export const hostPortTaken = defineCheck({
   id: 'scheduling-host-port-taken',
   title: "A pod's host port is taken on every node",
   explanation:
     'Only one pod on a node can have a host port for the same protocol and address. With hostNetwork, every ' +
     'containerPort is a host port. The finding names who holds it: often a second copy of an ingress controller or ' +
     "an exporter, or the workload's own pods where it has more replicas than there are nodes.",
-  stages: ['host-port'],
-  fromState(view, refused) {
-    const { port, pods, nodes } = refused.cause.refusals[0] as Refusal<'host-port'>;
-    const { fleet, cause, pod } = refused;
-    const wanted = nodes.and(cause.among);
-    const holders = pods.filter((holder) => wanted.has(fleet.nodes.positionOf(holder) ?? -1));
-    const { who, isOwn } = inTheWay(view, refused, holders);
-    const evidence = [`held by ${podNames(holders)}`];
-    if (pod.spec?.hostNetwork) evidence.push('the pod has hostNetwork, so each containerPort is a host port');
-    return {
-      summary: `Its ${describePort(port)} is taken on every node that it can use, by ${who}`,
-      evidence: evidence.map(fromObject),
-      fixes: isOwn
-        ? [...scaleToFit(refused), OTHER_PORT]
-        : [OTHER_PORT, { ...byHand(`Remove ${who}, if one is enough`), risk: 'destructive' }],
-      dependsOn: servedBy(pod),
-    };
+  subject: refusedPods,
+  run(view, pods) {
+    if (pods.stage !== 'host-port') return undefined;
+    return refusalFault(view, pods, pods.basis === 'state' ? fromState(view, pods) : fromMessage(pods));
   },
-  fromMessage: (_view, { pod }) => ({
-    summary: `Its ${listOf(hostPortsOf(pod).map(describePort), 3, 'or')} is taken on every node that it can use`,
-    fixes: [OTHER_PORT],
-    dependsOn: servedBy(pod),
-  }),
 });

@@ -17,8 +17,8 @@ import { Deployment, Pod, type PodSpec } from '../../k8s/kinds/index.ts';
 import { ownersOf } from '../../k8s/workload.ts';
 import { isNear, MINUTE } from '../../text/index.ts';
 import { fixBy } from './lib/change.ts';
-import { waitEvidence, type Account } from './lib/fault.ts';
-import { verdictsOn } from './lib/verdict.ts';
+import { waitEvidence, type RefusalDetails } from './lib/fault.ts';
+import { unscheduledIn } from './lib/unscheduled.ts';
 import { DEFAULT_SCHEDULER, type Waiting } from './lib/waiting.ts';
 
 const deploymentOf = memoized((view, scheduler: string) =>
@@ -32,7 +32,7 @@ const deploymentOf = memoized((view, scheduler: string) =>
   }),
 );
 
-function defaultIsSilent(view: View): Account {
+function defaultIsSilent(view: View): RefusalDetails {
   const pods = view.held(Pod, { namespace: 'kube-system', labels: { component: 'kube-scheduler' } });
   return {
     object: ref(Cluster, undefined, view.context),
@@ -42,7 +42,7 @@ function defaultIsSilent(view: View): Account {
   };
 }
 
-function namedIsSilent(view: View, { workload }: Waiting, name: string): Account {
+function namedIsSilent(view: View, { workload }: Waiting, name: string): RefusalDetails {
   const deployment = deploymentOf(view, name);
   if (deployment && !deployment.status?.readyReplicas) {
     return controllerDown(deployment, `pods with the schedulerName ${name} get no node`);
@@ -74,7 +74,7 @@ export const noScheduler = defineCheck({
   subject: workloads,
   aspect: 'availability',
   *run(view, workload) {
-    for (const waiting of verdictsOn(view, workload).filter(({ basis }) => basis === 'silence')) {
+    for (const waiting of unscheduledIn(view, workload).filter(({ basis }) => basis === 'silence')) {
       const name = waiting.pod.spec?.schedulerName ?? DEFAULT_SCHEDULER;
       const isDefault = name === DEFAULT_SCHEDULER;
       const account = isDefault ? defaultIsSilent(view) : namedIsSilent(view, waiting, name);

@@ -7,9 +7,9 @@ import { pinnedNode } from '../../k8s/scheduling/terms.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { count, earliest, listOf, MINUTE } from '../../text/index.ts';
 import { fixBy } from './lib/change.ts';
-import { refusalFault, type Account } from './lib/fault.ts';
+import { refusalFault, type RefusalDetails } from './lib/fault.ts';
 import { valueMeant } from './lib/node-labels.ts';
-import { verdictsOn } from './lib/verdict.ts';
+import { unscheduledIn } from './lib/unscheduled.ts';
 
 // The reasons for which a kubelet turns a pod away.
 const TURNED_AWAY = /^(OutOf.+|NodeAffinity|NodePorts|TaintToleration)$/;
@@ -20,7 +20,10 @@ function setNodeName(workload: Workload, summary: string, name: string) {
 
 const unpin = (workload: Workload) => setNodeName(workload, 'Clear nodeName, so that the scheduler picks a node', '');
 
-function missingNode(view: View, name: string): Required<Pick<Account, 'summary' | 'evidence'>> & { meant?: string } {
+function missingNode(
+  view: View,
+  name: string,
+): Required<Pick<RefusalDetails, 'summary' | 'evidence'>> & { meant?: string } {
   const names = view.held(Node).map(({ metadata }) => metadata.name);
   return {
     summary: `It is tied to the node ${name}, which does not exist`,
@@ -70,12 +73,13 @@ export const nodeNameUnusable = defineCheck({
   aspect: 'availability',
   *run(view, workload) {
     yield* byTemplate(view, workload);
-    for (const verdict of verdictsOn(view, workload)) {
+    for (const unscheduled of unscheduledIn(view, workload)) {
       // A DaemonSet removes its pod for a node that has gone.
-      if (verdict.basis === 'silence' || verdict.stage !== 'node-name' || isKind(workload.ref, DaemonSet)) continue;
-      const { summary, evidence } = missingNode(view, pinnedNode(verdict.pod.spec) ?? 'of its volume');
+      if (unscheduled.basis === 'silence' || unscheduled.stage !== 'node-name' || isKind(workload.ref, DaemonSet))
+        continue;
+      const { summary, evidence } = missingNode(view, pinnedNode(unscheduled.pod.spec) ?? 'of its volume');
       const fixes = [byHand('Bring the node back, or name another in the node affinity')];
-      yield refusalFault(view, verdict, { summary, evidence, fixes });
+      yield refusalFault(view, unscheduled, { summary, evidence, fixes });
     }
   },
 });

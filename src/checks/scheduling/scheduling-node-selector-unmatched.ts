@@ -1,11 +1,11 @@
-import { formatLabels, fromObject, unique } from '../../engine/index.ts';
+import { defineCheck, formatLabels, fromObject, unique } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import type { PodSpec } from '../../k8s/kinds/index.ts';
 import { nodeTerms } from '../../k8s/scheduling/terms.ts';
 import { provenFixes, type Change } from './lib/change.ts';
-import { refusalCheck } from './lib/fault.ts';
+import { refusalFault, refusedPods, type RefusalDetails } from './lib/fault.ts';
 import { describeLabel, labelRequirements, respellLabels } from './lib/node-labels.ts';
-import type { Refused } from './lib/verdict.ts';
+import type { Refused, Stated } from './lib/unscheduled.ts';
 import { describeNodeTerms } from './lib/wording.ts';
 
 const RELABEL = byHand('Label the nodes that are meant for it, add such a node, or ask for labels that nodes have');
@@ -28,7 +28,32 @@ function dropUnmatched({ fleet, cause }: Refused): Change[] {
   return keys.length > 0 ? [{ summary: `If any node will do, stop selecting by ${keys.join(' and ')}`, edit }] : [];
 }
 
-export const nodeSelectorUnmatched = refusalCheck({
+function fromState(refused: Refused): RefusalDetails {
+  const { fleet, pod } = refused;
+  const { nodes } = fleet;
+  const requirements = labelRequirements(pod.spec);
+  const unmet = requirements.filter((requirement) => nodes.meeting(requirement).isEmpty);
+  const keys = unique((unmet.length > 0 ? unmet : requirements).map(({ key }) => key));
+  const respelt = provenFixes(refused, respellLabels(nodes, pod.spec));
+  return {
+    summary: `No node matches the pod's ${describeDemands(pod.spec)}`,
+    shared: { cause: describeDemands(pod.spec) },
+    evidence: keys
+      .filter((key) => !nodes.topology(key).labelled.isEmpty)
+      .slice(0, 4)
+      .map((key) => fromObject(describeLabel(nodes, key))),
+    fixes: respelt.length > 0 ? respelt : [RELABEL, ...provenFixes(refused, dropUnmatched(refused))],
+  };
+}
+
+function fromMessage({ pod }: Stated): RefusalDetails {
+  return {
+    summary: `No node that it can use matches the pod's ${describeDemands(pod.spec) || 'scheduler profile'}`,
+    fixes: [RELABEL],
+  };
+}
+
+export const nodeSelectorUnmatched = defineCheck({
   id: 'scheduling-node-selector-unmatched',
   title: "No node matches a pod's node selector or node affinity",
   explanation:
@@ -36,26 +61,9 @@ export const nodeSelectorUnmatched = refusalCheck({
     'The usual causes are a misspelt label, a label that Kubernetes has renamed, and a node pool that was removed ' +
     'or scaled to zero. Where one label on the nodes is clearly what was meant, the fix selects that; otherwise ' +
     'label or add the nodes.',
-  stages: ['node-selector', 'node-affinity'],
-  fromState(_view, refused) {
-    const { fleet, pod } = refused;
-    const { nodes } = fleet;
-    const requirements = labelRequirements(pod.spec);
-    const unmet = requirements.filter((requirement) => nodes.meeting(requirement).isEmpty);
-    const keys = unique((unmet.length > 0 ? unmet : requirements).map(({ key }) => key));
-    const respelt = provenFixes(refused, respellLabels(nodes, pod.spec));
-    return {
-      summary: `No node matches the pod's ${describeDemands(pod.spec)}`,
-      shared: { cause: describeDemands(pod.spec) },
-      evidence: keys
-        .filter((key) => !nodes.topology(key).labelled.isEmpty)
-        .slice(0, 4)
-        .map((key) => fromObject(describeLabel(nodes, key))),
-      fixes: respelt.length > 0 ? respelt : [RELABEL, ...provenFixes(refused, dropUnmatched(refused))],
-    };
+  subject: refusedPods,
+  run(view, pods) {
+    if (pods.stage !== 'node-selector' && pods.stage !== 'node-affinity') return undefined;
+    return refusalFault(view, pods, pods.basis === 'state' ? fromState(pods) : fromMessage(pods));
   },
-  fromMessage: (_view, { pod }) => ({
-    summary: `No node that it can use matches the pod's ${describeDemands(pod.spec) || 'scheduler profile'}`,
-    fixes: [RELABEL],
-  }),
 });

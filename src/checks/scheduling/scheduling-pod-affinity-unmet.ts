@@ -1,4 +1,4 @@
-import { fromObject, only, unique, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, only, unique, type View } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import type { PodSpec } from '../../k8s/kinds/index.ts';
 import { requirementsOf } from '../../k8s/scheduling/label-index.ts';
@@ -6,11 +6,11 @@ import type { Refusal } from '../../k8s/scheduling/refusal.ts';
 import { podTerms, writtenTerms, type PodTerm } from '../../k8s/scheduling/terms.ts';
 import { listOf } from '../../text/index.ts';
 import { provenFixes, type Change } from './lib/change.ts';
-import { refusalCheck, type Account } from './lib/fault.ts';
+import { refusalFault, refusedPods, type RefusalDetails } from './lib/fault.ts';
 import { respellTopologyKey, valueMeant } from './lib/node-labels.ts';
 import { absentPeers } from './lib/peers.ts';
 import { placedIn } from './lib/placed.ts';
-import type { Refused } from './lib/verdict.ts';
+import type { Refused, Stated } from './lib/unscheduled.ts';
 import { describeNamespaces, describePeers, nodeNames, podNames } from './lib/wording.ts';
 
 function needs(terms: readonly PodTerm[]): string {
@@ -56,7 +56,7 @@ function nearPeers({ fleet: { pods }, pod }: Refused, term: PodTerm) {
   return { evidence, changes };
 }
 
-function withoutPeer(view: View, refused: Refused, terms: PodTerm[]): Account {
+function withoutPeer(view: View, refused: Refused, terms: PodTerm[]): RefusalDetails {
   const absent = absentPeers(view, refused.workload, refused.pod);
   const summary = `${needs(terms)}, and there is none`;
   if (absent.evidence) return { ...absent, summary };
@@ -69,7 +69,36 @@ function withoutPeer(view: View, refused: Refused, terms: PodTerm[]): Account {
   return { summary, evidence: evidence.map(fromObject), fixes: [...provenFixes(refused, changes), ...absent.fixes] };
 }
 
-export const podAffinityUnmet = refusalCheck({
+function fromState(view: View, refused: Refused): RefusalDetails {
+  const { nodes } = refused.fleet;
+  const { terms, pods } = refused.cause.refusals[0] as Refusal<'pod-affinity'>;
+  const key = terms.find(({ topologyKey }) => nodes.topology(topologyKey).labelled.isEmpty)?.topologyKey;
+  if (key) {
+    return {
+      summary: `Its pod affinity groups nodes by ${key}, a label that no node has`,
+      fixes: [...provenFixes(refused, respellTopologyKey(nodes, key)), byHand(`Label the nodes with ${key}`)],
+    };
+  }
+  if (pods.length === 0) return withoutPeer(view, refused, terms);
+  return {
+    summary: `${needs(terms)}, and none is near a node that it can use`,
+    evidence: [fromObject(`the pods that match are ${podNames(pods)}, on ${nodeNames(nodes, nodes.hosting(pods))}`)],
+    fixes: [byHand('Let both run on the same nodes, or make the affinity preferred')],
+  };
+}
+
+function fromMessage(view: View, { workload, pod }: Stated): RefusalDetails {
+  const terms = podTerms(pod, 'podAffinity');
+  const peers = view.optional(() => placedIn(view, terms).matching(terms));
+  if (peers?.length === 0)
+    return { ...absentPeers(view, workload, pod), summary: `${needs(terms)}, and there is none` };
+  return {
+    summary: `${needs(terms)}, and none is near a node that it can use`,
+    fixes: [byHand('Start such a pod where this one can run too, or make the affinity preferred')],
+  };
+}
+
+export const podAffinityUnmet = defineCheck({
   id: 'scheduling-pod-affinity-unmet',
   title: 'A pod must run near pods that are not there',
   explanation:
@@ -77,32 +106,9 @@ export const podAffinityUnmet = refusalCheck({
     "in the pod's own namespace unless it names others. A pod that matches its own terms may go first. If the peer " +
     'is a workload that is down, that is the cause; otherwise start the peer, or correct the labels, namespaces or ' +
     'topologyKey.',
-  stages: ['pod-affinity'],
-  fromState(view, refused) {
-    const { nodes } = refused.fleet;
-    const { terms, pods } = refused.cause.refusals[0] as Refusal<'pod-affinity'>;
-    const key = terms.find(({ topologyKey }) => nodes.topology(topologyKey).labelled.isEmpty)?.topologyKey;
-    if (key) {
-      return {
-        summary: `Its pod affinity groups nodes by ${key}, a label that no node has`,
-        fixes: [...provenFixes(refused, respellTopologyKey(nodes, key)), byHand(`Label the nodes with ${key}`)],
-      };
-    }
-    if (pods.length === 0) return withoutPeer(view, refused, terms);
-    return {
-      summary: `${needs(terms)}, and none is near a node that it can use`,
-      evidence: [fromObject(`the pods that match are ${podNames(pods)}, on ${nodeNames(nodes, nodes.hosting(pods))}`)],
-      fixes: [byHand('Let both run on the same nodes, or make the affinity preferred')],
-    };
-  },
-  fromMessage(view, { workload, pod }) {
-    const terms = podTerms(pod, 'podAffinity');
-    const peers = view.optional(() => placedIn(view, terms).matching(terms));
-    if (peers?.length === 0)
-      return { ...absentPeers(view, workload, pod), summary: `${needs(terms)}, and there is none` };
-    return {
-      summary: `${needs(terms)}, and none is near a node that it can use`,
-      fixes: [byHand('Start such a pod where this one can run too, or make the affinity preferred')],
-    };
+  subject: refusedPods,
+  run(view, pods) {
+    if (pods.stage !== 'pod-affinity') return undefined;
+    return refusalFault(view, pods, pods.basis === 'state' ? fromState(view, pods) : fromMessage(view, pods));
   },
 });

@@ -5,7 +5,7 @@ import { claimNamesOf } from '../../k8s/claims.ts';
 import { PersistentVolumeClaim } from '../../k8s/kinds/index.ts';
 import { clip } from '../../text/index.ts';
 import { refusalFault } from './lib/fault.ts';
-import { verdictsOn } from './lib/verdict.ts';
+import { unscheduledIn } from './lib/unscheduled.ts';
 
 export const refused = defineCheck({
   id: 'scheduling-refused',
@@ -16,12 +16,12 @@ export const refused = defineCheck({
   subject: workloads,
   aspect: 'availability',
   *run(view, workload) {
-    for (const verdict of verdictsOn(view, workload)) {
-      if (verdict.basis !== 'message' || verdict.stage) continue;
-      const { pod, condition, reasons } = verdict;
+    for (const unscheduled of unscheduledIn(view, workload)) {
+      if (unscheduled.basis !== 'message' || unscheduled.stage) continue;
+      const { pod, condition, reasons } = unscheduled;
       const message = condition?.message ?? '';
       if (message.startsWith('no nodes available')) {
-        yield refusalFault(view, verdict, {
+        yield refusalFault(view, unscheduled, {
           object: ref(Cluster, undefined, view.context),
           summary: 'The cluster has no nodes',
           fixes: [byHand('Add a node, or find out why the nodes do not join')],
@@ -30,7 +30,7 @@ export const refused = defineCheck({
       }
       const claims = claimNamesOf(pod).map((name) => ref(PersistentVolumeClaim, pod.metadata.namespace, name));
       const commands = [kubectlOn(refOf(pod), 'describe')];
-      yield refusalFault(view, verdict, {
+      yield refusalFault(view, unscheduled, {
         summary: `The scheduler refuses the pod: ${clip(reasons[0]?.text ?? message.replace(/\.$/, ''), 120) || 'it gives no reason'}`,
         fixes: [{ summary: "Read the scheduler's events", risk: 'safe', commands }],
         dependsOn: claims.map(availabilityOf),

@@ -1,4 +1,4 @@
-import { fromObject, isKind, memoized, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, isKind, memoized, type View } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { Job, type Container, type PodSpec } from '../../k8s/kinds/index.ts';
 import { containerRequests, podRequests } from '../../k8s/pod-resources.ts';
@@ -8,8 +8,8 @@ import type { NodeIndex } from '../../k8s/scheduling/node-index.ts';
 import type { Refusal } from '../../k8s/scheduling/refusal.ts';
 import { listOf, nearest } from '../../text/index.ts';
 import { fixBy, provenFixes, type Change } from './lib/change.ts';
-import { noNode, refusalCheck, type Account } from './lib/fault.ts';
-import type { Refused } from './lib/verdict.ts';
+import { noNode, refusalFault, refusedPods, type RefusalDetails } from './lib/fault.ts';
+import type { Refused, Stated } from './lib/unscheduled.ts';
 import type { Waiting } from './lib/waiting.ts';
 import { amountOf } from './lib/wording.ts';
 
@@ -56,7 +56,7 @@ const offeredBy = memoized((_view, nodes: NodeIndex) => [
   ...new Set(nodes.list.flatMap(({ status }) => Object.keys(status?.allocatable ?? {}))),
 ]);
 
-function notOffered(view: View, refused: Refused, { resource, amount }: Shortage): Account {
+function notOffered(view: View, refused: Refused, { resource, amount }: Shortage): RefusalDetails {
   const offered = offeredBy(view, refused.fleet.nodes);
   const meant = offered.includes(resource) ? undefined : nearest(resource, offered);
   const rename = (name: string) => (spec: PodSpec) => {
@@ -97,12 +97,12 @@ function requestEvidence({ pod, workload }: Refused, resource: string) {
 }
 
 /** Pods that are meant to queue: spare capacity held by placeholders, and a Job with more work than room. */
-function byDesign({ pod, workload }: Waiting): Partial<Account> {
+function byDesign({ pod, workload }: Waiting): Partial<RefusalDetails> {
   if ((pod.spec?.priority ?? 0) < 0) return { severity: 'info', intended: true };
   return isKind(workload.ref, Job) && workload.pods.some(isReady) ? { severity: 'info', intended: true } : {};
 }
 
-function shortOf(view: View, refused: Refused, shortages: [Shortage, ...Shortage[]]): Account {
+function shortOf(view: View, refused: Refused, shortages: [Shortage, ...Shortage[]]): RefusalDetails {
   const { fleet, cause } = refused;
   const [{ filter, resource, amount, nodes }] = shortages;
   const measure = filter === 'capacity' ? 'allocatable' : 'free';
@@ -130,7 +130,27 @@ function shortOf(view: View, refused: Refused, shortages: [Shortage, ...Shortage
   };
 }
 
-export const resourcesShort = refusalCheck({
+function fromState(view: View, refused: Refused): RefusalDetails {
+  return shortOf(view, refused, refused.cause.refusals as [Shortage, ...Shortage[]]);
+}
+
+function fromMessage(stated: Stated): RefusalDetails {
+  const resource = stated.reasons[0]?.resource ?? 'pods';
+  if (resource === 'pods') return { summary: 'No node has a place for another pod', fixes: [ADD_A_NODE] };
+  const amount = podRequests(stated.pod.spec)[resource] ?? 0;
+  // With no node to compare with, only a count of cores that few machines have is taken for a slip.
+  const slips = resource === 'cpu' ? unitSlip(stated, resource, 99) : [];
+  return {
+    summary: `No node has room for the ${amountOf(resource, amount)} that the pod requests`,
+    fixes: [
+      ...slips.map((slip) => fixBy(stated.workload, slip)),
+      byHand(`Lower the ${resource} request if it needs less, or add a node`),
+    ],
+    ...byDesign(stated),
+  };
+}
+
+export const resourcesShort = defineCheck({
   id: 'scheduling-resources-short',
   title: 'No node has the resources that a pod requests',
   explanation:
@@ -139,21 +159,9 @@ export const resourcesShort = refusalCheck({
     "node's pod limit all count. A request that no node could ever meet is often a slip of units, such as cpu 500 " +
     'for 500m. While an autoscaler adds a node or the scheduler preempts, it is a note for five minutes. Pods of ' +
     'negative priority and the queued pods of a running Job stay a note.',
-  stages: ['capacity', 'room'],
-  fromState: (view, refused) => shortOf(view, refused, refused.cause.refusals as [Shortage, ...Shortage[]]),
-  fromMessage(_view, stated) {
-    const resource = stated.reasons[0]?.resource ?? 'pods';
-    if (resource === 'pods') return { summary: 'No node has a place for another pod', fixes: [ADD_A_NODE] };
-    const amount = podRequests(stated.pod.spec)[resource] ?? 0;
-    // With no node to compare with, only a count of cores that few machines have is taken for a slip.
-    const slips = resource === 'cpu' ? unitSlip(stated, resource, 99) : [];
-    return {
-      summary: `No node has room for the ${amountOf(resource, amount)} that the pod requests`,
-      fixes: [
-        ...slips.map((slip) => fixBy(stated.workload, slip)),
-        byHand(`Lower the ${resource} request if it needs less, or add a node`),
-      ],
-      ...byDesign(stated),
-    };
+  subject: refusedPods,
+  run(view, pods) {
+    if (pods.stage !== 'capacity' && pods.stage !== 'room') return undefined;
+    return refusalFault(view, pods, pods.basis === 'state' ? fromState(view, pods) : fromMessage(pods));
   },
 });

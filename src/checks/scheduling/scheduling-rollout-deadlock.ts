@@ -6,7 +6,7 @@ import { desiredPods, type Workload } from '../../k8s/workload.ts';
 import { count } from '../../text/index.ts';
 import { deadlockOf, type Deadlock } from './lib/deadlock.ts';
 import { refusalFault } from './lib/fault.ts';
-import { verdictsOn } from './lib/verdict.ts';
+import { unscheduledIn } from './lib/unscheduled.ts';
 import { podNames } from './lib/wording.ts';
 
 function letOldPodsGo({ ref, controller }: Workload, { needed }: Deadlock): ProposedFix {
@@ -36,12 +36,12 @@ export const rolloutDeadlock = defineCheck({
   subject: workloads,
   aspect: 'availability',
   *run(view, asked) {
-    for (const verdict of verdictsOn(view, asked)) {
-      if (verdict.basis === 'silence') continue;
-      const deadlock = deadlockOf(view, verdict);
+    for (const unscheduled of unscheduledIn(view, asked)) {
+      if (unscheduled.basis === 'silence') continue;
+      const deadlock = deadlockOf(view, unscheduled);
       if (!deadlock || deadlock.isMoving) continue;
-      const { workload, old } = verdict;
-      yield refusalFault(view, verdict, {
+      const { workload, old } = unscheduled;
+      yield refusalFault(view, unscheduled, {
         summary: `The rollout waits on its own old pods: ${deadlock.obstacle} keeps the new pod out until one leaves`,
         evidence: [
           fromObject(`${count(old.length, 'old pod')} (${podNames(old)}) must make room for it`),

@@ -1,12 +1,12 @@
-import { fromObject } from '../../engine/index.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import type { PodSpec } from '../../k8s/kinds/index.ts';
 import type { Refusal, SpreadConstraint } from '../../k8s/scheduling/refusal.ts';
 import { count, listOf } from '../../text/index.ts';
 import { provenFixes, type Change } from './lib/change.ts';
-import { noNode, refusalCheck, type Account } from './lib/fault.ts';
+import { noNode, refusalFault, refusedPods, type RefusalDetails } from './lib/fault.ts';
 import { describeLabel, respellTopologyKey } from './lib/node-labels.ts';
-import type { Refused } from './lib/verdict.ts';
+import type { Refused, Stated } from './lib/unscheduled.ts';
 import { describePeers, domainNamed } from './lib/wording.ts';
 
 function setting({ topologyKey }: SpreadConstraint, summary: string, fields: Partial<SpreadConstraint>): Change {
@@ -25,7 +25,7 @@ function makePreference({ pod }: Refused, constraint: SpreadConstraint): Change[
   return [setting(constraint, 'Make the spread a preference', { whenUnsatisfiable: 'ScheduleAnyway' })];
 }
 
-function unlabelled(refused: Refused, { constraint }: Refusal<'spread-label'>): Account {
+function unlabelled(refused: Refused, { constraint }: Refusal<'spread-label'>): RefusalDetails {
   const { nodes } = refused.fleet;
   const key = constraint.topologyKey;
   return {
@@ -38,7 +38,7 @@ function unlabelled(refused: Refused, { constraint }: Refusal<'spread-label'>): 
   };
 }
 
-function skewed(refused: Refused, refusal: Refusal<'spread'>): Account {
+function skewed(refused: Refused, refusal: Refusal<'spread'>): RefusalDetails {
   const { constraint, selector, domains, fewest } = refusal;
   const { topologyKey, maxSkew, minDomains = 1 } = constraint;
   const domain = domainNamed(topologyKey);
@@ -60,7 +60,20 @@ function skewed(refused: Refused, refusal: Refusal<'spread'>): Account {
   };
 }
 
-export const spreadUnmet = refusalCheck({
+function fromState(refused: Refused): RefusalDetails {
+  const refusal = refused.cause.refusals[0] as Refusal<'spread' | 'spread-label'>;
+  return refusal.filter === 'spread' ? skewed(refused, refusal) : unlabelled(refused, refusal);
+}
+
+function fromMessage({ pod, stage }: Stated): RefusalDetails {
+  const keys = listOf((pod.spec?.topologySpreadConstraints ?? []).map(({ topologyKey }) => topologyKey));
+  return {
+    summary: `Its topology spread over ${keys} ${stage === 'spread' ? 'leaves it no node' : 'needs a label that the nodes lack'}`,
+    fixes: [byHand('Add or label nodes, or set whenUnsatisfiable to ScheduleAnyway')],
+  };
+}
+
+export const spreadUnmet = defineCheck({
   id: 'scheduling-spread-unmet',
   title: 'A topology spread constraint leaves a pod no node',
   explanation:
@@ -68,16 +81,9 @@ export const spreadUnmet = refusalCheck({
     'too unless nodeTaintsPolicy is Honor, so an empty control-plane node holds all the others back. With fewer ' +
     'domains than minDomains the emptiest counts as zero, and a node without the topologyKey takes no pod. Where the ' +
     'emptiest is only full, cordoned or down, that is reported instead.',
-  stages: ['spread', 'spread-label'],
-  fromState(_view, refused) {
-    const refusal = refused.cause.refusals[0] as Refusal<'spread' | 'spread-label'>;
-    return refusal.filter === 'spread' ? skewed(refused, refusal) : unlabelled(refused, refusal);
-  },
-  fromMessage(_view, { pod, stage }) {
-    const keys = listOf((pod.spec?.topologySpreadConstraints ?? []).map(({ topologyKey }) => topologyKey));
-    return {
-      summary: `Its topology spread over ${keys} ${stage === 'spread' ? 'leaves it no node' : 'needs a label that the nodes lack'}`,
-      fixes: [byHand('Add or label nodes, or set whenUnsatisfiable to ScheduleAnyway')],
-    };
+  subject: refusedPods,
+  run(view, pods) {
+    if (pods.stage !== 'spread' && pods.stage !== 'spread-label') return undefined;
+    return refusalFault(view, pods, pods.basis === 'state' ? fromState(pods) : fromMessage(pods));
   },
 });

@@ -1,10 +1,10 @@
-import { fromObject, refOf } from '../../engine/index.ts';
+import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { formatTaint, type Taint } from '../../k8s/scheduling/taints.ts';
 import { listOf } from '../../text/index.ts';
-import { refusalCheck, type Account } from './lib/fault.ts';
+import { refusalFault, refusedPods, type RefusalDetails } from './lib/fault.ts';
 import { tolerate } from './lib/toleration.ts';
-import type { Refused } from './lib/verdict.ts';
+import type { Refused, Stated } from './lib/unscheduled.ts';
 import { nodeNames } from './lib/wording.ts';
 
 const MOST_NODES = 5;
@@ -26,7 +26,7 @@ function untaint(refused: Refused, taints: readonly Taint[]) {
 }
 
 /** A cluster of control-plane nodes alone runs no workload at all, so the fault is the nodes'. */
-function noWorkers(refused: Refused, taints: readonly Taint[]): Account {
+function noWorkers(refused: Refused, taints: readonly Taint[]): RefusalDetails {
   const { object, commands } = untaint(refused, taints);
   return {
     object,
@@ -45,7 +45,38 @@ function taintAtFault(refused: Refused, taints: readonly Taint[], named: string)
   return { object, summary: `Every node has a taint that waiting pods do not tolerate: ${named}`, fixes: [fix] };
 }
 
-export const taintUntolerated = refusalCheck({
+function fromState(refused: Refused): RefusalDetails {
+  const { fleet, cause, stage } = refused;
+  const taints = cause.refusals.flatMap((refusal) => (refusal.filter === 'taint' ? refusal.taint : []));
+  const isEveryNode = fleet.nodes.all.minus(cause.among).isEmpty;
+  if (stage === 'control-plane' && isEveryNode) return noWorkers(refused, taints);
+  const which = isEveryNode ? 'Every node' : 'Every node that suits it';
+  const names = nodeNames(fleet.nodes, cause.among);
+  const named = listOf(taints.map(formatTaint), 2, 'or');
+  return {
+    summary: `${which} has a taint that the pod does not tolerate: ${named}`,
+    shared: { cause: named, ...(isEveryNode && taintAtFault(refused, taints, named)) },
+    evidence: nearTolerations(refused, taints),
+    fixes: [...tolerate(refused, cause), byHand(`If the taint is meant to keep it off ${names}, add another node`)],
+  };
+}
+
+function fromMessage({ reasons: [reason], stage }: Stated): RefusalDetails {
+  const named = reason?.taint ? `: ${formatTaint(reason.taint)}` : '';
+  return {
+    summary: `The nodes have a taint that the pod does not tolerate${named}`,
+    ...(named && { shared: { cause: named } }),
+    fixes: [
+      byHand(
+        stage === 'control-plane'
+          ? 'Add a worker node: the only nodes are those of the control plane'
+          : 'Add a toleration if the pod belongs on those nodes, or add a node without the taint',
+      ),
+    ],
+  };
+}
+
+export const taintUntolerated = defineCheck({
   id: 'scheduling-taint-untolerated',
   title: 'Every node that suits a pod has a taint that it does not tolerate',
   explanation:
@@ -53,34 +84,9 @@ export const taintUntolerated = refusalCheck({
     'cause only where no untainted node suits the pod. The fix adds the toleration; if the nodes are kept for ' +
     "others, add a node instead. The control plane's taint is named only where the pod selects those nodes or the " +
     'cluster has no others. Workloads that one taint keeps out are one finding, on a node if every node has it.',
-  stages: ['taint', 'control-plane'],
-  fromState(_view, refused) {
-    const { fleet, cause, stage } = refused;
-    const taints = cause.refusals.flatMap((refusal) => (refusal.filter === 'taint' ? refusal.taint : []));
-    const isEveryNode = fleet.nodes.all.minus(cause.among).isEmpty;
-    if (stage === 'control-plane' && isEveryNode) return noWorkers(refused, taints);
-    const which = isEveryNode ? 'Every node' : 'Every node that suits it';
-    const names = nodeNames(fleet.nodes, cause.among);
-    const named = listOf(taints.map(formatTaint), 2, 'or');
-    return {
-      summary: `${which} has a taint that the pod does not tolerate: ${named}`,
-      shared: { cause: named, ...(isEveryNode && taintAtFault(refused, taints, named)) },
-      evidence: nearTolerations(refused, taints),
-      fixes: [...tolerate(refused, cause), byHand(`If the taint is meant to keep it off ${names}, add another node`)],
-    };
-  },
-  fromMessage(_view, { reasons: [reason], stage }) {
-    const named = reason?.taint ? `: ${formatTaint(reason.taint)}` : '';
-    return {
-      summary: `The nodes have a taint that the pod does not tolerate${named}`,
-      ...(named && { shared: { cause: named } }),
-      fixes: [
-        byHand(
-          stage === 'control-plane'
-            ? 'Add a worker node: the only nodes are those of the control plane'
-            : 'Add a toleration if the pod belongs on those nodes, or add a node without the taint',
-        ),
-      ],
-    };
+  subject: refusedPods,
+  run(view, pods) {
+    if (pods.stage !== 'taint' && pods.stage !== 'control-plane') return undefined;
+    return refusalFault(view, pods, pods.basis === 'state' ? fromState(pods) : fromMessage(pods));
   },
 });

@@ -1,18 +1,20 @@
-import { fromObject, only } from '../../engine/index.ts';
+import { defineCheck, fromObject, only } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { isDefaultClass, NO_PROVISIONER } from '../../k8s/claims.ts';
 import { eventEvidence } from '../../k8s/events.ts';
 import { listOf, nearest } from '../../text/index.ts';
-import { blamed, recreateSteps, type Reason } from './lib/unbound.ts';
+import { claimFault, pendingClaim } from './lib/pending-claim.ts';
+import { blamed, recreateSteps } from './lib/unbound.ts';
 
-export const classMissing: Reason = {
+export const classMissing = defineCheck({
   id: 'storage-class-missing',
   title: 'A claim names a StorageClass that does not exist',
   explanation:
     'Nothing provisions for a class that is not there, and no existing volume bears its name. Charts often name a class of ' +
     "another platform. A claim's class cannot be edited: create the claim again, or create the class. A class name that only " +
     'pairs a claim with a volume made by hand is no fault.',
-  judge(view, unbound) {
+  subject: pendingClaim,
+  run(view, unbound) {
     const { className, classes, storageClass, events } = unbound;
     const event = events.find(({ message }) => /storageclass\S* ".*" not found/.test(message ?? ''));
     if (!className || storageClass || !(classes ?? event)) return undefined;
@@ -31,6 +33,7 @@ export const classMissing: Reason = {
       'Waiting claims then bind by themselves',
     );
     return {
+      ...claimFault(view, unbound),
       object: blamed(view, unbound),
       confidence: classes ? 'confirmed' : 'likely',
       summary: `No volume is provisioned, because the StorageClass ${className} does not exist`,
@@ -41,4 +44,4 @@ export const classMissing: Reason = {
       fixes: classes?.length === 0 ? [create] : [recreate, create],
     };
   },
-};
+});

@@ -1,10 +1,11 @@
-import { Cluster, fromObject, only, ref, refOf, type ProposedFix, type Ref } from '../../engine/index.ts';
+import { Cluster, defineCheck, fromObject, only, ref, refOf, type ProposedFix, type Ref } from '../../engine/index.ts';
 import { byHand, kubectlOn, mergePatch } from '../../fixes/index.ts';
 import { DEFAULT_CLASS, isDefaultClass, NO_PROVISIONER } from '../../k8s/claims.ts';
 import { eventEvidence } from '../../k8s/events.ts';
 import type { StorageClass } from '../../k8s/kinds/index.ts';
 import { listOf } from '../../text/index.ts';
-import { blamed, recreateSteps, type Reason } from './lib/unbound.ts';
+import { claimFault, pendingClaim } from './lib/pending-claim.ts';
+import { blamed, recreateSteps } from './lib/unbound.ts';
 
 function makeDefault(storageClass: StorageClass): ProposedFix {
   const target = refOf(storageClass);
@@ -27,13 +28,14 @@ function nameClass(target: Ref, storageClassName: string): ProposedFix {
   };
 }
 
-export const noDefaultClass: Reason = {
+export const noDefaultClass = defineCheck({
   id: 'storage-no-default-class',
   title: 'A claim names no StorageClass, and none is the default',
   explanation:
     'A claim without storageClassName gets the default class. With no default, it can bind only to a classless volume made by ' +
     'hand. From Kubernetes 1.26 on, waiting claims take up a default as soon as there is one.',
-  judge(view, unbound) {
+  subject: pendingClaim,
+  run(view, unbound) {
     const { claim, className, classes, events } = unbound;
     if (className !== undefined) return undefined;
     const event = events.find(({ reason }) => reason === 'FailedBinding');
@@ -42,6 +44,7 @@ export const noDefaultClass: Reason = {
     const lateDefault = classes?.find(isDefaultClass)?.metadata.name;
     if (lateDefault) {
       return {
+        ...claimFault(view, unbound),
         confidence: 'likely',
         summary: `It names no StorageClass, and has not taken up the default, ${lateDefault}`,
         evidence: [fromObject('before Kubernetes 1.26 a claim gets the default class only as it is created'), ...seen],
@@ -60,6 +63,7 @@ export const noDefaultClass: Reason = {
       `Annotate the class with ${DEFAULT_CLASS}=true, or name it in the claim's storageClassName`,
     );
     return {
+      ...claimFault(view, unbound),
       object: blamed(view, unbound, candidate ? refOf(candidate) : ref(Cluster, undefined, view.context || 'cluster')),
       confidence: classes ? 'confirmed' : 'likely',
       summary: 'No volume is provisioned, because no StorageClass is named and none is the default',
@@ -79,4 +83,4 @@ export const noDefaultClass: Reason = {
       fixes: candidate ? [makeDefault(candidate), nameClass(refOf(claim), candidate.metadata.name)] : [choose],
     };
   },
-};
+});

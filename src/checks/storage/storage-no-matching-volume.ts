@@ -1,10 +1,10 @@
-import { fromObject, refOf, unique, type ProposedFix, type View } from '../../engine/index.ts';
-import type { Verdict } from '../../engine/reasons.ts';
+import { defineCheck, fromObject, refOf, unique, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
 import { byHand, mergePatch } from '../../fixes/index.ts';
 import { classNameOf } from '../../k8s/claims.ts';
 import { PersistentVolume, type PersistentVolumeClaim } from '../../k8s/kinds/index.ts';
+import { claimFault, pendingClaim } from './lib/pending-claim.ts';
 import { candidatesFor, nearestVolume, needsStaticVolume, type Candidate } from './lib/static-volumes.ts';
-import { recreateSteps, type Reason, type Unbound } from './lib/unbound.ts';
+import { recreateSteps, type Unbound } from './lib/unbound.ts';
 
 /** Only where the volume can truly be what the claim asks: an NFS export has no size of its own and takes any mode. */
 function adaptVolume({ volume, mismatches, isReleased }: Candidate, claim: PersistentVolumeClaim): ProposedFix[] {
@@ -41,7 +41,7 @@ function adaptVolume({ volume, mismatches, isReleased }: Candidate, claim: Persi
   ];
 }
 
-function noVolume(view: View, { claim, className, storageClass }: Unbound): Verdict {
+function noVolume(view: View, { claim, className, storageClass }: Unbound): Omit<Fault, 'object' | 'severity'> {
   const named = claim.spec?.volumeName;
   if (named) {
     const holder = view.get(PersistentVolume, undefined, named)?.spec?.claimRef;
@@ -75,13 +75,14 @@ function noVolume(view: View, { claim, className, storageClass }: Unbound): Verd
   };
 }
 
-export const volumeMismatch: Reason = {
+export const volumeMismatch = defineCheck({
   id: 'storage-no-matching-volume',
   title: 'A claim needs a volume made by hand, and none matches',
   explanation:
     'Nothing provisions for this claim, so it needs an existing PersistentVolume of its class that is large enough and has its ' +
     'access modes, volume mode and labels. The nearest free volume is shown with what differs.',
-  judge(view, unbound) {
+  subject: pendingClaim,
+  run(view, unbound) {
     const { claim, className } = unbound;
     const nearest = nearestVolume(view, unbound);
     const fields = nearest?.mismatches.map(({ field }) => field) ?? [];
@@ -91,13 +92,14 @@ export const volumeMismatch: Reason = {
       // The volume is marked Bound a moment before its claim is.
       const isBinding = volume?.spec?.claimRef?.uid !== undefined && volume.spec.claimRef.uid === claim.metadata.uid;
       return needsStaticVolume(view, unbound) && candidatesFor(view, unbound) && !isBinding
-        ? noVolume(view, unbound)
+        ? { ...claimFault(view, unbound), ...noVolume(view, unbound) }
         : undefined;
     }
     const [first] = nearest.mismatches;
     if (!first) return undefined;
     const { name } = nearest.volume.metadata;
     return {
+      ...claimFault(view, unbound),
       confidence: 'confirmed',
       summary: `No volume matches it: ${name} ${first.text}`,
       evidence: [
@@ -112,4 +114,4 @@ export const volumeMismatch: Reason = {
       ],
     };
   },
-};
+});

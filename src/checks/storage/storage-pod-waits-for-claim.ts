@@ -1,14 +1,12 @@
 import { availabilityOf, defineCheck, doctor, fromObject, refOf, unique, uniqueBy } from '../../engine/index.ts';
 import type { View } from '../../engine/index.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
-import { claimNamesOf, consumersOf } from '../../k8s/claims.ts';
-import { conditionOf, PersistentVolumeClaim, type Pod } from '../../k8s/kinds/index.ts';
+import { claimNamesOf } from '../../k8s/claims.ts';
+import { PersistentVolumeClaim, type Pod } from '../../k8s/kinds/index.ts';
 import { isActive } from '../../k8s/pods.ts';
-import { ownersOf, type Workload } from '../../k8s/workload.ts';
+import type { Workload } from '../../k8s/workload.ts';
 import { MINUTE } from '../../text/index.ts';
-import { claims } from './lib/subject.ts';
-import { isPending } from './lib/unbound.ts';
-import { binding } from './storage-claim-pending.ts';
+import { failsToBind } from './lib/binding.ts';
 
 /** One waiting pod for each set of claims. */
 export function pendingPods({ pods }: Workload): Pod[] {
@@ -19,11 +17,7 @@ export function pendingPods({ pods }: Workload): Pod[] {
 }
 
 function isUnusable(view: View, claim: PersistentVolumeClaim): boolean {
-  return (
-    Boolean(claim.metadata.deletionTimestamp) ||
-    claim.status?.phase === 'Lost' ||
-    binding.faultIn(view, claim) !== undefined
-  );
+  return Boolean(claim.metadata.deletionTimestamp) || claim.status?.phase === 'Lost' || failsToBind(view, claim);
 }
 
 export const podWaits = defineCheck({
@@ -54,31 +48,5 @@ export const podWaits = defineCheck({
         dependsOn: [availabilityOf(refOf(claim))],
       };
     }
-  },
-});
-
-export const claimWaits = defineCheck({
-  id: 'storage-claim-waits-for-pod',
-  title: 'A claim waits for a pod that cannot be scheduled',
-  explanation:
-    'A claim of a WaitForFirstConsumer class stays Pending until a pod that uses it is placed. With no such pod that is healthy. ' +
-    "With one that fits no node it is a symptom, and the pod's own fault is reported in its place.",
-  subject: claims,
-  // The pod's scheduling may depend on this claim's availability, and must not be explained by its own symptom.
-  aspect: 'upkeep',
-  *run(view, claim) {
-    if (!isPending(claim) || binding.faultIn(view, claim)) return;
-    const pods = consumersOf(view, claim).filter((pod) => conditionOf(pod, 'PodScheduled')?.status === 'False');
-    const [pod] = pods;
-    if (!pod) return;
-    yield {
-      object: refOf(claim),
-      severity: 'info',
-      confidence: 'confirmed',
-      summary: `It binds once pod ${pod.metadata.name} is scheduled`,
-      evidence: [fromObject(conditionOf(pod, 'PodScheduled')?.message ?? 'the pod has no node')],
-      fixes: [],
-      dependsOn: ownersOf(view, pods).map(availabilityOf),
-    };
   },
 });

@@ -1,19 +1,22 @@
+import { defineCheck } from '../../engine/index.ts';
 import { readLog } from '../../facts/add-on-down.ts';
 import { workloadsOfDriver } from '../../facts/provisioners.ts';
 import { byHand, knownError, quote } from '../../fixes/index.ts';
 import { eventEvidence } from '../../k8s/events.ts';
 import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
-import { blamed, type Reason } from './lib/unbound.ts';
+import { claimFault, pendingClaim } from './lib/pending-claim.ts';
+import { blamed } from './lib/unbound.ts';
 
 const PREAMBLE = /^[Ff]ailed to provision volume with StorageClass "[^"]*": /;
 
-export const provisioningFailed: Reason = {
+export const provisioningFailed = defineCheck({
   id: 'storage-provisioning-failed',
   title: 'The provisioner refuses to make the volume',
   explanation:
     'The provisioner tried, and reported an error. Known errors come with their remedy; any other is quoted. An error that ' +
     'success followed is past. Provisioners try again by themselves once the cause is gone.',
-  judge(view, unbound) {
+  subject: pendingClaim,
+  run(view, unbound) {
     const { events, storageClass, consumers, awaitsPlacement } = unbound;
     const event = events.find(({ reason }) => reason === 'ProvisioningFailed' || reason === 'ProvisioningSucceeded');
     const message = event?.message ?? '';
@@ -24,6 +27,7 @@ export const provisioningFailed: Reason = {
     const workload =
       storageClass && workloadsOfDriver(view, storageClass.provisioner)?.find(({ kind }) => kind !== 'DaemonSet');
     return {
+      ...claimFault(view, unbound),
       object: blamed(view, unbound),
       key: known?.cause,
       confidence: 'confirmed',
@@ -35,4 +39,4 @@ export const provisioningFailed: Reason = {
       ],
     };
   },
-};
+});

@@ -1,16 +1,17 @@
-import { fromObject, refOf } from '../../engine/index.ts';
+import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import { mergePatch } from '../../fixes/index.ts';
 import { isReservedFor } from '../../k8s/claims.ts';
+import { claimFault, pendingClaim } from './lib/pending-claim.ts';
 import { nearestVolume } from './lib/static-volumes.ts';
-import type { Reason } from './lib/unbound.ts';
 
-export const volumeReleased: Reason = {
+export const volumeReleased = defineCheck({
   id: 'storage-volume-released',
   title: 'The volume that fits a claim is still reserved for a deleted one',
   explanation:
     'A retained volume keeps the identity of the claim that it served, so that nobody gets its data by accident. A new claim, ' +
     'even of the same name, does not bind until that reference is changed. The fix reserves the volume for this claim alone.',
-  judge(view, unbound) {
+  subject: pendingClaim,
+  run(view, unbound) {
     const { claim } = unbound;
     const nearest = nearestVolume(view, unbound);
     if (!nearest?.isReleased || nearest.mismatches.length > 0) return undefined;
@@ -19,6 +20,7 @@ export const volumeReleased: Reason = {
     const former = `${volume.spec?.claimRef?.namespace ?? ''}/${volume.spec?.claimRef?.name ?? ''}`;
     const isItsOwn = isReservedFor(volume, claim);
     return {
+      ...claimFault(view, unbound),
       object: refOf(volume),
       confidence: 'confirmed',
       summary: `It is ${volume.status?.phase ?? ''} and still reserved for a deleted claim, so the claim ${name} cannot bind to it`,
@@ -40,4 +42,4 @@ export const volumeReleased: Reason = {
       ],
     };
   },
-};
+});

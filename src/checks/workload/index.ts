@@ -1,10 +1,10 @@
 import type { Area } from '../../engine/index.ts';
-import { shortfallOf } from '../../facts/refused-creation.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
-import { autoscalerChecks, autoscalers } from './autoscaler-target-missing.ts';
+import { requestsMissing } from './autoscaler-requests-missing.ts';
+import { targetMissing } from './autoscaler-target-missing.ts';
+import { withoutMetrics } from './autoscaler-without-metrics.ts';
+import { autoscalers } from './lib/autoscalers.ts';
 import { cronJobs } from './lib/cron-jobs.ts';
-import { rivalChecks } from './lib/rivals.ts';
-import { troublesOf } from './lib/trouble.ts';
 import { blockedByPolicy } from './workload-blocked-by-policy.ts';
 import { cannotStart } from './workload-cannot-start.ts';
 import { classMissing } from './workload-class-missing.ts';
@@ -23,7 +23,8 @@ import { jobHeldBySidecar } from './workload-job-held-by-sidecar.ts';
 import { killedByProbe } from './workload-killed-by-probe.ts';
 import { memoryUnit } from './workload-memory-unit.ts';
 import { notReady } from './workload-not-ready.ts';
-import { memoryRunsOutAgain, outOfMemory } from './workload-out-of-memory.ts';
+import { memoryRunsOutAgain } from './workload-out-of-memory-recurring.ts';
+import { outOfMemory } from './workload-out-of-memory.ts';
 import { outsideLimitRange } from './workload-outside-limit-range.ts';
 import { peersUnpublished } from './workload-peers-unpublished.ts';
 import { podSecurity } from './workload-pod-security.ts';
@@ -43,12 +44,17 @@ import { variableUnexpanded } from './workload-variable-unexpanded.ts';
 import { withoutClusterDns } from './workload-without-cluster-dns.ts';
 
 // In both lists the more exact cause comes first.
-const whyPodsAreNotCreated = rivalChecks(
-  (view, workload) => [shortfallOf(view, workload)].filter((shortfall) => shortfall !== undefined),
-  [accountMissing, classMissing, podSecurity, outsideLimitRange, quotaExhausted, quotaNeedsAmounts, podsDenied],
-);
+const whyPodsAreNotCreated = [
+  accountMissing,
+  classMissing,
+  podSecurity,
+  outsideLimitRange,
+  quotaExhausted,
+  quotaNeedsAmounts,
+  podsDenied,
+];
 
-const whyAContainerFails = rivalChecks(troublesOf, [
+const whyAContainerFails = [
   imageNotPulled,
   configMissing,
   memoryUnit,
@@ -69,7 +75,7 @@ const whyAContainerFails = rivalChecks(troublesOf, [
   initWaiting,
   containerFinishes,
   crashing,
-]);
+];
 
 export const workloadArea: Area = {
   subjects: [workloads, cronJobs, autoscalers],
@@ -86,6 +92,8 @@ export const workloadArea: Area = {
     stuckOnRevision,
     notReady,
     incomplete,
-    ...autoscalerChecks,
+    targetMissing,
+    requestsMissing,
+    withoutMetrics,
   ],
 };

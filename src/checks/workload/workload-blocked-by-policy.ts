@@ -1,4 +1,4 @@
-import { availabilityOf, fromLog, fromObject, only, refOf, type View } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, fromLog, fromObject, only, refOf, type View } from '../../engine/index.ts';
 import { dnsService } from '../../facts/network/dns.ts';
 import { isIsolated, policiesOver, type Block } from '../../facts/network/policy-flows.ts';
 import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
@@ -10,7 +10,7 @@ import { blocking } from '../../k8s/network/policy.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
 import { podAddresses } from '../../k8s/pods.ts';
 import { isUnresolved, networkFailure, peersOf, type Peer } from './lib/peers.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import { named, startingGrace, type Trouble } from './lib/trouble.ts';
 
 function blocksOnTheWay(view: View, client: Pod, service: Service | undefined, port: ServicePort | undefined): Block[] {
@@ -45,14 +45,15 @@ function blocksOf(view: View, trouble: Trouble, { service, port }: Peer): Block[
   return [...lookup, ...blocksOnTheWay(view, pod, service, dialled)];
 }
 
-export const blockedByPolicy: Rival<Trouble> = {
+export const blockedByPolicy = defineCheck({
   id: 'workload-blocked-by-policy',
   title: 'A NetworkPolicy keeps a container from the Service that it needs',
   explanation:
     'A container crashes, stays unready or waits because it cannot reach a Service that has ready pods, and the policies do not admit that connection, or the DNS lookup before it. This is computed and not tried, so it is only likely: kubectl doctor tcp HOST:PORT --from POD tries it. The fix adds the missing rules alone.',
-  explain(view, _workload, trouble) {
+  subject: failingContainers,
+  run(view, { trouble }) {
     // With a client to connect from, the connection checks judge policies by trying.
-    if (trouble.plight === 'waiting' || view.scope.from) return undefined;
+    if (trouble.problem === 'waiting' || view.scope.from) return undefined;
     for (const peer of peersOf(view, trouble).filter(({ service, isDialled }) => service && isDialled)) {
       const blocks = blocksOf(view, trouble, peer);
       const policy = blocks[0] && policyToChange(blocks[0]);
@@ -81,9 +82,9 @@ export const blockedByPolicy: Rival<Trouble> = {
             : byHand(summary),
         ],
         dependsOn: [availabilityOf(peer.ref)],
-        ...(trouble.plight !== 'crashing' && { grace: startingGrace(trouble.pods) }),
+        ...(trouble.problem !== 'crashing' && { grace: startingGrace(trouble.pods) }),
       };
     }
     return undefined;
   },
-};
+});

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { fromLog, fromObject, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
+import { defineCheck, fromLog, fromObject, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
 import { byHand, editContainer, editSpec, withRollout } from '../../fixes/index.ts';
 import { lastExit } from '../../k8s/container-state.ts';
 import { Node } from '../../k8s/kinds/index.ts';
@@ -7,7 +7,7 @@ import { describePods } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { clip, isMasked } from '../../text/index.ts';
 import { exitEvidence, logOf } from './lib/container-log.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import { containerEvents, faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
 
 /** The user that distroless images call "nonroot". */
@@ -139,14 +139,15 @@ function loggedMessage(view: View, trouble: Trouble): string | undefined {
   return code === 126 || code === 127 || /exec format error|^exec \//i.test(last) ? last || undefined : undefined;
 }
 
-export const cannotStart: Rival<Trouble> = {
+export const cannotStart = defineCheck({
   id: 'workload-cannot-start',
   title: "A container's program is never run",
   explanation:
     'The command does not exist in the image or may not be executed, the program is built for another processor, runAsNonRoot forbids the user, its postStart hook fails, or the runtime refuses the container for a reason that is quoted.',
-  explain(view, workload, trouble) {
-    const { plight, status, pods } = trouble;
-    if (plight !== 'crashing' && !REFUSALS.includes(status.state?.waiting?.reason ?? '')) return undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    const { problem, status, pods } = trouble;
+    if (problem !== 'crashing' && !REFUSALS.includes(status.state?.waiting?.reason ?? '')) return undefined;
     const refusal = runtimeMessage(view, trouble);
     const message = refusal ?? loggedMessage(view, trouble);
     const reading = message && read(view, workload, trouble, message);
@@ -157,8 +158,8 @@ export const cannotStart: Rival<Trouble> = {
       summary: `${named(trouble)} can't start: ${clip(gist, 160)}`,
       fixes: [byHand("Mend what the node's message names")],
       // A busy runtime refuses now and then, and gets over it.
-      ...(reading || (plight === 'waiting' && { grace: startingGrace(pods) })),
+      ...(reading || (problem === 'waiting' && { grace: startingGrace(pods) })),
       evidence: refusal ? [fromObject(`${describePods(pods)}: ${gist}`)] : [exitEvidence(trouble), fromLog(gist)],
     });
   },
-};
+});

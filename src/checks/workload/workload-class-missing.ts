@@ -1,10 +1,10 @@
-import { fromObject } from '../../engine/index.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
 import { nearestName } from '../../facts/config-names.ts';
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { refusalOf } from '../../facts/refused-creation.ts';
 import { byHand, editSpec, guessed, withRollout } from '../../fixes/index.ts';
 import { PriorityClass, RuntimeClass } from '../../k8s/kinds/index.ts';
 import { listOf } from '../../text/index.ts';
-import type { Rival } from './lib/rivals.ts';
+import { missingPods } from './lib/symptoms.ts';
 import { othersIfMissing } from './workload-service-account-missing.ts';
 
 const CLASSES = [
@@ -12,12 +12,13 @@ const CLASSES = [
   [RuntimeClass, 'runtimeClassName'],
 ] as const;
 
-export const classMissing: Rival<Shortfall> = {
+export const classMissing = defineCheck({
   id: 'workload-class-missing',
   title: "A pod's priority class or runtime class does not exist",
   explanation:
     'The API server refuses a pod that names a PriorityClass or a RuntimeClass which the cluster lacks. Correct the name, or create the class. Removing a runtime class takes away the isolation or the devices that it stands for.',
-  explain(view, workload, { message, evidence }) {
+  subject: missingPods,
+  run(view, { workload, shortfall: { message, evidence } }) {
     return CLASSES.flatMap(([kind, field]) => {
       const name = workload.template.spec?.[field];
       const isSaid = message.includes(kind.kind) && message.includes('found');
@@ -39,4 +40,4 @@ export const classMissing: Rival<Shortfall> = {
       });
     });
   },
-};
+});

@@ -1,4 +1,4 @@
-import { fromObject, groupBy, isDefined, unique, type Fault, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, groupBy, isDefined, unique, type Fault, type View } from '../../engine/index.ts';
 import { namesOf, nearestName, nearestObject } from '../../facts/config-names.ts';
 import { byHand, patchSpec, sourceOf, withRollout } from '../../fixes/index.ts';
 import { configReferences, type ConfigReference } from '../../k8s/config-references.ts';
@@ -8,7 +8,7 @@ import { ConfigMap, refTo, Secret } from '../../k8s/kinds/index.ts';
 import { describePods } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import { startingGrace, type Trouble } from './lib/trouble.ts';
 
 interface Gap extends ConfigReference {
@@ -130,12 +130,13 @@ export function faultsOf(view: View, workload: Workload, gaps: (Gap | undefined)
   );
 }
 
-export const configMissing: Rival<Trouble> = {
+export const configMissing = defineCheck({
   id: 'workload-config-missing',
   title: 'A ConfigMap, a Secret or a key that a pod needs does not exist',
   explanation:
     'A pod does not start while a variable, an envFrom or a mounted volume refers to something that is not there. Optional references, and volumes that no container mounts, are no fault. Where one existing name is close to the missing one, or the other of the two kinds has that name, the fix uses it; otherwise the finding is on the object to create.',
-  explain(view, workload, trouble) {
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
     const { pod, pods, container, status } = trouble;
     const reason = status.state?.waiting?.reason;
     const isRefused = reason === 'CreateContainerConfigError';
@@ -159,4 +160,4 @@ export const configMissing: Rival<Trouble> = {
       }),
     );
   },
-};
+});

@@ -1,17 +1,19 @@
+import { defineCheck } from '../../engine/index.ts';
 import { byHand, withRollout } from '../../fixes/index.ts';
 import { lastExit } from '../../k8s/container-state.ts';
 import { exitEvidence, logEvidence } from './lib/container-log.ts';
 import { waitingOnPeers } from './lib/peers.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named } from './lib/trouble.ts';
 
-export const containerFinishes: Rival<Trouble> = {
+export const containerFinishes = defineCheck({
   id: 'workload-container-finishes',
   title: 'A container that is meant to stay up ends with success',
   explanation:
     'With restartPolicy Always, Kubernetes restarts a container even after exit code 0, with ever longer pauses. The program goes to the background, has nothing to do, or is a one-off task. Keep it in the foreground, or run it as a Job or an init container.',
-  explain(view, workload, trouble) {
-    if (trouble.plight !== 'crashing' || lastExit(trouble.status)?.exitCode !== 0) return undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    if (trouble.problem !== 'crashing' || lastExit(trouble.status)?.exitCode !== 0) return undefined;
     return withRollout(view, workload, trouble.pods, {
       ...faultOf(workload, trouble),
       summary: `${named(trouble)} finishes with exit code 0, and restartPolicy Always starts it again and again`,
@@ -23,4 +25,4 @@ export const containerFinishes: Rival<Trouble> = {
       ...waitingOnPeers(view, trouble),
     });
   },
-};
+});

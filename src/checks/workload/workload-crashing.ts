@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { availabilityOf, fromObject, refOf, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import { byHand, editContainer, editSpec, withRollout } from '../../fixes/index.ts';
 import { lastExit } from '../../k8s/container-state.ts';
 import { failureOf, lastFinishedRun } from '../../k8s/jobs.ts';
@@ -9,7 +10,7 @@ import type { Workload } from '../../k8s/workload.ts';
 import { uncapitalised } from '../../text/index.ts';
 import { exitCodeOf, exitEvidence, logEvidence, logOf, readLogStep } from './lib/container-log.ts';
 import { networkFailure, waitingOnPeers } from './lib/peers.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import { faultOf, named, troublesOf, type Trouble } from './lib/trouble.ts';
 
 /** Directories that hold nothing of the image's, so an empty volume over them hides nothing. */
@@ -60,7 +61,7 @@ export function fixFromLog(view: View, workload: Workload, trouble: Trouble): Pr
 /** A container that can't reach a crashing one in its own pod is not a second fault. */
 function followsAnother(view: View, workload: Workload, trouble: Trouble): boolean {
   const dialsOwnPod = (each: Trouble) => isLoopbackHost(networkFailure(view, each)?.names.host ?? '');
-  const isCause = (other: Trouble) => other.pod === trouble.pod && other.plight === 'crashing' && !dialsOwnPod(other);
+  const isCause = (other: Trouble) => other.pod === trouble.pod && other.problem === 'crashing' && !dialsOwnPod(other);
   return dialsOwnPod(trouble) && troublesOf(view, workload).some(isCause);
 }
 
@@ -89,14 +90,15 @@ export function crashFault(view: View, workload: Workload, trouble: Trouble): Fa
   };
 }
 
-export const crashing: Rival<Trouble> = {
+export const crashing = defineCheck({
   id: 'workload-crashing',
   title: 'A container keeps crashing',
   explanation:
     'The program ends with an error, and the lines of its log that explain why are quoted. It also counts while it is briefly running between crashes, but not once it has clearly outlived its last run. Where the log blames a Service that is broken, the fault is reported there instead.',
-  explain(view, workload, trouble) {
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
     const { controller, ref } = workload;
-    if (trouble.plight !== 'crashing' || (controller?.kind === 'Job' && failureOf(controller))) return undefined;
+    if (trouble.problem !== 'crashing' || (controller?.kind === 'Job' && failureOf(controller))) return undefined;
     const fault = crashFault(view, workload, trouble);
     if (followsAnother(view, workload, trouble)) return { ...fault, dependsOn: [availabilityOf(ref)] };
     const earlier = controller?.kind === 'Job' ? lastFinishedRun(view, controller) : undefined;
@@ -104,4 +106,4 @@ export const crashing: Rival<Trouble> = {
     if (earlier && failureOf(earlier)) return { ...fault, dependsOn: [availabilityOf(refOf(earlier))] };
     return withRollout(view, workload, trouble.pods, fault);
   },
-};
+});

@@ -1,4 +1,4 @@
-import { describeRef, fromLog, fromObject, only, qualifiedName, refKey } from '../../engine/index.ts';
+import { defineCheck, describeRef, fromLog, fromObject, only, qualifiedName, refKey } from '../../engine/index.ts';
 import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import { servicesMeant } from '../../facts/meant-service.ts';
 import { byHand, kubectl, withRollout } from '../../fixes/index.ts';
@@ -9,7 +9,7 @@ import type { Workload } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
 import { isUnresolved, networkFailure, peersOf, type Peer } from './lib/peers.ts';
 import { rewriteSettings } from './lib/rewrite-settings.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import { faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
 
 /** The Services that may have been meant, and the names that reach them: a near name, or this one elsewhere. */
@@ -86,13 +86,14 @@ function missingPort(workload: Workload, trouble: Trouble, { host, port, ref, se
   };
 }
 
-export const dependencyMissing: Rival<Trouble> = {
+export const dependencyMissing = defineCheck({
   id: 'workload-dependency-missing',
   title: 'A container needs a Service, or a port of one, that does not exist',
   explanation:
     'A container crashes, stays unready or waits because the address in its log or command leads nowhere: no Service has that name, the Service is in another namespace, or it lacks the port. Correct the address, or create the Service. Where the Service exists and is broken, the fault is reported there instead.',
-  explain(view, workload, trouble) {
-    if (trouble.plight === 'waiting') return undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    if (trouble.problem === 'waiting') return undefined;
     for (const peer of peersOf(view, trouble).filter(({ isDialled }) => isDialled)) {
       // A name that was refused or timed out did resolve, to something outside the cluster.
       if (!peer.service && networkFailure(view, trouble) && !isUnresolved(view, trouble)) continue;
@@ -108,10 +109,10 @@ export const dependencyMissing: Rival<Trouble> = {
         shared: { cause: [refKey(peer.ref), peer.service && peer.port].join() },
         confidence: 'likely',
         evidence: [peer.line ? fromLog(peer.line) : dials, ...found.evidence],
-        ...(trouble.plight !== 'crashing' && { grace: startingGrace(trouble.pods) }),
+        ...(trouble.problem !== 'crashing' && { grace: startingGrace(trouble.pods) }),
       };
       return withRollout(view, workload, trouble.pods, fault);
     }
     return undefined;
   },
-};
+});

@@ -1,4 +1,4 @@
-import { fromLog, fromObject, hasLabels, only } from '../../engine/index.ts';
+import { defineCheck, fromLog, fromObject, hasLabels, only } from '../../engine/index.ts';
 import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import { Service } from '../../k8s/kinds/index.ts';
 import { isLoopbackHost, replaceHost } from '../../k8s/named-hosts.ts';
@@ -7,20 +7,21 @@ import { allContainers } from '../../k8s/pods.ts';
 import { isMasked } from '../../text/index.ts';
 import { logOf } from './lib/container-log.ts';
 import { networkFailure } from './lib/peers.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named, startingGrace } from './lib/trouble.ts';
 
 const NAMES_OWN_ADDRESS = /bind|listen|advertise|proxy|^(?:host|server_?addr(?:ess)?)$/i;
 
-export const dialsItself: Rival<Trouble> = {
+export const dialsItself = defineCheck({
   id: 'workload-dials-itself',
   title: 'A container looks on localhost for a server that runs in another pod',
   explanation:
     'In a pod, localhost is the pod itself. A setting that worked on a laptop, or a default that was never replaced, then leads nowhere. It is reported where the container is alone in its pod, its log ends in that failure, and exactly one Service of the namespace has the port.',
-  explain(view, workload, trouble) {
-    const { pod, container, plight } = trouble;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    const { pod, container, problem } = trouble;
     const isAlone = pod.spec?.containers.length === 1 && !pod.spec.hostNetwork;
-    if (plight === 'waiting' || !isAlone || allContainers(pod).some(({ restartPolicy }) => restartPolicy)) return;
+    if (problem === 'waiting' || !isAlone || allContainers(pod).some(({ restartPolicy }) => restartPolicy)) return;
     if (!isLoopbackHost(networkFailure(view, trouble)?.names.host ?? '')) return;
     const failure = logOf(view, trouble).failures.find(({ names }) => isLoopbackHost(names.host ?? '') && names.port);
     const port = Number(failure?.names.port);
@@ -53,7 +54,7 @@ export const dialsItself: Rival<Trouble> = {
       summary: `${named(trouble)} dials localhost:${port}, which is its own pod; Service ${host} has that port`,
       evidence: [fromLog(failure.line), fromObject(`${pod.metadata.name} has no other container to answer there`)],
       fixes: [fix],
-      ...(plight !== 'crashing' && { grace: startingGrace(trouble.pods) }),
+      ...(problem !== 'crashing' && { grace: startingGrace(trouble.pods) }),
     });
   },
-};
+});

@@ -1,4 +1,5 @@
-import { availabilityOf, fromObject, ref, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, fromObject, ref } from '../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import { Node } from '../../k8s/kinds/index.ts';
 import { describePods } from '../../k8s/pods.ts';
@@ -6,7 +7,7 @@ import type { Workload } from '../../k8s/workload.ts';
 import { clip } from '../../text/index.ts';
 import { PULL_ADVICE, PULL_FAILED, pullFailureIn, registryOf, type PullFailure } from '../../vendors/image-failures.ts';
 import { readPullSecrets } from './lib/pull-secrets.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import { containerEvents, faultOf, type Trouble } from './lib/trouble.ts';
 
 /** Why the pull failed. The status may say only "back-off", or lag behind the event. */
@@ -33,13 +34,14 @@ function commandFor(workload: Workload, { container }: Trouble, failure: PullFai
   return isMended ? [editContainer(workload, name, `Use the image ${tidied}`, { image: tidied })] : [];
 }
 
-export const imageNotPulled: Rival<Trouble> = {
+export const imageNotPulled = defineCheck({
   id: 'workload-image-not-pulled',
   title: 'An image cannot be pulled',
   explanation:
     "The node's own error tells the cause: no such tag or repository, access denied, a rate limit, a registry that can't be resolved, reached or trusted, no build for the node's platform, an invalid name, or imagePullPolicy Never. Where access is denied, the pull secrets are checked for their existence and type. A missing pull secret is no fault while the image can be pulled without it.",
-  explain(view, workload, trouble) {
-    const message = trouble.plight === 'waiting' ? pullMessage(view, trouble) : undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    const message = trouble.problem === 'waiting' ? pullMessage(view, trouble) : undefined;
     if (!message) return undefined;
     const { pod, pods, container, status } = trouble;
     const image = container.image ?? '';
@@ -69,4 +71,4 @@ export const imageNotPulled: Rival<Trouble> = {
     };
     return withRollout(view, workload, pods, fault);
   },
-};
+});

@@ -1,19 +1,20 @@
-import { doctor, fromObject, inlineCommand } from '../../engine/index.ts';
+import { defineCheck, doctor, fromObject, inlineCommand } from '../../engine/index.ts';
 import { byHand, withRollout } from '../../fixes/index.ts';
 import { describePods } from '../../k8s/pods.ts';
 import { ageOf, formatDuration, listOf } from '../../text/index.ts';
 import { logEvidence, readLogStep } from './lib/container-log.ts';
 import { peersOf, waitingOnPeers } from './lib/peers.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named, startingGrace } from './lib/trouble.ts';
 
-export const initWaiting: Rival<Trouble> = {
+export const initWaiting = defineCheck({
   id: 'workload-init-waiting',
   title: 'An init container does not finish',
   explanation:
     'The other containers start only once every init container has ended. The Services named in its log, command and variables are examined, and a fault found there is reported in its place. For its first minute it is only a note.',
-  explain(view, workload, trouble) {
-    if (trouble.plight !== 'initialising') return undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    if (trouble.problem !== 'initialising') return undefined;
     const { pod, pods, status } = trouble;
     const peers = peersOf(view, trouble).filter(({ service }) => service);
     const running = formatDuration(ageOf(status.state?.running?.startedAt, view.now));
@@ -36,4 +37,4 @@ export const initWaiting: Rival<Trouble> = {
       ...waitingOnPeers(view, trouble),
     });
   },
-};
+});

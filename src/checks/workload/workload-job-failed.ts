@@ -17,7 +17,7 @@ function runAgain(view: View, workload: Workload) {
 }
 
 function lastCrash(view: View, workload: Workload): Fault | undefined {
-  const trouble = troublesOf(view, workload).find(({ plight }) => plight === 'crashing');
+  const trouble = troublesOf(view, workload).find(({ problem }) => problem === 'crashing');
   return trouble && crashFault(view, workload, trouble);
 }
 

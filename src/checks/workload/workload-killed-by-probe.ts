@@ -1,11 +1,11 @@
-import { fromObject, type ProposedFix } from '../../engine/index.ts';
+import { defineCheck, fromObject, type ProposedFix } from '../../engine/index.ts';
 import { containerPath, editContainer, patchSpec, withRollout } from '../../fixes/index.ts';
 import { neverPassed, type FailedProbe } from '../../k8s/container-probes.ts';
 import { probeAllowance } from '../../k8s/container-state.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { formatDuration, MINUTE, SECOND } from '../../text/index.ts';
 import { failedProbeOf, outcomeOf, probeName } from './lib/failed-probe.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import type { Trouble } from './lib/trouble.ts';
 import { faultOfProbe } from './workload-probe-failing.ts';
 
@@ -30,13 +30,14 @@ function longerStart(workload: Workload, { container }: Trouble, { type, probe }
   );
 }
 
-export const killedByProbe: Rival<Trouble> = {
+export const killedByProbe = defineCheck({
   id: 'workload-killed-by-probe',
   title: 'A liveness or startup probe keeps killing a container',
   explanation:
     'The kubelet restarts a container that fails these probes. Where it is killed before it has ever answered, it is probably slow to start, and a startup probe gives it time. Where the probe times out, a longer timeout is offered. A container that was restarted once after a long run is not reported.',
-  explain(view, workload, trouble) {
-    const failure = trouble.plight === 'crashing' ? failedProbeOf(view, trouble) : undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    const failure = trouble.problem === 'crashing' ? failedProbeOf(view, trouble) : undefined;
     if (!failure) return undefined;
     const fault = faultOfProbe(view, workload, trouble, failure);
     const { type, probe } = failure;
@@ -57,4 +58,4 @@ export const killedByProbe: Rival<Trouble> = {
       fixes: [longerStart(workload, trouble, failure), ...fault.fixes],
     });
   },
-};
+});

@@ -1,9 +1,9 @@
-import { fromObject } from '../../engine/index.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
 import { editContainer, guessed } from '../../fixes/index.ts';
 import { describePods } from '../../k8s/pods.ts';
 import { parseQuantity } from '../../k8s/quantity.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named } from './lib/trouble.ts';
 
 /** No process starts in less. */
 const LEAST_BYTES = 100_000;
@@ -16,12 +16,13 @@ function meantAmount(amount: string | undefined): string | undefined {
   return `${digits}${!milli && Number(digits) <= MOST_GIBIBYTES ? 'Gi' : 'Mi'}`;
 }
 
-export const memoryUnit: Rival<Trouble> = {
+export const memoryUnit = defineCheck({
   id: 'workload-memory-unit',
   title: 'A memory limit has the wrong unit',
   explanation:
     'For memory, "128m" is 128 thousandths of a byte, and "128" is 128 bytes. The API server takes both, and the node then fails with an error that seldom mentions memory, such as "no space left on device". The fix gives the same number in Mi, or a small one in Gi.',
-  explain(_view, workload, trouble) {
+  subject: failingContainers,
+  run(_view, { workload, trouble }) {
     const { name, resources: { limits, requests } = {} } = trouble.container;
     const memory = meantAmount(limits?.memory);
     if (!memory) return undefined;
@@ -36,4 +37,4 @@ export const memoryUnit: Rival<Trouble> = {
       fixes: [guessed(editContainer(workload, name, `Set the memory limit of ${name} to ${memory}`, { resources }))],
     };
   },
-};
+});

@@ -1,18 +1,16 @@
-import { availabilityOf, defineCheck, fromObject, ref, type ProposedFix } from '../../engine/index.ts';
-import { workloads } from '../../facts/subjects/workloads.ts';
-import { byHand, editContainer, sourceOf, withRollout } from '../../fixes/index.ts';
-import { instancesOf, lastExit, runTime, type Instance } from '../../k8s/container-state.ts';
+import { availabilityOf, defineCheck, ref, type ProposedFix } from '../../engine/index.ts';
+import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
+import { lastExit, type Instance } from '../../k8s/container-state.ts';
 import { Node } from '../../k8s/kinds/index.ts';
 import { formatQuantity, parseQuantity } from '../../k8s/quantity.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { ageOf, formatDuration, HOUR } from '../../text/index.ts';
 import { exitEvidence } from './lib/container-log.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, livePods, named, troublesOf, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named } from './lib/trouble.ts';
 
 const LEAST_WORTH_TRYING = parseQuantity('128Mi');
 
-function moreMemory(workload: Workload, { container }: Instance): ProposedFix[] {
+export function moreMemory(workload: Workload, { container }: Instance): ProposedFix[] {
   const limit = container.resources?.limits?.memory;
   if (!limit) return [byHand(`Request the memory that container ${container.name} needs, so that its node keeps room`)];
   const memory = formatQuantity('memory', Math.max(2 * parseQuantity(limit), LEAST_WORTH_TRYING));
@@ -24,19 +22,20 @@ function moreMemory(workload: Workload, { container }: Instance): ProposedFix[] 
 }
 
 /** Runtimes say OOMKilled too when the kernel kills the starting container itself; some only say it in words. */
-function ranOutOfMemory({ status }: Instance): boolean {
+export function ranOutOfMemory({ status }: Instance): boolean {
   const exit = lastExit(status);
   const words = `${exit?.message ?? ''} ${status.state?.waiting?.message ?? ''}`;
   return exit?.reason === 'OOMKilled' || words.includes('container init was OOM-killed');
 }
 
-export const outOfMemory: Rival<Trouble> = {
+export const outOfMemory = defineCheck({
   id: 'workload-out-of-memory',
   title: 'A container is killed for using too much memory',
   explanation:
     'The kernel kills a container that goes over its memory limit, or, where it has none, when its node runs out. How much it needs cannot be read from the cluster, so the fix doubles the limit. A container that was killed once and has run well since is not reported.',
-  explain(view, workload, trouble) {
-    if (trouble.plight !== 'crashing' || !ranOutOfMemory(trouble)) return undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    if (trouble.problem !== 'crashing' || !ranOutOfMemory(trouble)) return undefined;
     const limit = trouble.container.resources?.limits?.memory;
     const node = trouble.pod.spec?.nodeName ?? '';
     const fault = {
@@ -49,33 +48,5 @@ export const outOfMemory: Rival<Trouble> = {
       ...(!limit && { dependsOn: [availabilityOf(ref(Node, undefined, node))] }),
     };
     return withRollout(view, workload, trouble.pods, fault, { undoFirst: true });
-  },
-};
-
-export const memoryRunsOutAgain = defineCheck({
-  id: 'workload-out-of-memory-recurring',
-  title: 'A running container keeps running out of memory',
-  explanation:
-    'The container works now, but it has restarted at least three times, was killed for its memory within the last hour, and has not yet outlived that run. This is how a leak looks.',
-  subject: workloads,
-  aspect: 'upkeep',
-  *run(view, workload) {
-    const isRecurring = ({ status: { state, lastState, restartCount } }: Instance) => {
-      const exit = lastState?.terminated;
-      if (exit?.reason !== 'OOMKilled' || restartCount < 3 || !state?.running) return false;
-      return ageOf(exit.finishedAt, view.now) < Math.min(HOUR, 1.5 * runTime(exit));
-    };
-    const found = livePods(view, workload).flatMap(instancesOf).find(isRecurring);
-    const exit = found && lastExit(found.status);
-    if (!exit || troublesOf(view, workload).some(ranOutOfMemory)) return;
-    const ago = formatDuration(ageOf(exit.finishedAt, view.now));
-    yield {
-      object: sourceOf(workload),
-      severity: 'warning',
-      confidence: 'likely',
-      summary: `${named(found)} ran out of memory after ${formatDuration(runTime(exit))}, and will again`,
-      evidence: [fromObject(`${found.pod.metadata.name}: OOMKilled ${ago} ago, ${found.status.restartCount} restarts`)],
-      fixes: moreMemory(workload, found),
-    };
   },
 });

@@ -1,4 +1,5 @@
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { defineCheck } from '../../engine/index.ts';
+import { refusalOf } from '../../facts/refused-creation.ts';
 import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import { LimitRange, type Container } from '../../k8s/kinds/index.ts';
 import { allContainers } from '../../k8s/pods.ts';
@@ -6,7 +7,7 @@ import { parseQuantity } from '../../k8s/quantity.ts';
 import { admittedAmount, type Amount } from '../../k8s/quota.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { clip } from '../../text/index.ts';
-import type { Rival } from './lib/rivals.ts';
+import { missingPods } from './lib/symptoms.ts';
 
 const REFUSED = /(?:m(?:ax|in)imum \S+ usage per|\S+ max limit to request ratio per) (?:Container|Pod).*/;
 
@@ -46,12 +47,13 @@ function breaches({ template }: Workload, container: Container, range: LimitRang
     );
 }
 
-export const outsideLimitRange: Rival<Shortfall> = {
+export const outsideLimitRange = defineCheck({
   id: 'workload-outside-limit-range',
   title: "A pod's resources are outside what a LimitRange allows",
   explanation:
     "The API server refuses a pod that asks for more than a LimitRange's maximum or less than its minimum, or whose request is above the default limit that the LimitRange gives it. Bring the amount inside the range, or widen the range.",
-  explain(view, workload, { message, evidence }) {
+  subject: missingPods,
+  run(view, { workload, shortfall: { message, evidence } }) {
     const said = REFUSED.exec(message)?.[0];
     if (!said && !message.includes('must be less than or equal to')) return undefined;
     const ranges = view.optional(() => view.list(LimitRange, { namespace: workload.ref.namespace }));
@@ -83,4 +85,4 @@ export const outsideLimitRange: Rival<Shortfall> = {
       ],
     });
   },
-};
+});

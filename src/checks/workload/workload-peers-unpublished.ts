@@ -1,4 +1,4 @@
-import { availabilityOf, describeRef, fromLog, fromObject, hasLabels, refOf } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, describeRef, fromLog, fromObject, hasLabels, refOf } from '../../engine/index.ts';
 import { CLUSTER_DNS } from '../../facts/network/dns.ts';
 import { patch } from '../../fixes/index.ts';
 import { Service } from '../../k8s/kinds/index.ts';
@@ -6,19 +6,20 @@ import { isHeadless, selectorOf } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
 import { clip } from '../../text/index.ts';
 import { logOf } from './lib/container-log.ts';
-import type { Rival } from './lib/rivals.ts';
-import { startingGrace, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { startingGrace } from './lib/trouble.ts';
 
 const FINDS_NO_ADDRESS = /resolv|lookup|no such host|unknown ?host|nxdomain|bad address|not known|waiting for/i;
 const LAST_LINES = 10;
 
-export const peersUnpublished: Rival<Trouble> = {
+export const peersUnpublished = defineCheck({
   id: 'workload-peers-unpublished',
   title: "A StatefulSet's pods wait for names that only ready pods have",
   explanation:
     'A headless Service gives a pod its DNS name only once the pod is ready, so members that must find each other in order to get ready never do. It is reported where no member is ready and the log ends in looking for one that exists. publishNotReadyAddresses gives the names from the start.',
-  explain(view, { controller, ref, pods }, trouble) {
-    if (controller?.kind !== 'StatefulSet' || trouble.plight === 'waiting' || pods.some(isReady)) return undefined;
+  subject: failingContainers,
+  run(view, { workload: { controller, ref, pods }, trouble }) {
+    if (controller?.kind !== 'StatefulSet' || trouble.problem === 'waiting' || pods.some(isReady)) return undefined;
     const name = controller.spec?.serviceName ?? '';
     const members = new Set(pods.map(({ metadata }) => `${metadata.name}.${name}`));
     const namesMember = (text: string) =>
@@ -48,4 +49,4 @@ export const peersUnpublished: Rival<Trouble> = {
       dependsOn: [availabilityOf(CLUSTER_DNS)],
     };
   },
-};
+});

@@ -1,10 +1,10 @@
-import type { ProposedFix } from '../../engine/index.ts';
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { defineCheck, type ProposedFix } from '../../engine/index.ts';
+import { refusalOf } from '../../facts/refused-creation.ts';
 import { byHand, editSpec, withRollout } from '../../fixes/index.ts';
 import { Namespace, type Container } from '../../k8s/kinds/index.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
-import type { Rival } from './lib/rivals.ts';
+import { missingPods } from './lib/symptoms.ts';
 import { UNPRIVILEGED_USER } from './workload-cannot-start.ts';
 
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
@@ -35,12 +35,13 @@ function restrict(workload: Workload, violations: string[]): ProposedFix {
   });
 }
 
-export const podSecurity: Rival<Shortfall> = {
+export const podSecurity = defineCheck({
   id: 'workload-pod-security',
   title: "A pod violates its namespace's Pod Security level",
   explanation:
     'Pod Security admits the controller and refuses its pods. Where the pod only omits settings that the level asks for, the fix adds them. Where it uses something that is forbidden, such as a host path or privileges, remove that or run it in a namespace whose level allows it.',
-  explain(view, workload, { message, evidence }) {
+  subject: missingPods,
+  run(view, { workload, shortfall: { message, evidence } }) {
     const [, level, details = ''] = /violates PodSecurity "(\w+):[^"]*": (.*)/.exec(message) ?? [];
     if (!level) return undefined;
     const namespace = view.optional(() => view.get(Namespace, undefined, workload.ref.namespace ?? ''));
@@ -56,4 +57,4 @@ export const podSecurity: Rival<Shortfall> = {
       fixes: onlyOmits ? [restrict(workload, violations)] : [remove, move],
     });
   },
-};
+});

@@ -1,7 +1,8 @@
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { defineCheck } from '../../engine/index.ts';
+import { refusalOf } from '../../facts/refused-creation.ts';
 import { byHand, withRollout } from '../../fixes/index.ts';
 import { clip } from '../../text/index.ts';
-import type { Rival } from './lib/rivals.ts';
+import { missingPods } from './lib/symptoms.ts';
 
 const DENIALS: [RegExp, (name: string) => string][] = [
   [/admission webhook "([^"]+)" denied the request:?(.*)/s, (name) => `admission webhook ${name}`],
@@ -10,12 +11,13 @@ const DENIALS: [RegExp, (name: string) => string][] = [
   [/(Pod) "[^"]*" is invalid:(.*)/s, () => 'the API server'],
 ];
 
-export const podsDenied: Rival<Shortfall> = {
+export const podsDenied = defineCheck({
   id: 'workload-pods-denied',
   title: 'An admission webhook or policy denies the pods',
   explanation:
     "A webhook, a ValidatingAdmissionPolicy, an OpenShift security context constraint or the API server's own validation looks at each pod and refuses it, for the reason that is quoted. Change the pod to comply, or ask the policy's owner for an exception. A webhook that does not answer at all is another fault.",
-  explain(view, workload, { message, evidence }) {
+  subject: missingPods,
+  run(view, { workload, shortfall: { message, evidence } }) {
     for (const [words, describe] of DENIALS) {
       const [, name, reason = ''] = words.exec(message) ?? [];
       if (!name) continue;
@@ -28,4 +30,4 @@ export const podsDenied: Rival<Shortfall> = {
     }
     return undefined;
   },
-};
+});

@@ -1,4 +1,4 @@
-import { availabilityOf, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
 import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import type { FailedProbe } from '../../k8s/container-probes.ts';
 import { isMeshSidecar } from '../../k8s/mesh.ts';
@@ -6,7 +6,7 @@ import type { Workload } from '../../k8s/workload.ts';
 import { logEvidence, readLogStep } from './lib/container-log.ts';
 import { failedProbeOf, outcomeOf, probeEvidence, probeName } from './lib/failed-probe.ts';
 import { waitingOnPeers } from './lib/peers.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import { faultOf, startingGrace, troublesOf, type Trouble } from './lib/trouble.ts';
 import { fixFromLog } from './workload-crashing.ts';
 
@@ -31,21 +31,22 @@ export function faultOfProbe(view: View, workload: Workload, trouble: Trouble, f
   };
 }
 
-export const probeFailing: Rival<Trouble> = {
+export const probeFailing = defineCheck({
   id: 'workload-probe-failing',
   title: 'A running container does not pass its readiness or startup probe',
   explanation:
     "The probe looks right, but the application does not pass it, so the pod gets no traffic. Its log is quoted, and where that blames a broken Service the fault is reported there instead. It is only a note for a minute beyond the time that the pod's own probes allow for a start.",
-  explain(view, workload, trouble) {
-    const failure = trouble.plight === 'unready' ? failedProbeOf(view, trouble) : undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    const failure = trouble.problem === 'unready' ? failedProbeOf(view, trouble) : undefined;
     if (!failure) return undefined;
     const fault = faultOfProbe(view, workload, trouble, failure);
     const summary = failure.event ? fault.summary : `${probeName(trouble, failure)} has not passed`;
     const grace = startingGrace(trouble.pods);
-    const isBesideWorse = troublesOf(view, workload).some(({ pod, plight, container }) => {
-      return pod === trouble.pod && (plight === 'crashing' || isMeshSidecar(container.name));
+    const isBesideWorse = troublesOf(view, workload).some(({ pod, problem, container }) => {
+      return pod === trouble.pod && (problem === 'crashing' || isMeshSidecar(container.name));
     });
     if (isBesideWorse) return { ...fault, summary, grace, dependsOn: [availabilityOf(workload.ref)] };
     return withRollout(view, workload, trouble.pods, { ...fault, summary, grace });
   },
-};
+});

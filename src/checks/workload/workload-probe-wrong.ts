@@ -1,4 +1,4 @@
-import { fromObject, fromProbe, isDefined, only, unique } from '../../engine/index.ts';
+import { defineCheck, fromObject, fromProbe, isDefined, only, unique } from '../../engine/index.ts';
 import type { Evidence, Fault, View } from '../../engine/index.ts';
 import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import { probePort, type FailedProbe } from '../../k8s/container-probes.ts';
@@ -9,7 +9,7 @@ import type { Workload } from '../../k8s/workload.ts';
 import { isMasked, listOf } from '../../text/index.ts';
 import { failedProbeOf, outcomeOf, probeEvidence, probeName } from './lib/failed-probe.ts';
 import { loopbackEvidence, portNumber, rightPort } from './lib/probe-port.ts';
-import type { Rival } from './lib/rivals.ts';
+import { failingContainers } from './lib/symptoms.ts';
 import { faultOf, startingGrace, type Trouble } from './lib/trouble.ts';
 
 const PROBES = ['readinessProbe', 'livenessProbe', 'startupProbe'] as const;
@@ -159,12 +159,13 @@ function fixOf(workload: Workload, { container }: Trouble, { probe }: FailedProb
   return editContainer(workload, container.name, advice, fields);
 }
 
-export const probeWrong: Rival<Trouble> = {
+export const probeWrong = defineCheck({
   id: 'workload-probe-wrong',
   title: 'A probe asks for something that the container does not serve',
   explanation:
     'A readiness, liveness or startup probe has the wrong path, port, scheme or host, runs a program that the image lacks, or meets a server that listens on loopback only, so the pod never becomes ready or is killed again and again. Where the container is running, its other ports and the usual health paths are tried through the API server, and one that answers becomes the fix.',
-  explain(view, workload, trouble) {
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
     const failure = failedProbeOf(view, trouble);
     const mistake = failure && mistakeIn(view, trouble, failure);
     if (!failure || !mistake) return undefined;
@@ -174,8 +175,8 @@ export const probeWrong: Rival<Trouble> = {
       summary: `${probeName(trouble, failure)} ${mistake.what}`,
       evidence: [...probeEvidence(view, trouble, failure), ...(mistake.evidence ?? [])],
       fixes: [fixOf(workload, trouble, failure, mistake)],
-      ...(trouble.plight === 'unready' && { grace: startingGrace(trouble.pods) }),
+      ...(trouble.problem === 'unready' && { grace: startingGrace(trouble.pods) }),
     };
     return withRollout(view, workload, trouble.pods, fault);
   },
-};
+});

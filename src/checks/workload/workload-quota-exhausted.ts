@@ -1,5 +1,5 @@
-import { fromObject, ref, type ProposedFix } from '../../engine/index.ts';
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { defineCheck, fromObject, ref, type ProposedFix } from '../../engine/index.ts';
+import { refusalOf } from '../../facts/refused-creation.ts';
 import { byHand, mergePatch, patch } from '../../fixes/index.ts';
 import { ResourceQuota } from '../../k8s/kinds/index.ts';
 import { isReady } from '../../k8s/pods.ts';
@@ -7,7 +7,7 @@ import { exact, formatQuantity, parseQuantity } from '../../k8s/quantity.ts';
 import { progressOf } from '../../k8s/rollout-progress.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { count, listOf, MINUTE } from '../../text/index.ts';
-import type { Rival } from './lib/rivals.ts';
+import { missingPods } from './lib/symptoms.ts';
 
 function amountsIn(list: string | undefined): Record<string, string> {
   return Object.fromEntries((list ?? '').split(',').map((pair) => pair.split('=') as [string, string]));
@@ -24,12 +24,13 @@ function replaceFirst({ controller, ref: target, pods }: Workload, isShort: bool
   ];
 }
 
-export const quotaExhausted: Rival<Shortfall> = {
+export const quotaExhausted = defineCheck({
   id: 'workload-quota-exhausted',
   title: 'A quota has no room for another pod',
   explanation:
     "The pod would take the namespace over a ResourceQuota, so it is never created. The refusal is checked against the quota's present use. Raise the quota, ask for less, or free some of it. A rollout needs room for its extra pods too, unless maxSurge is 0.",
-  explain(view, workload, { message, evidence, since, retry }) {
+  subject: missingPods,
+  run(view, { workload, shortfall: { message, evidence, since, retry } }) {
     const [, name, requested, used, limited] =
       /exceeded quota: (\S+), requested: (\S+), used: (\S+), limited: (\S+)/.exec(message) ?? [];
     if (!name) return undefined;
@@ -72,4 +73,4 @@ export const quotaExhausted: Rival<Shortfall> = {
       ...(existing > 0 && { grace: { since, ms: MINUTE } }),
     };
   },
-};
+});

@@ -1,5 +1,5 @@
-import { fromObject, isDefined, unique, type ProposedFix, type View } from '../../engine/index.ts';
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { defineCheck, fromObject, isDefined, unique, type ProposedFix, type View } from '../../engine/index.ts';
+import { refusalOf } from '../../facts/refused-creation.ts';
 import { byHand, containerPath, editSpec, withRollout } from '../../fixes/index.ts';
 import { LimitRange, ResourceQuota, type Container } from '../../k8s/kinds/index.ts';
 import { allContainers, isActive } from '../../k8s/pods.ts';
@@ -7,7 +7,7 @@ import { parseQuantity } from '../../k8s/quantity.ts';
 import { admittedAmount, amountNamed, requiredAmounts } from '../../k8s/quota.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { listOf, MINUTE } from '../../text/index.ts';
-import type { Rival } from './lib/rivals.ts';
+import { missingPods } from './lib/symptoms.ts';
 
 interface Lack {
   container: Container;
@@ -62,12 +62,13 @@ function stateAmounts(workload: Workload, lacks: Lack[]): ProposedFix {
   return editSpec(workload, `Set ${listOf(settings, 4)}`, lists);
 }
 
-export const quotaNeedsAmounts: Rival<Shortfall> = {
+export const quotaNeedsAmounts = defineCheck({
   id: 'workload-quota-needs-limits',
   title: 'A quota requires a request or a limit that a container lacks',
   explanation:
     "Where a ResourceQuota covers CPU or memory, every container must state that amount, init containers and injected sidecars included, unless a LimitRange gives a default. Otherwise the pod is never created. The fix takes the value from the pod's other containers where there is one.",
-  explain(view, workload, { message, evidence }) {
+  subject: missingPods,
+  run(view, { workload, shortfall: { message, evidence } }) {
     const [, refusedBy, unstated = ''] = /failed quota: (\S+): must specify (.*)/.exec(message) ?? [];
     // A mutating webhook may fill the amounts in, so a pod or another refusal outweighs what the template shows.
     if (!refusedBy && (message || workload.pods.some(isActive))) return undefined;
@@ -98,4 +99,4 @@ export const quotaNeedsAmounts: Rival<Shortfall> = {
       ...(!refusedBy && { confidence: 'likely', grace }),
     });
   },
-};
+});

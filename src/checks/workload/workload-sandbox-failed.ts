@@ -1,12 +1,12 @@
-import { availabilityOf, fromObject, only, ref, unique } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, fromObject, only, ref, unique } from '../../engine/index.ts';
 import { byHand, sourceOf } from '../../fixes/index.ts';
 import { isBeingSetUp } from '../../k8s/container-state.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import { conditionOf, Node } from '../../k8s/kinds/index.ts';
 import { describePods } from '../../k8s/pods.ts';
 import { listOf } from '../../text/index.ts';
-import type { Rival } from './lib/rivals.ts';
-import { startingGrace, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { startingGrace } from './lib/trouble.ts';
 
 interface Failure {
   words: RegExp;
@@ -59,12 +59,13 @@ const FAILURES: Failure[] = [
   },
 ];
 
-export const noSandbox: Rival<Trouble> = {
+export const noSandbox = defineCheck({
   id: 'workload-sandbox-failed',
   title: 'A pod gets no sandbox or no IP address',
   explanation:
     "Before any container starts, the runtime makes the pod's sandbox and the network plugin gives it an address. That fails when the addresses are used up, the plugin is down, or the runtime handler is missing. Where one node is at fault, the finding is on the node. A failure that a retry got over is not reported.",
-  explain(view, workload, { pod, pods }) {
+  subject: failingContainers,
+  run(view, { workload, trouble: { pod, pods } }) {
     if (!isBeingSetUp(pod) || pod.status?.podIP || conditionOf(pod, 'PodReadyToStartContainers')?.status === 'True')
       return undefined;
     const event = eventsOf(view, pod).find(({ reason = '' }) =>
@@ -90,4 +91,4 @@ export const noSandbox: Rival<Trouble> = {
       dependsOn: failure?.ofPod ? [] : nodes.slice(0, 3).map(availabilityOf),
     };
   },
-};
+});

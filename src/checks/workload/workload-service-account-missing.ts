@@ -1,9 +1,9 @@
-import { fromObject, ref, type Kind, type ProposedFix, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, ref, type Kind, type ProposedFix, type View } from '../../engine/index.ts';
 import { nearestName } from '../../facts/config-names.ts';
-import { refusalOf, type Shortfall } from '../../facts/refused-creation.ts';
+import { refusalOf } from '../../facts/refused-creation.ts';
 import { editSpec, kubectl, withRollout } from '../../fixes/index.ts';
 import { ServiceAccount } from '../../k8s/kinds/index.ts';
-import type { Rival } from './lib/rivals.ts';
+import { missingPods } from './lib/symptoms.ts';
 
 /** The other names of its kind, where this one is missing. Where that can't be read, the refusal must say so. */
 export function othersIfMissing(view: View, kind: Kind, namespace: string | undefined, name: string, isSaid: boolean) {
@@ -11,12 +11,13 @@ export function othersIfMissing(view: View, kind: Kind, namespace: string | unde
   return isMissing ? view.held(kind, { namespace }).map(({ metadata }) => metadata.name) : undefined;
 }
 
-export const accountMissing: Rival<Shortfall> = {
+export const accountMissing = defineCheck({
   id: 'workload-service-account-missing',
   title: "A pod's service account does not exist",
   explanation:
     'The API server refuses a pod whose service account is not in its namespace, so the controller has no pods to show for it. Create the account, or correct its name. A new account has no permissions but those that bindings already give to its name.',
-  explain(view, workload, { message, evidence, retry }) {
+  subject: missingPods,
+  run(view, { workload, shortfall: { message, evidence, retry } }) {
     const { namespace } = workload.ref;
     const name = workload.template.spec?.serviceAccountName;
     // Kubernetes makes "default" itself, moments after the namespace.
@@ -54,4 +55,4 @@ export const accountMissing: Rival<Shortfall> = {
       ],
     });
   },
-};
+});

@@ -1,12 +1,12 @@
-import { fromObject, only, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, only, type View } from '../../engine/index.ts';
 import { nearestName } from '../../facts/config-names.ts';
 import { byHand, editContainer, guessed, withRollout } from '../../fixes/index.ts';
 import { ConfigMap, Secret, type PodSpec } from '../../k8s/kinds/index.ts';
 import { allContainers } from '../../k8s/pods.ts';
 import { listOf } from '../../text/index.ts';
 import { exitEvidence, logEvidence, logOf } from './lib/container-log.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named } from './lib/trouble.ts';
 
 type Volume = NonNullable<PodSpec['volumes']>[number];
 
@@ -18,15 +18,16 @@ function filesIn(view: View, namespace: string | undefined, { configMap, secret 
   return secret && view.get(Secret, namespace, secret.secretName ?? '')?.keys;
 }
 
-export const subPathMissing: Rival<Trouble> = {
+export const subPathMissing = defineCheck({
   id: 'workload-subpath-missing',
   title: 'A subPath names a file that its ConfigMap or Secret lacks',
   explanation:
     'Kubernetes raises no error for this: it mounts an empty directory where the file should be. The container then fails to start, or its program finds a directory in place of its settings. Correct the subPath, or add the key.',
-  explain(view, workload, trouble) {
-    const { plight, pod, container, status } = trouble;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    const { problem, pod, container, status } = trouble;
     const mounts = (container.volumeMounts ?? []).filter(({ subPath }) => subPath);
-    if (plight !== 'crashing' || mounts.length === 0) return undefined;
+    if (problem !== 'crashing' || mounts.length === 0) return undefined;
     const said = [status.state?.waiting?.message ?? '', ...logOf(view, trouble).lines];
     if (!said.some((line) => /(?:is|not) a directory|EISDIR/i.test(line))) return undefined;
 
@@ -55,4 +56,4 @@ export const subPathMissing: Rival<Trouble> = {
     }
     return undefined;
   },
-};
+});

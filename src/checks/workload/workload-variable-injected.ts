@@ -1,12 +1,12 @@
-import { fromLog, fromObject } from '../../engine/index.ts';
+import { defineCheck, fromLog, fromObject } from '../../engine/index.ts';
 import { byHand, editSpec } from '../../fixes/index.ts';
 import { Service, type Container } from '../../k8s/kinds/index.ts';
 import { commandLine } from '../../k8s/named-hosts.ts';
 import { allContainers } from '../../k8s/pods.ts';
 import { clip } from '../../text/index.ts';
 import { exitEvidence, logEvidence, logOf } from './lib/container-log.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named } from './lib/trouble.ts';
 
 /** The variable, NAME_PORT, that a Service puts into every pod of its namespace. */
 function linkOf({ metadata, spec }: Service) {
@@ -32,14 +32,15 @@ function isInLog({ variable, address }: Link, { envFrom }: Container, line: stri
   return !envFrom?.length && line.split(/\W+/).includes(variable) && /invalid|pars|integer|number|must be/i.test(line);
 }
 
-export const variableInjected: Rival<Trouble> = {
+export const variableInjected = defineCheck({
   id: 'workload-variable-injected',
   title: "A variable that Kubernetes injects is taken for the application's own",
   explanation:
     'For a Service named redis, every pod started later in its namespace gets REDIS_PORT=tcp://ADDRESS:PORT. A program that reads the same variable as a port number fails, often only at its first restart after the Service was made. Set enableServiceLinks to false, or set the variable yourself.',
-  explain(view, workload, trouble) {
-    const { plight, pod, container } = trouble;
-    if (plight !== 'crashing' || pod.spec?.enableServiceLinks === false) return undefined;
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
+    const { problem, pod, container } = trouble;
+    if (problem !== 'crashing' || pod.spec?.enableServiceLinks === false) return undefined;
     const { lines, failures } = logOf(view, trouble);
     const telling = lines.filter((line) => /(?:tcp|udp):\/\/|_PORT\b|port is deprecated/i.test(line)).slice(-10);
     const used = new Set([...commandLine(container).matchAll(/\$[({]?(\w+_PORT)\b/g)].map(([, name]) => name));
@@ -74,4 +75,4 @@ export const variableInjected: Rival<Trouble> = {
       fixes: needsLinks ? [setIt, turnOff] : [turnOff, setIt],
     };
   },
-};
+});

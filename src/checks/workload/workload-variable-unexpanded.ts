@@ -1,24 +1,25 @@
-import { fromLog, fromObject } from '../../engine/index.ts';
+import { defineCheck, fromLog, fromObject } from '../../engine/index.ts';
 import { byHand, withRollout } from '../../fixes/index.ts';
 import { clip } from '../../text/index.ts';
 import { logOf } from './lib/container-log.ts';
 import { rewriteSettings } from './lib/rewrite-settings.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named } from './lib/trouble.ts';
 
 const SHELL_VARIABLE = /\$(?:\{(\w+)\}|(\w+))/g;
 const SHELL = /(?:^|\/)(?:ba|da|a|z)?sh$/;
 const LAST_LINES = 5;
 
-export const variableUnexpanded: Rival<Trouble> = {
+export const variableUnexpanded = defineCheck({
   id: 'workload-variable-unexpanded',
   title: 'A command has $NAME, and no shell to expand it',
   explanation:
     "Kubernetes expands only $(NAME) in a command and its arguments; $NAME and ${NAME} reach the program as they stand. It is reported where the container sets that variable, runs no shell, and crashes with the unexpanded text in its log's last lines.",
-  explain(view, workload, trouble) {
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
     const { command = [], args = [], env = [] } = trouble.container;
     const words = [...command, ...args];
-    if (trouble.plight !== 'crashing' || words.some((word) => SHELL.test(word))) return undefined;
+    if (trouble.problem !== 'crashing' || words.some((word) => SHELL.test(word))) return undefined;
     const isSet = (name = '') => env.some((variable) => variable.name === name);
     const written = words
       .flatMap((word) => [...word.matchAll(SHELL_VARIABLE)])
@@ -43,4 +44,4 @@ export const variableUnexpanded: Rival<Trouble> = {
       fixes: [rewriteSettings(workload, trouble, summary, inCommand) ?? byHand(summary)],
     });
   },
-};
+});

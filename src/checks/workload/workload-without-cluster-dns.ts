@@ -1,18 +1,19 @@
-import { describeRef, fromLog, fromObject } from '../../engine/index.ts';
+import { defineCheck, describeRef, fromLog, fromObject } from '../../engine/index.ts';
 import { editSpec, withRollout } from '../../fixes/index.ts';
 import { isUnresolved, peersOf } from './lib/peers.ts';
-import type { Rival } from './lib/rivals.ts';
-import { faultOf, named, type Trouble } from './lib/trouble.ts';
+import { failingContainers } from './lib/symptoms.ts';
+import { faultOf, named } from './lib/trouble.ts';
 
-export const withoutClusterDns: Rival<Trouble> = {
+export const withoutClusterDns = defineCheck({
   id: 'workload-without-cluster-dns',
   title: "A container looks up a Service with its node's DNS",
   explanation:
     "With dnsPolicy Default, or with hostNetwork and the usual ClusterFirst, a pod asks its node's resolver, which knows no Services. This is reported only where a container fails and its log shows that an existing Service's name did not resolve. Set dnsPolicy to ClusterFirst, or ClusterFirstWithHostNet.",
-  explain(view, workload, trouble) {
+  subject: failingContainers,
+  run(view, { workload, trouble }) {
     const { hostNetwork, dnsPolicy = 'ClusterFirst' } = trouble.pod.spec ?? {};
     const asksTheNode = dnsPolicy === 'Default' || (hostNetwork && dnsPolicy === 'ClusterFirst');
-    if (!asksTheNode || trouble.plight === 'waiting' || !isUnresolved(view, trouble)) return undefined;
+    if (!asksTheNode || trouble.problem === 'waiting' || !isUnresolved(view, trouble)) return undefined;
     const peer = peersOf(view, trouble).find(({ service }) => service);
     if (!peer) return undefined;
     const right = hostNetwork ? 'ClusterFirstWithHostNet' : 'ClusterFirst';
@@ -28,4 +29,4 @@ export const withoutClusterDns: Rival<Trouble> = {
       fixes: [editSpec(workload, `Set dnsPolicy to ${right}`, { dnsPolicy: right })],
     });
   },
-};
+});

@@ -1,6 +1,7 @@
-import { fromObject, refOf, unique, type Command, type Fault, type ProposedFix } from '../../../engine/index.ts';
-import type { ServiceAddress } from '../../../facts/api-backends.ts';
-import { failsClosed, type Callers } from '../../../facts/webhooks.ts';
+import { fromObject, refOf, sameRef, unique, View } from '../../../engine/index.ts';
+import type { Command, Fault, ProposedFix } from '../../../engine/index.ts';
+import { describeCall, type BackendTrouble, type ServiceAddress } from '../../../facts/api-backends.ts';
+import { allConfigurations, callersIn, failsClosed, type Callers } from '../../../facts/webhooks.ts';
 import { patch } from '../../../fixes/index.ts';
 import { listOf, MINUTE } from '../../../text/index.ts';
 
@@ -62,5 +63,31 @@ export function webhookFault({ configuration, hooks }: Callers, problem: string,
       ),
     ],
     grace: { since: configuration.metadata.creationTimestamp, ms: MINUTE },
+  };
+}
+
+/** A product's validating and mutating webhooks fail together, and are one finding. Those that refuse requests come first. */
+export function callersAlike(view: View, callers: Callers, { service, kind }: BackendTrouble): [Callers, ...Callers[]] {
+  const calls = ({ clientConfig }: Callers['hooks'][number]) => clientConfig.service?.name === service.name;
+  const sharing = (allConfigurations(view, undefined) ?? []).filter(({ webhooks = [] }) => webhooks.some(calls));
+  const [first = callers, ...rest] = view
+    .each(sharing, (configuration) => callersIn(view, configuration))
+    .flat()
+    .filter(
+      ({ trouble }) =>
+        trouble?.kind === kind && sameRef(trouble.service, service) && trouble.fact === callers.trouble?.fact,
+    )
+    .sort((a, b) => Number(b.hooks.some(failsClosed)) - Number(a.hooks.some(failsClosed)));
+  return [first, ...rest];
+}
+
+export function correctCallers(group: readonly Callers[], meant: ServiceAddress): ProposedFix {
+  const change = `make it ${describeCall(meant)}`;
+  return {
+    summary: `Make it ${describeCall(meant)}`,
+    risk: 'safe',
+    commands: group.map((each) => readdress(each, meant)),
+    change,
+    isGuess: true,
   };
 }

@@ -3,7 +3,7 @@ import { byHand, patchSpec, type SpecStep } from '../../../fixes/index.ts';
 import type { PodSpec } from '../../../k8s/kinds/index.ts';
 import { compareStages, obstaclesOf, place } from '../../../k8s/scheduling/placement.ts';
 import type { Workload } from '../../../k8s/workload.ts';
-import type { Refused } from './verdict.ts';
+import type { Refused } from './unscheduled.ts';
 import { describeRefusal, nodeNames } from './wording.ts';
 
 /** One edit serves twice: on the pod, to see that it helps, and on the template, to make the command. */

@@ -7,7 +7,7 @@ import { hostPortsOf } from '../../../k8s/scheduling/pod-index.ts';
 import { demandOf } from '../../../k8s/scheduling/room.ts';
 import { matchesTerm, podTerms } from '../../../k8s/scheduling/terms.ts';
 import { namespaceLabels } from './fleet.ts';
-import { fitsWithout, type Refused, type Stated } from './verdict.ts';
+import { fitsWithout, type Refused, type Stated } from './unscheduled.ts';
 
 /** A rollout whose new pod needs the place of an old one, which it won't remove until the new one is ready. */
 export interface Deadlock {
@@ -62,20 +62,21 @@ function couldTakePlaceOf(view: View, { pod, stage }: Stated, old: Pod): boolean
   return hostPortsOf(pod).some(({ port }) => hostPortsOf(old).some((other) => other.port === port));
 }
 
-export const deadlockOf = memoized((view, verdict: Refused | Stated): Deadlock | undefined => {
-  const { old, stage, workload } = verdict;
+export const deadlockOf = memoized((view, unscheduled: Refused | Stated): Deadlock | undefined => {
+  const { old, stage, workload } = unscheduled;
   const obstacle = stage && HELD_BY_PODS[stage];
-  const budget = budgetOf(verdict);
+  const budget = budgetOf(unscheduled);
   const [first] = old;
   if (!obstacle || !budget || !first) return undefined;
   const { allowed, missing } = budget;
   const isStarting = (pod: Pod) => isActive(pod) && pod.spec?.nodeName && !isReady(pod) && !old.includes(pod);
   const isMoving = isKind(workload.ref, Deployment) && (allowed > missing || workload.pods.some(isStarting));
   const oneMore = { obstacle, allowed, isMoving, needed: Math.max(allowed, missing) + 1 };
-  if (verdict.basis === 'message') return couldTakePlaceOf(view, verdict, first) ? oneMore : undefined;
+  if (unscheduled.basis === 'message') return couldTakePlaceOf(view, unscheduled, first) ? oneMore : undefined;
 
   const leaving = workload.pods.filter(({ metadata }) => metadata.deletionTimestamp);
-  if ((leaving.length > 0 && fitsWithout(verdict, leaving)) || !fitsWithout(verdict, old)) return undefined;
-  const anyWillDo = isKind(workload.ref, DaemonSet) || old.slice(0, SAMPLE).every((pod) => fitsWithout(verdict, [pod]));
+  if ((leaving.length > 0 && fitsWithout(unscheduled, leaving)) || !fitsWithout(unscheduled, old)) return undefined;
+  const anyWillDo =
+    isKind(workload.ref, DaemonSet) || old.slice(0, SAMPLE).every((pod) => fitsWithout(unscheduled, [pod]));
   return anyWillDo ? oneMore : { ...oneMore, needed: '100%' };
 });

@@ -1,19 +1,20 @@
-import { defineCheck, fromObject, isKind, refOf } from '../../../engine/index.ts';
-import type { Check, Evidence, Explanation, Fault, View } from '../../../engine/index.ts';
+import { fromObject, isKind, refOf } from '../../../engine/index.ts';
+import type { Evidence, Fault, Symptom, View } from '../../../engine/index.ts';
 import { workloads } from '../../../facts/subjects/workloads.ts';
 import { sourceOf, withRollout } from '../../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../../k8s/events.ts';
 import { Node } from '../../../k8s/kinds/index.ts';
-import { nearMisses, type Stage } from '../../../k8s/scheduling/placement.ts';
+import { nearMisses } from '../../../k8s/scheduling/placement.ts';
+import type { Workload } from '../../../k8s/workload.ts';
 import { ageOf, count, formatDuration, latest, MINUTE } from '../../../text/index.ts';
 import { deadlockOf } from './deadlock.ts';
 import { tolerate } from './toleration.ts';
-import { fitsWithout, verdictsOn, type Refused, type Stated } from './verdict.ts';
+import { fitsWithout, unscheduledIn, type Refused, type Stated } from './unscheduled.ts';
 import type { Waiting } from './waiting.ts';
 import { describeRefusal, nodeNames, podNames } from './wording.ts';
 
 /** What a check has to say of its own. The rest of the fault is the same for all. */
-export type Account = Pick<Fault, 'summary' | 'fixes'> & Partial<Fault>;
+export type RefusalDetails = Pick<Fault, 'summary' | 'fixes'> & Partial<Fault>;
 
 const MOST_REASONS = 8;
 // The cluster autoscaler's and Karpenter's events on a pod.
@@ -51,8 +52,8 @@ function nodesByReason({ fleet: { nodes }, placement, cause, further }: Refused)
 }
 
 /** How long to wait before calling it a fault, and what is being done about it meanwhile. */
-function progressOn(view: View, verdict: Refused | Stated): Pick<Fault, 'grace' | 'evidence'> {
-  const { pod, pods, since, workload } = verdict;
+function progressOn(view: View, unscheduled: Refused | Stated): Pick<Fault, 'grace' | 'evidence'> {
+  const { pod, pods, since, workload } = unscheduled;
   const nominated = pods.find(({ status }) => status?.nominatedNodeName)?.status?.nominatedNodeName;
   if (nominated) {
     const evidence = [fromObject(`the scheduler is evicting pods of lower priority from ${nominated} to make room`)];
@@ -62,7 +63,7 @@ function progressOn(view: View, verdict: Refused | Stated): Pick<Fault, 'grace' 
   const evidence = scaling ? [eventEvidence(view, scaling)] : [];
   if (ADDING_A_NODE.includes(scaling?.reason ?? '')) return { grace: { since, ms: 5 * MINUTE }, evidence };
   const leaving = workload.pods.filter(({ metadata }) => metadata.deletionTimestamp);
-  if (verdict.basis === 'message' || leaving.length === 0 || !fitsWithout(verdict, leaving)) {
+  if (unscheduled.basis === 'message' || leaving.length === 0 || !fitsWithout(unscheduled, leaving)) {
     return { grace: { since, ms: MINUTE }, evidence };
   }
   return {
@@ -71,19 +72,23 @@ function progressOn(view: View, verdict: Refused | Stated): Pick<Fault, 'grace' 
   };
 }
 
-export function refusalFault(view: View, verdict: Refused | Stated, account: Account): Fault {
-  const progress = progressOn(view, verdict);
+export function refusalFault(view: View, unscheduled: Refused | Stated, account: RefusalDetails): Fault {
+  const progress = progressOn(view, unscheduled);
   const reasons =
-    verdict.basis === 'state'
-      ? nodesByReason(verdict)
-      : [fromObject(`the scheduler says: ${verdict.condition?.message?.split(' preemption:')[0] ?? 'nothing more'}`)];
+    unscheduled.basis === 'state'
+      ? nodesByReason(unscheduled)
+      : [
+          fromObject(
+            `the scheduler says: ${unscheduled.condition?.message?.split(' preemption:')[0] ?? 'nothing more'}`,
+          ),
+        ];
   return {
-    object: sourceOf(verdict.workload),
+    object: sourceOf(unscheduled.workload),
     severity: 'error',
-    confidence: verdict.basis === 'state' && verdict.isProven ? 'confirmed' : 'likely',
+    confidence: unscheduled.basis === 'state' && unscheduled.isProven ? 'confirmed' : 'likely',
     grace: progress.grace,
     ...account,
-    evidence: [waitEvidence(view, verdict), ...reasons, ...(account.evidence ?? []), ...progress.evidence],
+    evidence: [waitEvidence(view, unscheduled), ...reasons, ...(account.evidence ?? []), ...progress.evidence],
   };
 }
 
@@ -94,39 +99,19 @@ function otherWaysIn(refused: Refused) {
   return tainted ? tolerate(refused, tainted) : [];
 }
 
-interface RefusalCheck extends Explanation {
-  stages: readonly (Stage | undefined)[];
-  fromState(view: View, refused: Refused): Account;
-  fromMessage(view: View, stated: Stated): Account;
-}
-
-/** The check for pods that are stopped at one of these stages. */
-export function refusalCheck(definition: RefusalCheck): Check {
-  const { id, title, explanation, stages } = definition;
-  return defineCheck({
-    id,
-    title,
-    explanation,
-    subject: workloads,
-    aspect: 'availability',
-    *run(view, workload) {
-      for (const verdict of verdictsOn(view, workload)) {
-        if (verdict.basis === 'silence' || !stages.includes(verdict.stage) || deadlockOf(view, verdict)) continue;
-        if (verdict.basis === 'message') {
-          const fault = refusalFault(view, verdict, definition.fromMessage(view, verdict));
-          yield withRollout(view, verdict.workload, verdict.pods, fault);
-          continue;
-        }
-        const fault = refusalFault(view, verdict, definition.fromState(view, verdict));
-        if (isKind(fault.object, Node)) yield fault;
-        else {
-          const fixes = [...fault.fixes, ...otherWaysIn(verdict)];
-          yield withRollout(view, verdict.workload, verdict.pods, { ...fault, fixes });
-        }
-      }
-    },
-  });
-}
+/** Pods that every node refuses, for another reason than their own rollout. Its checks go by the stage that stops them. */
+export const refusedPods: Symptom<Refused | Stated, Workload> = {
+  of: workloads,
+  find: (view, workload) =>
+    unscheduledIn(view, workload)
+      .filter((pods) => pods.basis !== 'silence')
+      .filter((pods) => !deadlockOf(view, pods)),
+  complete(view, pods, fault) {
+    if (pods.basis === 'state' && isKind(fault.object, Node)) return fault;
+    const fixes = [...fault.fixes, ...(pods.basis === 'state' ? otherWaysIn(pods) : [])];
+    return withRollout(view, pods.workload, pods.pods, { ...fault, fixes });
+  },
+};
 
 /** "No node", or "No node that it can use" where others were ruled out before. */
 export function noNode({ fleet, cause }: Refused): string {

@@ -4,7 +4,7 @@ import type { Pod } from '../../../k8s/kinds/index.ts';
 import { isActive } from '../../../k8s/pods.ts';
 import { desiredPods, ownersOf } from '../../../k8s/workload.ts';
 import { count, listOf } from '../../../text/index.ts';
-import type { Refused } from './verdict.ts';
+import type { Refused } from './unscheduled.ts';
 
 // Of many pods, this many are enough to name their owners.
 const SAMPLE = 50;

@@ -5,7 +5,7 @@ import { LabelIndex } from '../../../k8s/scheduling/label-index.ts';
 import { matchesTerm, podTerms } from '../../../k8s/scheduling/terms.ts';
 import { controllersIn, desiredPods, type Controller, type Workload } from '../../../k8s/workload.ts';
 import { listOf } from '../../../text/index.ts';
-import type { Account } from './fault.ts';
+import type { RefusalDetails } from './fault.ts';
 import { namespaceLabels } from './fleet.ts';
 
 const templateLabels = ({ spec }: Controller) => spec?.template?.metadata?.labels;
@@ -36,7 +36,7 @@ function peerWorkloads(view: View, { ref }: Workload, pod: Pod): Controller[] {
 }
 
 /** What to say and do where no peer has a node: it may be a workload that is down, or scaled to zero. */
-export function absentPeers(view: View, workload: Workload, pod: Pod): Omit<Account, 'summary'> {
+export function absentPeers(view: View, workload: Workload, pod: Pod): Omit<RefusalDetails, 'summary'> {
   const peers = peerWorkloads(view, workload, pod);
   const meantToRun = peers.filter((peer) => peer.kind === 'DaemonSet' || desiredPods(peer) !== 0).map(refOf);
   if (meantToRun.length > 0) {

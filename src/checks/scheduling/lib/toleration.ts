@@ -5,7 +5,7 @@ import type { Obstacle } from '../../../k8s/scheduling/placement.ts';
 import { formatTaint, type Taint } from '../../../k8s/scheduling/taints.ts';
 import { listOf } from '../../../text/index.ts';
 import { provenFixes } from './change.ts';
-import type { Refused } from './verdict.ts';
+import type { Refused } from './unscheduled.ts';
 
 type Toleration = NonNullable<PodSpec['tolerations']>[number];
 

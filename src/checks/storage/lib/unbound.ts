@@ -1,5 +1,4 @@
 import { groupBy, memoized, ref, refOf, type Ref, type View } from '../../../engine/index.ts';
-import type { ReasonFor } from '../../../engine/reasons.ts';
 import { classNameOf, consumersOf } from '../../../k8s/claims.ts';
 import { eventsOf } from '../../../k8s/events.ts';
 import { PersistentVolumeClaim, StorageClass, type Event, type Pod } from '../../../k8s/kinds/index.ts';
@@ -16,8 +15,6 @@ export interface Unbound {
   consumers: Pod[];
   events: Event[];
 }
-
-export type Reason = ReasonFor<Unbound>;
 
 export function isPending({ status, metadata }: PersistentVolumeClaim): boolean {
   return status?.phase === 'Pending' && !metadata.deletionTimestamp;

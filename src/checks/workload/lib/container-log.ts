@@ -10,8 +10,8 @@ import type { Trouble } from './trouble.ts';
 
 const MOST_LINES = 3;
 
-function showsLastRun({ plight, status }: Trouble): boolean {
-  return plight === 'crashing' && !status.state?.terminated && status.lastState?.terminated !== undefined;
+function showsLastRun({ problem, status }: Trouble): boolean {
+  return problem === 'crashing' && !status.state?.terminated && status.lastState?.terminated !== undefined;
 }
 
 /** The log of the run that shows the trouble, and the known failures in it. No lines where logs can't be read. */
@@ -21,9 +21,9 @@ export const logOf = memoized((view, trouble: Trouble) => {
     view.observe(podLog, previous ? { ...request, previous } : request, { suspect: true })?.lines;
   const first = read(showsLastRun(trouble));
   // The container may have restarted since its status was read.
-  const mayHaveMoved = trouble.plight === 'crashing' && first?.length === 0 && trouble.status.restartCount > 0;
+  const mayHaveMoved = trouble.problem === 'crashing' && first?.length === 0 && trouble.status.restartCount > 0;
   const log = mayHaveMoved ? (read(!showsLastRun(trouble)) ?? first) : first;
-  const lastWords = trouble.plight === 'crashing' ? lastExit(trouble.status)?.message?.trim().split('\n') : undefined;
+  const lastWords = trouble.problem === 'crashing' ? lastExit(trouble.status)?.message?.trim().split('\n') : undefined;
   const lines = log?.length ? log : (lastWords ?? []);
   return { lines, failures: recognise(lines), wasRead: log !== undefined };
 });

@@ -11,9 +11,9 @@ import { containerEvents, type Trouble } from './trouble.ts';
 export const failedProbeOf = memoized((view, trouble: Trouble): FailedProbe | undefined => {
   const { livenessProbe, startupProbe } = trouble.container;
   // A mesh's sidecar that is not ready has a check of its own.
-  if (trouble.plight === 'unready' && isMeshSidecar(trouble.container.name)) return undefined;
-  if (trouble.plight === 'unready') return blockingProbe(trouble, containerEvents(view, trouble));
-  const mayBeKilled = trouble.plight === 'crashing' && (livenessProbe ?? startupProbe);
+  if (trouble.problem === 'unready' && isMeshSidecar(trouble.container.name)) return undefined;
+  if (trouble.problem === 'unready') return blockingProbe(trouble, containerEvents(view, trouble));
+  const mayBeKilled = trouble.problem === 'crashing' && (livenessProbe ?? startupProbe);
   return mayBeKilled ? killingProbe(trouble, containerEvents(view, trouble)) : undefined;
 });
 
@@ -35,11 +35,11 @@ export function probeName({ container }: Trouble, { type, probe }: FailedProbe):
 }
 
 export function probeEvidence(view: View, trouble: Trouble, { event }: FailedProbe): Evidence[] {
-  const { plight, pods, status } = trouble;
-  const state = `${describePods(pods)}: ${plight === 'crashing' ? 'being killed' : 'running, but not ready'}`;
+  const { problem, pods, status } = trouble;
+  const state = `${describePods(pods)}: ${problem === 'crashing' ? 'being killed' : 'running, but not ready'}`;
   const said = event && { ...event, message: event.message?.replace(/rpc error: .*container process: /, '').trim() };
   return [
-    plight === 'crashing' && (status.restartCount > 0 || status.state?.terminated)
+    problem === 'crashing' && (status.restartCount > 0 || status.state?.terminated)
       ? exitEvidence(trouble)
       : fromObject(state),
     ...(said ? [eventEvidence(view, said)] : []),

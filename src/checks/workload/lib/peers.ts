@@ -56,11 +56,11 @@ export function networkFailure(view: View, trouble: Trouble) {
   const [failure] = failures;
   if (!failure || !NETWORK_FAILURE.test(failure.id)) return undefined;
   const isPassing = PASSING_REMARK.test(failure.line) && !CANNOT_REACH.test(lines.at(-1) ?? '');
-  return isPassing && trouble.plight === 'crashing' ? undefined : failure;
+  return isPassing && trouble.problem === 'crashing' ? undefined : failure;
 }
 
 function suspects(view: View, trouble: Trouble): (NamedHost & Pick<Peer, 'line' | 'isDialled'>)[] {
-  const { container, plight, role } = trouble;
+  const { container, problem, role } = trouble;
   const { lines, failures } = logOf(view, trouble);
   const failure = networkFailure(view, trouble);
   const { host, port } = failure?.names ?? {};
@@ -73,7 +73,7 @@ function suspects(view: View, trouble: Trouble): (NamedHost & Pick<Peer, 'line' 
   const isSilentWait = lines.length === 0 && role === 'init container';
   // A loop goes on waiting whatever becomes of each try, even if its tool crashes or complains.
   const isLoop = /\b(?:until|while|wait)/.test(commandLine(container));
-  const isOtherFailure = !failure && failures.length > 0 && !(isLoop && plight === 'initialising');
+  const isOtherFailure = !failure && failures.length > 0 && !(isLoop && problem === 'initialising');
   // Where the line spells out an address that the container was given, it is known to have dialled it.
   const spelt = [...dialled, ...hostsInEnvironment(container)].find(
     (each) => each.port && new RegExp(`(?<![\\w.-])${each.host}:${each.port}\\b`).test(line ?? ''),
@@ -81,7 +81,7 @@ function suspects(view: View, trouble: Trouble): (NamedHost & Pick<Peer, 'line' 
   const isRemark = PASSING_REMARK.test(line ?? '') || !FAILED.test(line ?? '');
   if (spelt && !isRemark && failures.every(({ id }) => id === 'log-crash'))
     return [{ ...spelt, line, isDialled: true }];
-  if (isOtherFailure || !(line ?? (plight === 'initialising' || isSilentWait))) return [];
+  if (isOtherFailure || !(line ?? (problem === 'initialising' || isSilentWait))) return [];
   const words = new Set(line?.toLowerCase().split(/[^a-z\d-]+/));
   const all = [
     ...dialled.map((each) => ({ ...each, line, isDialled: role === 'init container' && (Boolean(line) || isLoop) })),

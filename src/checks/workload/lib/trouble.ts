@@ -13,15 +13,15 @@ import { ageOf, earliest, HOUR, MINUTE } from '../../../text/index.ts';
 import { hasRecovered } from './recovered.ts';
 
 /** crashing: it keeps ending. waiting: it has not been started. unready, initialising: it runs, and the pod waits. */
-type Plight = 'crashing' | 'waiting' | 'unready' | 'initialising';
+type Problem = 'crashing' | 'waiting' | 'unready' | 'initialising';
 
 /** A container that is in the same trouble in some pods. The instance stands for them all. */
 export interface Trouble extends Instance {
-  plight: Plight;
+  problem: Problem;
   pods: Pod[];
 }
 
-function plightOf(instance: Instance, now: number): Plight | 'on trial' | undefined {
+function problemOf(instance: Instance, now: number): Problem | 'on trial' | undefined {
   const { pod, status, role } = instance;
   if (isCrashing(instance, now)) return 'crashing';
   if (hasEnded(pod)) return undefined;
@@ -59,31 +59,31 @@ export const livePods = memoized((_view, workload: Workload) => {
 
 export const troublesOf = memoized((view, workload: Workload): Trouble[] => {
   const found = [...livePods(view, workload), ...lastFailure(view, workload)].flatMap(instancesOf).flatMap((each) => {
-    const plight = plightOf(each, view.now);
-    return plight ? [{ ...each, plight }] : [];
+    const problem = problemOf(each, view.now);
+    return problem ? [{ ...each, problem }] : [];
   });
-  const alike = groupBy(found, ({ pod, status, plight }) => {
-    const how = plight === 'crashing' ? lastExit(status)?.reason : status.state?.waiting?.reason;
-    return [revisionHash(pod), status.name, plight, how?.replace('ErrImagePull', 'ImagePullBackOff')].join();
+  const alike = groupBy(found, ({ pod, status, problem }) => {
+    const how = problem === 'crashing' ? lastExit(status)?.reason : status.state?.waiting?.reason;
+    return [revisionHash(pod), status.name, problem, how?.replace('ErrImagePull', 'ImagePullBackOff')].join();
   });
   const troubles = view.each([...alike.values()], (group) => {
     const worst = group.reduce((a, b) => (b.status.restartCount > a.status.restartCount ? b : a));
-    if (worst.plight === 'crashing' && group.every((each) => hasRecovered(view, each))) return [];
+    if (worst.problem === 'crashing' && group.every((each) => hasRecovered(view, each))) return [];
     const isKilled = isOnTrial(worst, view.now) && isBeingKilled(worst, containerEvents(view, worst), view.now);
-    const plight = isKilled ? 'crashing' : worst.plight;
-    return plight === 'on trial' ? [] : [{ ...worst, plight, pods: unique([worst, ...group].map(({ pod }) => pod)) }];
+    const problem = isKilled ? 'crashing' : worst.problem;
+    return problem === 'on trial' ? [] : [{ ...worst, problem, pods: unique([worst, ...group].map(({ pod }) => pod)) }];
   });
   // Where a container crashes in one pod, its being unready in another is the same trouble a moment earlier.
   const placeOf = ({ pod, container }: Trouble) => [revisionHash(pod), container.name].join();
   const crashing = new Set(
     troubles
       .flat()
-      .filter(({ plight }) => plight === 'crashing')
+      .filter(({ problem }) => problem === 'crashing')
       .map(placeOf),
   );
   return troubles
     .flat()
-    .filter((each) => ['crashing', 'waiting'].includes(each.plight) || !crashing.has(placeOf(each)));
+    .filter((each) => ['crashing', 'waiting'].includes(each.problem) || !crashing.has(placeOf(each)));
 });
 
 /** What every fault of a container says alike. */

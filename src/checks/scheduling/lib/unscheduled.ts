@@ -34,12 +34,12 @@ interface Unanswered extends Waiting {
   basis: 'silence';
 }
 
-type Verdict = Refused | Stated | Unanswered;
+type Unscheduled = Refused | Stated | Unanswered;
 
 // A working scheduler takes a moment too, which not even --grace 0s should call a fault.
 const FIRST_ANSWER = 10 * SECOND;
 
-const verdictOn = memoized((view, waiting: Waiting): Verdict | undefined => {
+const judge = memoized((view, waiting: Waiting): Unscheduled | undefined => {
   const { pod, condition } = waiting;
   if (isGated(pod)) return undefined;
   const mounts = mountsOf(view, pod);
@@ -68,8 +68,8 @@ const verdictOn = memoized((view, waiting: Waiting): Verdict | undefined => {
   return { ...waiting, basis: 'message', stage: reasons[0]?.stage, reasons };
 });
 
-export const verdictsOn = memoized((view, workload: Workload): Verdict[] =>
-  view.each(waitingIn(view, workload), (waiting) => verdictOn(view, waiting)).filter((each) => each !== undefined),
+export const unscheduledIn = memoized((view, workload: Workload): Unscheduled[] =>
+  view.each(waitingIn(view, workload), (waiting) => judge(view, waiting)).filter((each) => each !== undefined),
 );
 
 /** Whether the pod would find a node if these pods left. */
