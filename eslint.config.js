@@ -21,7 +21,7 @@ const mayImport = {
   report: ['text', 'engine'],
   probes: [...base, 'kube'],
   gather: [...base, 'kube', 'probes', 'logs'],
-  app: [...knowledge, 'kube', 'checks', 'federation', 'probes', 'gather'],
+  app: [...knowledge, 'kube', 'checks', 'federation', 'probes', 'gather', 'report'],
 };
 const pureLayers = ['engine', 'k8s', 'fixes', 'vendors', 'facts', 'checks', 'federation', 'report'];
 const layers = [...Object.keys(mayImport), 'cli', 'mcp'];

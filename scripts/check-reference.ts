@@ -1,4 +1,4 @@
-import { explanationsByArea } from '../src/checks/index.ts';
+import { explanationsByArea } from '../src/app/catalog.ts';
 import { catalogueAsMarkdown } from '../src/report/explanations.ts';
 
 export const checkReferencePath = `${import.meta.dirname}/../docs/checks.md`;

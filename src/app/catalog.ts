@@ -1,8 +1,30 @@
-import { checks, subjects } from '../checks/index.ts';
-import type { Catalog } from '../engine/index.ts';
+import { areas, checks, subjects } from '../checks/index.ts';
+import type { Catalog, Explanation } from '../engine/index.ts';
 import { managerCaution } from '../facts/managers.ts';
 import { relations } from '../facts/relations.ts';
+import { federationExplanations } from '../federation/index.ts';
 import { kinds } from '../k8s/kinds/index.ts';
+import { logExplanations } from '../logs/explanations.ts';
+import { nearest, UserError } from '../text/index.ts';
 
 /** What every diagnosis starts from. */
 export const catalog: Catalog = { kinds, subjects, checks, relations, caution: managerCaution };
+
+/** Every finding id, under the headings of `explain` and the check reference. */
+export const explanationsByArea: Record<string, readonly Explanation[]> = {
+  ...Object.fromEntries(Object.entries(areas).map(([heading, area]) => [heading, area.checks])),
+  Federation: federationExplanations,
+  Logs: logExplanations,
+};
+
+export const explanationsOf = ({ checks }: Catalog) => [checks, federationExplanations, logExplanations].flat();
+
+export function explain(known: Catalog, id: string): Explanation {
+  const all = explanationsOf(known);
+  const found = all.find((each) => each.id === id);
+  if (found) return found;
+  const ids = all.map((each) => each.id);
+  const near = nearest(id, ids);
+  const nextStep = near ? `Did you mean ${near}?` : 'List them with: kubectl doctor explain';
+  throw new UserError(`No finding has the id "${id}"`, nextStep);
+}

@@ -1,6 +1,3 @@
-import type { Explanation } from '../engine/index.ts';
-import { federationExplanations } from '../federation/index.ts';
-import { logExplanations } from '../logs/explanations.ts';
 import { clusterArea } from './cluster/index.ts';
 import { connectionArea } from './connection/index.ts';
 import { helmArea } from './helm/index.ts';
@@ -12,7 +9,8 @@ import { serviceArea } from './service/index.ts';
 import { storageArea } from './storage/index.ts';
 import { workloadArea } from './workload/index.ts';
 
-const areas = {
+/** By their headings in `explain` and the check reference. */
+export const areas = {
   Workloads: workloadArea,
   Scheduling: schedulingArea,
   Services: serviceArea,
@@ -27,12 +25,3 @@ const areas = {
 
 export const subjects = Object.values(areas).flatMap((area) => area.subjects);
 export const checks = Object.values(areas).flatMap((area) => area.checks);
-
-/** Every finding id, under the headings of `explain` and the check reference. */
-export const explanationsByArea: Record<string, readonly Explanation[]> = {
-  ...Object.fromEntries(Object.entries(areas).map(([heading, area]) => [heading, area.checks])),
-  Federation: federationExplanations,
-  Logs: logExplanations,
-};
-
-export const explanations = Object.values(explanationsByArea).flat();

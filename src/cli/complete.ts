@@ -1,7 +1,6 @@
-import { explanations } from '../checks/index.ts';
-import { fieldValue, PROBE_LEVELS } from '../engine/index.ts';
+import { catalog, explanationsOf } from '../app/catalog.ts';
+import { fieldValue, findKind, PROBE_LEVELS } from '../engine/index.ts';
 import { collectionPath } from '../gather/api-objects.ts';
-import { kindNamed } from '../k8s/kinds/index.ts';
 import { FORMATS } from '../report/index.ts';
 import { printable, SECOND } from '../text/index.ts';
 import { commandNames, commands, nameOf } from './commands/index.ts';
@@ -10,7 +9,7 @@ import { commonFlags } from './flags.ts';
 // kubectl reads cobra's protocol: a candidate on each line, then a directive.
 const NO_FILES = ':4';
 const FILES = ':0';
-const findingIds = () => explanations.map(({ id }) => id);
+const findingIds = () => explanationsOf(catalog).map(({ id }) => id);
 
 function valueOf(words: readonly string[], ...flags: string[]): string | undefined {
   const spread = words.flatMap((word) => /^(-[^=]+)=(.*)$/.exec(word)?.slice(1) ?? [word]);
@@ -19,7 +18,7 @@ function valueOf(words: readonly string[], ...flags: string[]): string | undefin
 }
 
 async function namesOf(type: string, words: readonly string[], env: NodeJS.ProcessEnv): Promise<string[]> {
-  const kind = kindNamed(type);
+  const kind = findKind(catalog.kinds, type);
   if (!kind || kind.onDemand) return [];
   const flags = {
     kubeconfig: valueOf(words, '--kubeconfig'),
@@ -59,7 +58,7 @@ async function candidates(before: string[], word: string, env: NodeJS.ProcessEnv
   }
   if (word.startsWith('-')) return flags.map(([name]) => `--${name}`);
   const [, type] = /^([a-z.]+)\/[^/]*$/.exec(word) ?? [];
-  if (type && kindNamed(type)) return (await names(type)).map((name) => `${type}/${name}`);
+  if (type && findKind(catalog.kinds, type)) return (await names(type)).map((name) => `${type}/${name}`);
   if (!command) return commandNames;
   if (/<(file|source)>/.test(command.usage)) return undefined;
   if (command.usage.endsWith('[id]')) return findingIds();

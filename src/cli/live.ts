@@ -1,38 +1,60 @@
-import { catalog } from '../app/catalog.ts';
-import { rulesForGate } from '../app/watch/gate.ts';
-import { Diagnosis, type Question } from '../engine/index.ts';
-import { gather } from '../gather/gather.ts';
-import type { ApiClient } from '../kube/api.ts';
-import { Lookout, type Examine } from './live-lookout.ts';
-import { waitUntilWell } from './live-wait.ts';
-import { watchFindings } from './live-watch.ts';
-import type { Session } from './session.ts';
+import { warnOfLeftovers } from '../app/diagnose.ts';
+import { streamChanges } from '../app/watch/stream.ts';
+import { waitUntilWell } from '../app/watch/wait.ts';
+import type { Change } from '../engine/index.ts';
+import { Watcher, type Rediagnose } from '../gather/live/watcher.ts';
+import { clockTime, renderChangeJson, renderChangeText } from '../report/changes.ts';
+import { clip, printable } from '../text/index.ts';
+import { EXIT, print, printReport, type Session } from './session.ts';
 
-/** Runs `--watch` or `--wait`, and leaves nothing behind however that ends. */
-export async function runLive(session: Session, prepare: (lookout: Lookout) => Examine): Promise<number> {
-  const { waitMs } = session.settings;
-  const lookout = new Lookout(session);
-  try {
-    const examine = prepare(lookout);
-    session.progress.show('Reading');
-    if (waitMs === undefined) return await watchFindings(session, lookout, examine);
-    return await waitUntilWell(session, lookout, examine, waitMs);
-  } finally {
-    await lookout.close();
-  }
+/** A line about the run itself. It goes to stderr, so that stdout holds findings alone. */
+function notify({ terminal, progress }: Session, text: string): void {
+  progress.stop();
+  terminal.stderr.write(`${clockTime(new Date())} ${printable(text)}\n`);
 }
 
-export function answerLive(session: Session, client: ApiClient, asked: Question): Promise<number> {
-  const question = session.settings.watch ? asked : { ...asked, ignore: rulesForGate(asked.ignore) };
-  return runLive(session, (lookout) => {
-    const cluster = lookout.open(client, question.scope);
-    return async (patienceMs) => {
-      const [outcome, pass] = await cluster.pass(async (snapshot, source) => {
-        const diagnosis = new Diagnosis(snapshot, question, catalog);
-        await gather(snapshot, source, () => diagnosis.advance());
-        return diagnosis.conclude();
-      }, patienceMs);
-      return { outcome, passes: [pass], lost: pass.lost };
-    };
+/** A spinner on a terminal. In a log, a line whenever it says something new. */
+function statusLine(session: Session): (text: string) => void {
+  const { stderr, env } = session.terminal;
+  const hasSpinner = stderr.isTTY && stderr.columns > 0 && env.TERM !== 'dumb' && !('CI' in env);
+  let last: string | undefined;
+  return (text) => {
+    const withoutAges = text.replace(/\b\d+[smhd]\b/g, '');
+    if (hasSpinner) session.progress.show(clip(printable(text), 2 * stderr.columns));
+    else if (withoutAges !== last) notify(session, text);
+    last = withoutAges;
+  };
+}
+
+/** Prints findings as they appear and clear, until Ctrl-C or until the reader has gone. */
+async function watchFindings(session: Session, watcher: Watcher, rediagnose: Rediagnose): Promise<number> {
+  const { stdout, signal } = session.terminal;
+  const render = session.settings.format === 'json' ? renderChangeJson : renderChangeText;
+  let status: number = EXIT.interrupted;
+  stdout.once('error', () => (status = EXIT.well));
+  const onChange = (change: Change) => print(session, render(change, new Date(), session.style));
+  await streamChanges(watcher, rediagnose, (text) => notify(session, text), onChange).catch((error: unknown) => {
+    if (!signal.aborted) throw error;
   });
+  return status;
+}
+
+/** Runs `--watch` or `--wait`, and leaves nothing behind however that ends. */
+export async function runLive(session: Session, prepare: (watcher: Watcher) => Promise<Rediagnose>): Promise<number> {
+  const { settings, caller } = session;
+  const { waitMs, probeImage, failing } = settings;
+  const onLeftovers = (all: string[]) => warnOfLeftovers(caller, all);
+  const watcher = new Watcher({ signal: caller.signal, probeImage, onLeftovers });
+  try {
+    const rediagnose = await prepare(watcher);
+    caller.progress('Reading');
+    if (waitMs === undefined) return await watchFindings(session, watcher, rediagnose);
+    const gate = { waitMs, failing, show: statusLine(session) };
+    const { status, why, report } = await waitUntilWell(watcher, rediagnose, gate);
+    notify(session, why);
+    await printReport(session, { report, blind: false });
+    return EXIT[status];
+  } finally {
+    await watcher.close();
+  }
 }

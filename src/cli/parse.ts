@@ -1,8 +1,10 @@
 import yargs, { type Argv } from 'yargs';
 import manifest from '../../package.json' with { type: 'json' };
-import { kindNamed } from '../k8s/kinds/index.ts';
+import { catalog } from '../app/catalog.ts';
+import { findKind } from '../engine/index.ts';
 import { nearest, UserError } from '../text/index.ts';
-import { text, type Arguments, type CommandDefinition } from './command.ts';
+import { text, type Arguments } from './arguments.ts';
+import type { CommandDefinition } from './command.ts';
 import { commandNames, commands, nameOf } from './commands/index.ts';
 import { commonFlags } from './flags.ts';
 
@@ -42,7 +44,7 @@ function usageError(message: string, command: CommandDefinition | undefined): Us
 
 function rejectUnknownCommand(args: Arguments): void {
   const word = text(args, 'type');
-  if (word === undefined || word.includes('/') || kindNamed(word)) return;
+  if (word === undefined || word.includes('/') || findKind(catalog.kinds, word)) return;
   const near = nearest(word, commandNames);
   throw new UserError(
     `"${word}" is neither a command nor a type`,

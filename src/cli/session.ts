@@ -1,7 +1,8 @@
-import type { Report } from '../engine/index.ts';
+import { statusOf, type Caller } from '../app/request.ts';
+import type { Outcome } from '../engine/index.ts';
 import { renderers } from '../report/index.ts';
 import type { Style } from '../report/style.ts';
-import { shellOf } from '../text/index.ts';
+import { printable, shellOf } from '../text/index.ts';
 import { openProgress, type Progress } from './progress.ts';
 import type { Settings } from './settings.ts';
 
@@ -26,6 +27,7 @@ export interface Session {
   settings: Settings;
   style: Style;
   progress: Progress;
+  caller: Caller;
 }
 
 function usesColor(stream: NodeJS.WriteStream, env: NodeJS.ProcessEnv): boolean {
@@ -45,7 +47,20 @@ export async function openSession(terminal: Terminal, settings: Settings): Promi
     shell: shellOf(process.platform, env),
     failing: settings.failing,
   };
-  return { terminal, settings, style, progress: await openProgress(stderr, usesColor(stderr, env)) };
+  const progress = await openProgress(stderr, usesColor(stderr, env));
+  const caller: Caller = {
+    env,
+    signal: terminal.signal,
+    get stdin() {
+      return terminal.stdin;
+    },
+    progress: (text) => (text === undefined ? progress.stop() : progress.show(text)),
+    warn(text) {
+      progress.stop();
+      stderr.write(`warning: ${printable(text)}\n`);
+    },
+  };
+  return { terminal, settings, style, progress, caller };
 }
 
 export function print({ terminal, progress }: Session, output: string): void {
@@ -53,17 +68,12 @@ export function print({ terminal, progress }: Session, output: string): void {
   terminal.stdout.write(output);
 }
 
-/** `blind`: what was asked about could not be read. */
-export function exitStatus({ settings }: Session, report: Report, blind: boolean): number {
-  if (report.findings.some(({ severity }) => settings.failing.includes(severity))) return EXIT.found;
-  return blind ? EXIT.blind : EXIT.well;
-}
-
 /** Prints a report in the chosen format, and returns the exit status that goes with it. */
-export async function printReport(session: Session, report: Report, blind: boolean): Promise<number> {
+export async function printReport(session: Session, outcome: Outcome): Promise<number> {
+  const { report, blind } = outcome;
   print(
     session,
     await renderers[session.settings.format](blind ? { ...report, inconclusive: true } : report, session.style),
   );
-  return exitStatus(session, report, blind);
+  return EXIT[statusOf(outcome, session.settings.failing)];
 }

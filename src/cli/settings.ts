@@ -1,30 +1,17 @@
-import { explanations } from '../checks/index.ts';
-import { parseSelector, PROBE_LEVELS } from '../engine/index.ts';
-import type { IgnoreRule, LabelSelector, ProbeLevel, Severity } from '../engine/index.ts';
+import { catalog, explain } from '../app/catalog.ts';
+import { DEFAULT_PROBE_IMAGE, type Request } from '../app/request.ts';
+import { parseSelector, PROBE_LEVELS, type IgnoreRule, type LabelSelector } from '../engine/index.ts';
 import type { ConnectionFlags } from '../kube/api.ts';
 import { FORMATS, type Format } from '../report/index.ts';
-import { listOf, nearest, parseDuration, UserError } from '../text/index.ts';
-import { text, texts, type Arguments } from './command.ts';
+import { listOf, parseDuration, UserError } from '../text/index.ts';
+import { text, texts, type Arguments } from './arguments.ts';
 
-const DEFAULT_PROBE_IMAGE = 'busybox:1.37';
 const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } as const;
 
 /** The flags that every command takes, checked. */
-export interface Settings {
-  connection: ConnectionFlags;
-  allNamespaces: boolean;
-  selector?: LabelSelector;
-  files: string[];
-  probe: ProbeLevel;
-  from?: string;
-  probeImage: string;
+export interface Settings extends Request {
   format: Format;
-  graceMs?: number;
-  /** The severities that make the exit status 1. */
-  failing: readonly Severity[];
-  ignore: IgnoreRule[];
   watch: boolean;
-  waitMs?: number;
 }
 
 function choice<Choice extends string>(args: Arguments, flag: string, choices: readonly Choice[], byDefault: Choice) {
@@ -49,21 +36,9 @@ function selector(args: Arguments): LabelSelector | undefined {
   throw new UserError(`"${given}" is not a label selector`, "Write it as for kubectl: -l 'app=web,tier in (a,b)'");
 }
 
-export function unknownFindingId(id: string): UserError {
-  const near = nearest(
-    id,
-    explanations.map((known) => known.id),
-  );
-  return new UserError(
-    `No finding has the id "${id}"`,
-    near ? `Did you mean ${near}?` : 'List them with: kubectl doctor explain',
-  );
-}
-
 function ignoreRule(given: string): IgnoreRule {
   const [, id = '', objects] = /^([^:]*)(?::(.*))?$/s.exec(given) ?? [];
-  if (!explanations.some((known) => known.id === id)) throw unknownFindingId(id);
-  return { id, objects };
+  return { id: explain(catalog, id).id, objects };
 }
 
 function connectionFlags(args: Arguments): ConnectionFlags {
@@ -95,6 +70,7 @@ function connectionFlags(args: Arguments): ConnectionFlags {
 
 export function readSettings(args: Arguments): Settings {
   return {
+    catalog,
     connection: connectionFlags(args),
     allNamespaces: args['all-namespaces'] === true,
     selector: selector(args),

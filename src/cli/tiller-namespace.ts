@@ -1,6 +1,6 @@
 import type { HelmQuestion } from '../checks/helm/lib/overview.ts';
 import { UserError } from '../text/index.ts';
-import { text, type Arguments } from './command.ts';
+import { text, type Arguments } from './arguments.ts';
 import { valueFlag } from './flags.ts';
 import type { Session } from './session.ts';
 

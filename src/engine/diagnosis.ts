@@ -7,9 +7,9 @@ import { toFinding } from './finding.ts';
 import { fold, type Cause } from './fold.ts';
 import { applyGrace } from './grace.ts';
 import { Graph } from './graph.ts';
-import { isIgnoredByAnnotation, isIgnoredByRule } from './ignore.ts';
+import { isIgnored } from './ignore.ts';
 import type { Named, Question, Sweep } from './question.ts';
-import { compareFindings, compareSkipped } from './rank.ts';
+import { toReport } from './rank.ts';
 import { describeRef, isKind, type Ref } from './ref.ts';
 import type { Command, Hop, Report } from './report.ts';
 import { unite } from './shared-causes.ts';
@@ -86,14 +86,13 @@ export class Diagnosis {
       files,
       verify: this.#verify,
     };
-    const report: Report = {
-      schemaVersion: 1,
+    const report = toReport({
       title: context ? `${this.#title} on ${context}` : this.#title,
       path: 'target' in about ? this.#path : this.#areas.lines(shown, origin),
-      findings: shown.map((cause) => toFinding(cause, setting)).sort(compareFindings),
-      skipped: this.#view.gaps.sort(compareSkipped),
+      findings: shown.map((cause) => toFinding(cause, setting)),
+      skipped: this.#view.gaps,
       ignored: causes.length - shown.length,
-    };
+    });
     return { report, blind: this.#blind, missing: this.#missing };
   }
 
@@ -154,11 +153,8 @@ export class Diagnosis {
 
   #isIgnored({ members }: Cause): boolean {
     const [{ check, fault }] = members;
-    const annotated = (object: Ref) => isIgnoredByAnnotation(check.id, this.#snapshot.find(object));
-    return (
-      isIgnoredByRule(this.#question.ignore, check.id, fault.object) ||
-      annotated(fault.object) ||
-      members.every(({ examined }) => annotated(examined))
-    );
+    const hides = (annotated: Ref) =>
+      isIgnored(this.#question.ignore, check.id, fault.object, [this.#snapshot.find(annotated)]);
+    return hides(fault.object) || members.every(({ examined }) => hides(examined));
   }
 }

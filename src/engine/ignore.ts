@@ -16,7 +16,7 @@ function spellings(object: Ref): string[] {
 }
 
 /** The glob may be written as NAME, NAMESPACE/NAME, KIND/NAME or KIND/NAMESPACE/NAME. */
-export function isIgnoredByRule(rules: readonly IgnoreRule[], id: string, object: Ref): boolean {
+function isIgnoredByRule(rules: readonly IgnoreRule[], id: string, object: Ref): boolean {
   return rules.some(
     (rule) =>
       rule.id === id &&
@@ -26,7 +26,17 @@ export function isIgnoredByRule(rules: readonly IgnoreRule[], id: string, object
 }
 
 /** The annotation holds finding ids, separated by commas, or "*" for all. */
-export function isIgnoredByAnnotation(id: string, object: KubeObject | undefined): boolean {
+function isIgnoredByAnnotation(id: string, object: KubeObject | undefined): boolean {
   const ids = object?.metadata.annotations?.[IGNORE_ANNOTATION]?.split(/[\s,]+/) ?? [];
   return ids.includes(id) || ids.includes('*') || ids.includes('true');
+}
+
+/** By a rule that names it, or by the annotation of any of these objects. */
+export function isIgnored(
+  rules: readonly IgnoreRule[],
+  id: string,
+  object: Ref,
+  annotated: (KubeObject | undefined)[],
+) {
+  return isIgnoredByRule(rules, id, object) || annotated.some((each) => isIgnoredByAnnotation(id, each));
 }

@@ -1,15 +1,5 @@
 import picomatch from 'picomatch/posix.js';
-import {
-  compareFindings,
-  compareSkipped,
-  doctor,
-  isIgnoredByAnnotation,
-  isIgnoredByRule,
-  ownKind,
-  ref,
-  typeAndName,
-  withConnection,
-} from '../engine/index.ts';
+import { doctor, isIgnored, ownKind, ref, toReport, typeAndName, withConnection } from '../engine/index.ts';
 import type { Command, Connection, IgnoreRule, Outcome, Ref, Scope, Skipped, Snapshot } from '../engine/index.ts';
 import { count, nearest, UserError } from '../text/index.ts';
 import { mergeMissingNotes } from './checks/federation-object-missing.ts';
@@ -116,12 +106,11 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
     isIgnoredKey: globMatcher(question.ignoreKeys),
   });
   const shown = examined.faults.filter(
-    ({ check: { id }, object, about }) =>
-      !isIgnoredByRule(question.ignore, id, object) && !about.some((copy) => isIgnoredByAnnotation(id, copy)),
+    ({ check: { id }, object, about }) => !isIgnored(question.ignore, id, object, [...about]),
   );
   const findings = oneWarningEach(
     mergeMissingNotes(shown).map((fault) => toFinding(fault, scope.graceMs, verifyCommand(fault, question))),
-  ).sort(compareFindings);
+  );
 
   const { ignored, compared, deliveries } = examined;
   const path = overview(members, examined, findings, unread.length);
@@ -134,15 +123,15 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
   }
   const where = scope.namespace ?? 'all namespaces';
   const against = members.some(({ context }) => context === baseline) ? `, against ${baseline ?? ''}` : '';
-  const report = {
-    schemaVersion: 1 as const,
+  const report = toReport({
     title: `${target?.name ?? 'Ingresses and Services'} in ${where} across ${count(members.length, 'context')}${against}`,
     path,
-    findings: createNamespacesOnce(findings),
-    skipped: [...unread, ...gapsOf(members, examined), ...judged.flatMap(caveatsOf)].sort(compareSkipped),
+    findings,
+    skipped: [...unread, ...gapsOf(members, examined), ...judged.flatMap(caveatsOf)],
     ignored: examined.faults.length - shown.length,
     ...(question.showIgnored && { appendices: [{ title: 'Ignored', lines: ignored }] }),
-  };
+  });
+  report.findings = createNamespacesOnce(report.findings);
   // A file holds what it holds; only a live cluster can have kept something back.
   const isPartial = ({ member }: (typeof judged)[number]) =>
     !member || member.gaps.some(({ code }) => code !== 'not-in-input');

@@ -1,4 +1,4 @@
-import { isDefined, PENDING, qualifiedName, View, withConnection } from '../engine/index.ts';
+import { Agenda, isDefined, qualifiedName, View, withConnection } from '../engine/index.ts';
 import type { Command, Connection, Kind, KubeObject, Scope, Skipped, Snapshot, Want } from '../engine/index.ts';
 import { Ingress, IngressClass, Namespace, Service } from '../k8s/kinds/index.ts';
 import type { Hub } from './hubs/hub.ts';
@@ -59,11 +59,8 @@ function readers(snapshot: Snapshot, scope: Scope) {
 /** What a snapshot still lacks for `readMember`. */
 export function memberWants(snapshot: Snapshot, scope: Scope): Want[] {
   const { main, views, read } = readers(snapshot, scope);
-  try {
-    main.each<() => unknown, unknown>(Object.values(read), (reader) => reader());
-  } catch (error) {
-    if (error !== PENDING) throw error;
-  }
+  const agenda = new Agenda(main);
+  for (const [what, reader] of Object.entries(read)) agenda.attempt(what, reader);
   return views.flatMap((view) => view.takeWants());
 }
 

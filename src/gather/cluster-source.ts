@@ -6,8 +6,8 @@ import { fetchObjects } from './api-objects.ts';
 import type { Source } from './gather.ts';
 import { ObjectReader } from './object-reader.ts';
 import { Outage } from './outage.ts';
+import { openProbeSession, type ProbeSession } from './probe-session.ts';
 import { Prober } from './prober.ts';
-import { openWorkbench, type Workbench } from './workbench.ts';
 
 export interface ClusterSourceOptions {
   scope: Scope;
@@ -16,7 +16,7 @@ export interface ClusterSourceOptions {
   onProgress?: (text: string) => void;
 }
 
-export type ClusterSource = Source & Pick<Workbench, 'cleanUp'>;
+export type ClusterSource = Source & Pick<ProbeSession, 'cleanUp'>;
 
 export function clusterSource(client: ApiClient, options: ClusterSourceOptions): ClusterSource {
   const { scope, signal, probeImage, onProgress } = options;
@@ -30,7 +30,7 @@ export function clusterSource(client: ApiClient, options: ClusterSourceOptions):
       throw isLoggedOut ? explainFailure(error, client) : error;
     }
   });
-  const { context, cleanUp } = openWorkbench({ client, signal, probeImage });
+  const { context, cleanUp } = openProbeSession({ client, signal, probeImage });
   const prober = new Prober(context, scope, outage);
   return {
     read(snapshot, wants) {

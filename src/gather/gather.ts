@@ -7,21 +7,18 @@ export interface Source {
   probe(snapshot: Snapshot, wants: readonly ProbeWant[]): Promise<void>;
 }
 
+export const objectKey = ({ kind, query }: ObjectWant) => `${kind.id} ${queryKey(query)}`;
+export const probeKey = ({ probe, request }: ProbeWant) => observationKey(probe.id, request);
+
 /** Fills a snapshot, in rounds, until nothing more is wanted of it: objects first, then the probes that they call for. */
 export async function gather(snapshot: Snapshot, source: Source, nextWants: () => Want[]): Promise<void> {
   for (let wants = nextWants(); wants.length > 0; wants = nextWants()) {
     const objects = wants.filter((want) => 'kind' in want);
     if (objects.length > 0) {
-      await source.read(
-        snapshot,
-        uniqueBy(objects, ({ kind, query }) => `${kind.id} ${queryKey(query)}`),
-      );
+      await source.read(snapshot, uniqueBy(objects, objectKey));
       continue;
     }
     const probes = wants.filter((want) => 'probe' in want).sort((a, b) => Number(b.suspect) - Number(a.suspect));
-    await source.probe(
-      snapshot,
-      uniqueBy(probes, ({ probe, request }) => observationKey(probe.id, request)),
-    );
+    await source.probe(snapshot, uniqueBy(probes, probeKey));
   }
 }

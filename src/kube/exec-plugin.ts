@@ -5,13 +5,8 @@ import { checkedKeyPair, readPem } from './certificates.ts';
 import { bearer, type Credential, type Login } from './credentials.ts';
 import { fieldsOf, isFields, itemsOf, parseJson, textOf, textsOf, type Fields } from './fields.ts';
 import { isTrue, readKubeconfigFile } from './kubeconfig-file.ts';
+import type { PluginSetting } from './run-plugin.ts';
 import type { Target } from './target.ts';
-
-export interface PluginSetting {
-  env: NodeJS.ProcessEnv;
-  onPrompt: (() => void) | undefined;
-  timeoutMs: number | undefined;
-}
 
 const group = 'client.authentication.k8s.io';
 const apiVersions = [`${group}/v1`, `${group}/v1beta1`];

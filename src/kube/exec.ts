@@ -2,10 +2,10 @@ import type { V1Status } from '@kubernetes/client-node';
 import { WebSocketHandler } from '@kubernetes/client-node/dist/web-socket-handler.js';
 import { ApiError } from './api-error.ts';
 import { podPath, type ApiClient, type ExecResult } from './api.ts';
-import { openChannels, type ChannelRequest, type Channels } from './channels.ts';
+import { openChannels } from './channels.ts';
 import { unlessAborted } from './deadline.ts';
 import { fieldsOf, parseJson } from './fields.ts';
-import type { Transport } from './transport.ts';
+import type { ChannelRequest, Channels, Transport } from './transport.ts';
 
 const { StdoutStream, StderrStream, StatusStream } = WebSocketHandler;
 const maxOutputBytes = 4 * 1024 * 1024;

@@ -1,10 +1,11 @@
 import { UserError } from '../text/index.ts';
 import { checkedKeyPair, readPem, type KeyPair } from './certificates.ts';
 import { bearer, fixedLogin, type Login } from './credentials.ts';
-import { pluginLogin, type PluginSetting } from './exec-plugin.ts';
+import { pluginLogin } from './exec-plugin.ts';
 import { fieldsOf, isFields, textOf } from './fields.ts';
 import { readIfPossible, readNamedFile } from './files.ts';
 import { pathIn, type Entry } from './kubeconfig-file.ts';
+import type { PluginSetting } from './run-plugin.ts';
 import type { Target } from './target.ts';
 
 /** Chooses among the ways to log in, in kubectl's order. */

@@ -1,7 +1,7 @@
 import { podPath, type ApiClient, type ForwardResult } from './api.ts';
-import { openChannels, type ChannelRequest } from './channels.ts';
+import { openChannels } from './channels.ts';
 import { unlessAborted } from './deadline.ts';
-import type { Transport } from './transport.ts';
+import type { ChannelRequest, Transport } from './transport.ts';
 
 const dataChannel = 0;
 const errorChannel = 1;

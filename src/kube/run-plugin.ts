@@ -5,8 +5,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf, UserError } from '../text/index.ts';
 import { cancelled } from './deadline.ts';
-import type { PluginSetting } from './exec-plugin.ts';
 import { codeOf } from './fields.ts';
+
+export interface PluginSetting {
+  env: NodeJS.ProcessEnv;
+  onPrompt: (() => void) | undefined;
+  timeoutMs: number | undefined;
+}
 
 interface PluginRun extends PluginSetting {
   command: string;

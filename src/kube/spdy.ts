@@ -2,10 +2,9 @@ import http, { type IncomingMessage, type OutgoingHttpHeaders } from 'node:http'
 import https from 'node:https';
 import type { Duplex } from 'node:stream';
 import { constants, deflateRawSync } from 'node:zlib';
-import type { ChannelRequest, Channels } from './channels.ts';
 import { unlessAborted } from './deadline.ts';
 import { asFailure, wasStale } from './failures.ts';
-import type { Attempt, Transport } from './transport.ts';
+import type { Attempt, ChannelRequest, Channels, Transport } from './transport.ts';
 
 // Just enough SPDY/3.1 to open streams and listen to them. The npm packages for it are no longer kept.
 const control = { synStream: 0x80030001, resetStream: 0x80030003, ping: 0x80030006 };

@@ -193,3 +193,19 @@ export class Transport {
     return { status: response.statusCode ?? 0, headers: response.headers, body };
   }
 }
+
+/** A connection into a pod that carries several numbered channels. It is cut when the attempt's deadline ends. */
+export interface ChannelRequest {
+  url: URL;
+  /** What each channel starts with over a WebSocket, and is not data. */
+  greetingBytes: number;
+  spdyProtocol: string;
+  /** The headers with which SPDY opens each channel. */
+  spdyStreams: [channel: number, headers: Record<string, string>][];
+  onData: (channel: number, data: Buffer) => void;
+}
+
+export interface Channels {
+  /** Resolves when the connection has ended: true if in good order. */
+  closed: Promise<boolean>;
+}

@@ -1,9 +1,8 @@
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import WebSocket from 'ws';
-import type { ChannelRequest, Channels } from './channels.ts';
 import { unlessAborted } from './deadline.ts';
 import { asFailure, wasStale } from './failures.ts';
-import type { Attempt, Transport } from './transport.ts';
+import type { Attempt, ChannelRequest, Channels, Transport } from './transport.ts';
 
 const abnormalClosure = 1006;
 

@@ -59,10 +59,10 @@ import { webhookUnreachable } from './failures/log-webhook-unreachable.ts';
 import { wrongArchitecture } from './failures/log-wrong-architecture.ts';
 import { ruleFor } from './known-failure.ts';
 import type { Rule } from './rule.ts';
-import { affinityChanges } from './rules/affinity-changes.ts';
-import { ansibleTasks } from './rules/ansible-tasks.ts';
-import { endlessWaits } from './rules/endless-waits.ts';
-import { unfinishedRequests } from './rules/unfinished-requests.ts';
+import { affinityChanges } from './rules/lib/affinity-changes.ts';
+import { ansibleTasks } from './rules/lib/ansible-tasks.ts';
+import { endlessWaits } from './rules/log-endless-wait.ts';
+import { unfinishedRequests } from './rules/log-request-unfinished.ts';
 
 /** A line counts for the first failure that it fits, so a webhook's refused connection is the webhook's. */
 const knownFailures = [

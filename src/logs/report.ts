@@ -1,5 +1,6 @@
-import { describeRef, doctor, ownKind, typeAndName, uniqueBy, withConnection } from '../engine/index.ts';
-import type { Command, Connection, Finding, Hop, Ref, Report, Skipped } from '../engine/index.ts';
+import { describeRef, doctor, isIgnored, ownKind, toReport, typeAndName, uniqueBy } from '../engine/index.ts';
+import { withConnection, type Command, type Connection } from '../engine/index.ts';
+import type { Finding, Hop, IgnoreRule, KubeObject, Outcome, Ref, Skipped } from '../engine/index.ts';
 import { count, maskCredentials } from '../text/index.ts';
 import { SWEEP } from './advice.ts';
 import type { Diagnosis } from './diagnosis.ts';
@@ -11,6 +12,8 @@ import type { Reading } from './read.ts';
 export interface Origin {
   name: string;
   workload?: Ref;
+  /** The workload itself, whose annotation may hide findings. */
+  object?: KubeObject;
   context?: string;
   connection?: Connection;
   /** Logs that were not opened. */
@@ -44,16 +47,16 @@ function toFinding(diagnosis: Diagnosis, { name, workload, context = '', connect
     severity,
     confidence,
     object: { context, ...object },
-    summary: maskCredentials(withoutName(summary, object)),
-    evidence: [...quotes.map(cite), ...reasons.map(maskCredentials)].map((text) => ({ source: 'log', text })),
+    summary: withoutName(summary, object),
+    evidence: [...quotes.map(cite), ...reasons].map((text) => ({ source: 'log', text })),
     affects: [],
     fixes: fixes.map((fix) => ({ ...fix, commands: fix.commands.map(connected) })),
     ...(severity !== 'info' && { verify: connected(confirming(diagnosis, workload)) }),
   };
 }
 
-/** `inconclusive`: no fault was found, and that is no proof of health. */
-export function reportOn(readings: readonly Reading[], origin: Origin): { report: Report; inconclusive: boolean } {
+/** `blind`: no fault was found, and that is no proof of health. */
+export function reportOn(readings: readonly Reading[], origin: Origin, ignore: readonly IgnoreRule[] = []): Outcome {
   const diagnoses = readings.flatMap((reading) => reading.diagnoses);
   const workload = origin.workload ?? readings[0]?.pod;
   const findings = fold(diagnoses).map((diagnosis) => toFinding(diagnosis, { ...origin, workload }));
@@ -82,16 +85,16 @@ export function reportOn(readings: readonly Reading[], origin: Origin): { report
     },
     { title: 'The most frequent errors', lines: faults > 0 ? [] : unknown.slice(0, MOST_LISTED).map(cite) },
   ];
-  const report: Report = {
-    schemaVersion: 1,
+  const shown = findings.filter(({ id, object }) => !isIgnored(ignore, id, object, [origin.object]));
+  const report = toReport({
     title: `Log of ${origin.name}${origin.context ? ` on ${origin.context}` : ''}`,
     path: lines > 0 ? [read, verdict] : [read],
-    findings,
+    findings: shown.map((finding, place) => ({ ...finding, place })),
     skipped: [...readings, origin].flatMap(({ skipped = [] }) => skipped),
-    ignored: 0,
+    ignored: findings.length - shown.length,
     appendices: appendices.flatMap(({ title, lines }) =>
       lines.length > 0 ? { title, lines: lines.slice(0, MOST_LISTED) } : [],
     ),
-  };
-  return { report, inconclusive };
+  });
+  return { report, blind: inconclusive };
 }

@@ -1,8 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import test from 'ava';
 import { checkReference, checkReferencePath } from '../../scripts/check-reference.ts';
-import { checks, explanations } from '../../src/checks/index.ts';
+import { catalog, explanationsOf } from '../../src/app/catalog.ts';
+import { checks } from '../../src/checks/index.ts';
 import { root } from '../support/cli.ts';
+
+const explanations = explanationsOf(catalog);
 
 const textsIn = (folder) =>
   readdirSync(`${root}/${folder}`, { recursive: true })

@@ -6,11 +6,11 @@ import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import test from 'ava';
-import { chooseContexts } from '../../src/cli/federation/contexts.ts';
+import { chooseContexts } from '../../src/app/compare/contexts.ts';
 import { run } from '../../src/cli/run.ts';
 import { Snapshot } from '../../src/engine/index.ts';
 import { writeSnapshot } from '../../src/gather/files/write-snapshot.ts';
-import { Ingress } from '../../src/k8s/kinds/index.ts';
+import { Ingress, kinds } from '../../src/k8s/kinds/index.ts';
 import { renderTable } from '../../src/report/table.ts';
 import { ingress, NGINX } from '../checks/federation/fleet.ts';
 import { NOW } from '../support/diagnose.ts';
@@ -136,7 +136,7 @@ test('files stand in for contexts', async (t) => {
     const snapshot = new Snapshot({ origin: 'cluster', context, namespace: 'shop', takenAt: NOW });
     snapshot.addRead({ kind: Ingress.id, query: { namespace: 'shop' } }, [Ingress.reduce(object)]);
     const file = join(folder, `saved-${flags.length}.jsonl`);
-    await writeSnapshot(snapshot, file);
+    await writeSnapshot(snapshot, kinds, file);
     flags.push(`-f ${file}`);
   }
   const { status, stdout } = await federation(flags.join(' '));

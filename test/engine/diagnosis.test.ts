@@ -1,7 +1,6 @@
 import test from 'ava';
-import { Agenda } from '../../src/engine/agenda.ts';
 import { fold } from '../../src/engine/fold.ts';
-import { availabilityOf, parseSelector, Snapshot, View, withConnection } from '../../src/engine/index.ts';
+import { Agenda, availabilityOf, parseSelector, Snapshot, View, withConnection } from '../../src/engine/index.ts';
 import { Pod } from '../../src/k8s/kinds/index.ts';
 import { ago, diagnose, NOW } from '../support/diagnose.ts';
 import { deployment, listensOn, service, withEndpoints } from '../support/network.ts';

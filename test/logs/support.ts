@@ -5,7 +5,9 @@ import { reportOn } from '../../src/logs/report.ts';
 /** Diagnoses a text, or bytes in the given pieces. */
 export async function diagnose(log: string | Buffer | Buffer[]) {
   const pieces = Array.isArray(log) ? log : [Buffer.from(log)];
-  const { report, inconclusive } = reportOn([await readLog(Readable.from(pieces), 'app.log')], { name: 'app.log' });
+  const { report, blind: inconclusive } = reportOn([await readLog(Readable.from(pieces), 'app.log')], {
+    name: 'app.log',
+  });
   const faults = report.findings.filter(({ severity }) => severity !== 'info');
   return { ...report, inconclusive, faults, ids: faults.map(({ id }) => id) };
 }

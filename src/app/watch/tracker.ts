@@ -11,11 +11,11 @@ const LAST_RESORT_SETTLE_MS = SECOND;
 /** How long what one probe found waits for the others, which may name it better. */
 const PROBES_MS = 2 * SECOND;
 /** How long another account of the same failing pods must last to replace the one that was given. */
-const RIVAL_MS = 30 * SECOND;
+const REPLACE_MS = 30 * SECOND;
 const LONGEST_HOLD_MS = 2 * MINUTE;
 
 /** What one diagnosis found. */
-export interface Sighting {
+export interface Diagnosed {
   findings: readonly Finding[];
   loops: CrashLoops;
   /** Probes were still under way. They may overrule what is only likely, and what rests on them is not yet disproved. */
@@ -78,8 +78,8 @@ export class Tracker {
     return [...this.#entries].flatMap(({ finding, missingSince }) => (missingSince === undefined ? [] : finding));
   }
 
-  update(sighting: Sighting, now: number): Change[] {
-    const present = this.#match(sighting, now);
+  update(diagnosed: Diagnosed, now: number): Change[] {
+    const present = this.#match(diagnosed, now);
     const presentAt = groupBy(present, ({ finding }) => placeOf(finding));
     const changes: Change[] = [];
     const muted = new Set<Entry>();
@@ -87,15 +87,15 @@ export class Tracker {
 
     for (const entry of this.#entries) {
       if (present.has(entry)) continue;
-      if (entry.missingSince === undefined) adoptRestarted(entry, sighting.loops);
+      if (entry.missingSince === undefined) adoptRestarted(entry, diagnosed.loops);
       const missingMs = now - (entry.missingSince ??= now);
       const { shown } = entry;
       if (shown) {
-        const rivals = (presentAt.get(placeOf(shown)) ?? []).filter(
+        const successors = (presentAt.get(placeOf(shown)) ?? []).filter(
           ({ finding, shown: isShown }) => !isShown && !isWorse(finding, shown),
         );
-        if (this.#isHeld(entry, sighting, missingMs, rivals.length > 0)) {
-          if (loopsOf(shown, sighting.loops).length > 0) for (const rival of rivals) muted.add(rival);
+        if (this.#isHeld(entry, diagnosed, missingMs, successors.length > 0)) {
+          if (loopsOf(shown, diagnosed.loops).length > 0) for (const successor of successors) muted.add(successor);
           continue;
         }
         changes.push({ change: 'cleared', finding: shown });
@@ -105,7 +105,7 @@ export class Tracker {
 
     for (const entry of present) {
       const { finding, shown } = entry;
-      if (shown ? !this.#hasShifted(entry, shown, now) : muted.has(entry) || !this.#isRipe(entry, sighting, now))
+      if (shown ? !this.#hasShifted(entry, shown, now) : muted.has(entry) || !this.#isRipe(entry, diagnosed, now))
         continue;
       entry.shown = finding;
       changes.push({ change: 'appeared', finding });
@@ -114,7 +114,7 @@ export class Tracker {
     return changes;
   }
 
-  #match({ findings, loops }: Sighting, now: number): Set<Entry> {
+  #match({ findings, loops }: Diagnosed, now: number): Set<Entry> {
     const known = groupBy(this.#entries, ({ finding }) => identityOf(finding));
     const worthTelling = findings.filter((finding) => !(finding.inProgress && isLastResort(finding)));
     const present = new Set<Entry>();
@@ -131,7 +131,7 @@ export class Tracker {
     return present;
   }
 
-  #isRipe({ finding, firstSeen }: Entry, { isProbing }: Sighting, now: number): boolean {
+  #isRipe({ finding, firstSeen }: Entry, { isProbing }: Diagnosed, now: number): boolean {
     const mayBeOverruled = finding.confidence === 'likely' || (isProbed(finding) && now - firstSeen < PROBES_MS);
     if (isProbing && mayBeOverruled) return false;
     return (
@@ -148,16 +148,16 @@ export class Tracker {
     return this.#hasSettled(now - entry.milderSince, SETTLE_MS);
   }
 
-  #isHeld({ finding, failingPods }: Entry, sighting: Sighting, missingMs: number, hasRival: boolean): boolean {
-    if (sighting.isPartial || !this.#hasSettled(missingMs, SETTLE_MS)) return true;
+  #isHeld({ finding, failingPods }: Entry, diagnosed: Diagnosed, missingMs: number, hasSuccessor: boolean): boolean {
+    if (diagnosed.isPartial || !this.#hasSettled(missingMs, SETTLE_MS)) return true;
     if (missingMs >= LONGEST_HOLD_MS) return false;
-    if (sighting.isProbing && (finding.confidence === 'likely' || isProbed(finding))) return true;
+    if (diagnosed.isProbing && (finding.confidence === 'likely' || isProbed(finding))) return true;
     // Once its pods have been replaced, a fault that is gone is gone.
-    const turns = loopsOf(finding, sighting.loops).filter(([uid]) => failingPods.has(uid));
+    const turns = loopsOf(finding, diagnosed.loops).filter(([uid]) => failingPods.has(uid));
     if (turns.some(([, turn]) => turn === 'retrying')) return true;
     // A cause elsewhere may be mended while the pods that it took down still wait for their next try.
-    const isItsOwn = sighting.loops.has(refKey(finding.object));
-    return turns.length > 0 && (isItsOwn || hasRival) && missingMs < RIVAL_MS;
+    const isItsOwn = diagnosed.loops.has(refKey(finding.object));
+    return turns.length > 0 && (isItsOwn || hasSuccessor) && missingMs < REPLACE_MS;
   }
 
   #hasSettled(ageMs: number, neededMs: number): boolean {

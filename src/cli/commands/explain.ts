@@ -1,21 +1,17 @@
-import { explanations, explanationsByArea } from '../../checks/index.ts';
+import { explain, explanationsByArea, explanationsOf } from '../../app/catalog.ts';
 import type { Explanation } from '../../engine/index.ts';
 import { renderJson, renderYaml } from '../../report/data.ts';
-import {
-  catalogueAsMarkdown,
-  catalogueAsText,
-  explanationAsMarkdown,
-  explanationAsText,
-} from '../../report/explanations.ts';
+import { catalogueAsMarkdown, catalogueAsText } from '../../report/explanations.ts';
+import { explanationAsMarkdown, explanationAsText } from '../../report/explanations.ts';
 import { UserError } from '../../text/index.ts';
-import { text, type CommandDefinition } from '../command.ts';
+import { text } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
 import { refuseLiveFlags } from '../live-flags.ts';
 import { EXIT, print, type Session } from '../session.ts';
-import { unknownFindingId } from '../settings.ts';
 
 async function render({ settings, style }: Session, one: Explanation | undefined): Promise<string> {
   const plain = ({ id, title, explanation }: Explanation) => ({ id, title, explanation });
-  const data = one ? plain(one) : { checks: explanations.map(plain) };
+  const data = one ? plain(one) : { checks: explanationsOf(settings.catalog).map(plain) };
   switch (settings.format) {
     case 'text':
       return one ? explanationAsText(one, style.width) : catalogueAsText(explanationsByArea, style.width);
@@ -40,8 +36,7 @@ export const explainCommand: CommandDefinition = {
   async run(args, session) {
     refuseLiveFlags(session.settings, 'explain');
     const id = text(args, 'id');
-    const one = explanations.find((explanation) => explanation.id === id);
-    if (id !== undefined && !one) throw unknownFindingId(id);
+    const one = id === undefined ? undefined : explain(session.settings.catalog, id);
     print(session, await render(session, one));
     return EXIT.well;
   },

@@ -1,23 +1,9 @@
-import { diagnoseFleet, type FleetQuestion } from '../../federation/diagnose.ts';
-import { Service } from '../../k8s/kinds/index.ts';
 import { UserError } from '../../text/index.ts';
-import { notFound } from '../answer.ts';
-import { text, texts, type CommandDefinition } from '../command.ts';
+import { text, texts } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';
 import { isLive } from '../live-flags.ts';
-import { parseObject } from '../names.ts';
 import { printReport } from '../session.ts';
-
-function parseTarget(given: string | undefined): FleetQuestion['target'] {
-  if (given === undefined) return undefined;
-  const { kind, name } = parseObject(given, Service, '');
-  if (!given.includes('/')) return { name };
-  if (kind === 'Service' || kind === 'Ingress') return { kind, name };
-  throw new UserError(
-    `federation compares Ingresses and Services, and "${given}" is neither`,
-    `To see how a hub propagated it, give its name alone: kubectl doctor federation ${name}`,
-  );
-}
 
 /** A comma inside a glob's braces separates nothing. */
 function parsePatterns(given: readonly string[]): string[] {
@@ -42,28 +28,23 @@ export const federationCommand: CommandDefinition = {
   },
   completes: 'Ingress',
   async run(args, session) {
-    const target = parseTarget(text(args, 'name'));
-    if (target && session.settings.selector) throw new UserError('-l cannot be used with a name', 'Drop one of them.');
-    const live = isLive(session.settings);
-    const baseline = text(args, 'baseline');
-    const patterns = parsePatterns(texts(args, 'contexts'));
-    const { openFleet } = await import('../federation/fleet.ts');
-    const fleet = await openFleet(session, { patterns, baseline });
-    const question: FleetQuestion = {
-      target,
-      baseline,
-      scope: fleet.scope,
-      sources: fleet.sources,
-      ignore: session.settings.ignore,
+    const { settings, caller } = session;
+    const request = {
+      ...settings,
+      name: text(args, 'name'),
+      baseline: text(args, 'baseline'),
+      patterns: parsePatterns(texts(args, 'contexts')),
       ignoreKeys: texts(args, 'ignore-key').filter(Boolean),
       showIgnored: args['show-ignored'] === true,
     };
-    if (live) {
-      const { answerFleetLive } = await import('../federation/live.ts');
-      return answerFleetLive(session, fleet.choices, question);
+    if (isLive(settings)) {
+      const [{ runLive }, { followFleet }] = await Promise.all([
+        import('../live.ts'),
+        import('../../app/compare/live.ts'),
+      ]);
+      return runLive(session, (watcher) => followFleet(request, caller, watcher));
     }
-    const { report, blind, missing } = diagnoseFleet(await fleet.read(), question);
-    if (missing) throw notFound(missing, 'any of these clusters');
-    return printReport(session, report, blind);
+    const { compareClusters } = await import('../../app/compare/compare.ts');
+    return printReport(session, await compareClusters(request, caller));
   },
 };

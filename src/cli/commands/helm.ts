@@ -1,8 +1,8 @@
-import { helmRef } from '../../checks/helm/lib/overview.ts';
-import { doctor } from '../../engine/index.ts';
+import { aboutHelm } from '../../app/questions.ts';
 import { HOUR, SECOND, UserError } from '../../text/index.ts';
 import { answer } from '../answer.ts';
-import { repeated, text, type Arguments, type CommandDefinition } from '../command.ts';
+import { repeated, text, type Arguments } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';
 import { duration } from '../settings.ts';
 import { tillerNamespaceFlag, tillerNamespaceOf } from '../tiller-namespace.ts';
@@ -29,22 +29,13 @@ export const helmCommand: CommandDefinition = {
     hold: valueFlag('How long to hold a port-forward to tiller idle (default 10s)'),
   },
   run(args, session) {
-    const { allNamespaces, selector, connection } = session.settings;
+    const { allNamespaces, selector } = session.settings;
     const release = text(args, 'release');
     if (selector) throw new UserError('-l does not apply to helm', 'Name a release, or leave -l out.');
     if (release !== undefined && allNamespaces) {
       throw new UserError('A release cannot be looked up by name in all namespaces', 'Replace -A with -n NAMESPACE.');
     }
     const asked = { release, tillerNamespace: tillerNamespaceOf(args, session), holdMs: holdOf(args) };
-    const isNamespaceGiven = connection.namespace !== undefined && !allNamespaces;
-    const words = [...(release === undefined ? [] : [release]), ...repeated(args, ['tiller-namespace', 'hold'])];
-    return answer(session, (current) => {
-      const namespace = allNamespaces ? undefined : current;
-      return {
-        target: helmRef({ ...asked, namespace, isNamespaceGiven }),
-        title: `Helm ${release === undefined ? '' : `release ${release} `}in ${namespace ?? 'all namespaces'}`,
-        verify: doctor(isNamespaceGiven ? namespace : undefined, 'helm', ...words, ...(allNamespaces ? ['-A'] : [])),
-      };
-    });
+    return answer(session, aboutHelm(session.settings, asked, repeated(args, ['tiller-namespace', 'hold'])));
   },
 };

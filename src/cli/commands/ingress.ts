@@ -1,8 +1,7 @@
-import { ingressArea } from '../../checks/ingress/index.ts';
-import { Gateway, HTTPRoute, Ingress } from '../../k8s/kinds/index.ts';
+import { aboutIngresses } from '../../app/questions.ts';
 import { answer } from '../answer.ts';
-import { text, type CommandDefinition } from '../command.ts';
-import { parseObject } from '../names.ts';
+import { text } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
 
 export const ingressCommand: CommandDefinition = {
   usage: 'ingress [name]',
@@ -14,15 +13,5 @@ export const ingressCommand: CommandDefinition = {
     ['ingress -A', 'Check every Ingress, Gateway and HTTPRoute'],
   ],
   completes: 'Ingress',
-  run(args, session) {
-    const name = text(args, 'name');
-    return answer(session, (namespace) => {
-      if (name === undefined) return { subjects: ingressArea.subjects, title: 'Ingresses', mainKind: Ingress };
-      const otherKinds = name.includes('/') ? [] : [HTTPRoute, Gateway];
-      return {
-        target: parseObject(name, Ingress, namespace),
-        orElse: otherKinds.map((kind) => parseObject(name, kind, namespace)),
-      };
-    });
-  },
+  run: (args, session) => answer(session, aboutIngresses(text(args, 'name'))),
 };

@@ -1,22 +1,9 @@
-import { createReadStream, existsSync } from 'node:fs';
-import { addAbortSignal } from 'node:stream';
-import { isIgnoredByAnnotation, isIgnoredByRule } from '../../engine/index.ts';
-import { kindNamed } from '../../k8s/kinds/index.ts';
-import { readLog } from '../../logs/read.ts';
-import { reportOn } from '../../logs/report.ts';
+import { diagnoseLog, LOG_SOURCES } from '../../app/logs/diagnose-log.ts';
 import { UserError } from '../../text/index.ts';
-import { text, type CommandDefinition } from '../command.ts';
+import { text } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';
-import type { Logs } from '../live-logs.ts';
 import { printReport, type Session } from '../session.ts';
-
-const USAGE = 'Give a file, - for standard input, or TYPE/NAME such as pod/web or deploy/web.';
-
-const FILE_PROBLEMS: Partial<Record<string, [problem: string, nextStep: string]>> = {
-  ENOENT: ['there is no such file', USAGE],
-  EISDIR: ['it is a folder', 'Name one file in it.'],
-  EACCES: ['permission denied', 'Check who may read the file.'],
-};
 
 function refuseOtherFlags({ settings }: Session): void {
   const given = {
@@ -27,37 +14,7 @@ function refuseOtherFlags({ settings }: Session): void {
     '--wait': settings.waitMs !== undefined,
   };
   const flag = Object.entries(given).find(([, value]) => value)?.[0];
-  if (flag) throw new UserError(`${flag} cannot be used with logs`, USAGE);
-}
-
-async function readFile({ terminal, progress }: Session, path: string): Promise<Logs> {
-  const name = path === '-' ? 'standard input' : path;
-  if (path === '-' && terminal.stdin.isTTY) terminal.stderr.write('Paste the log, then press Ctrl-D.\n');
-  else progress.show(`Reading ${name}`);
-  const input = addAbortSignal(terminal.signal, path === '-' ? terminal.stdin : createReadStream(path));
-  const reading = await readLog(input, name).catch((error: unknown) => {
-    const { code = '', syscall, message } = error as NodeJS.ErrnoException;
-    if (!syscall) throw error;
-    const [problem, nextStep] = FILE_PROBLEMS[code] ?? [message, USAGE];
-    throw new UserError(`Cannot read ${name}: ${problem}`, nextStep);
-  });
-  if (reading.lines === 0 && reading.skipped.length === 0) {
-    throw new UserError(
-      `There is no text in ${name}`,
-      'For a container that has restarted, try: kubectl logs --previous',
-    );
-  }
-  return { readings: [reading], origin: { name } };
-}
-
-async function read(session: Session, source: string, container: string | undefined): Promise<Logs> {
-  const type = /^([^/]+)\/[^/]+$/.exec(source)?.[1];
-  if (type && kindNamed(type) && !existsSync(source)) {
-    const { readLiveLogs } = await import('../live-logs.ts');
-    return readLiveLogs(session, source, container);
-  }
-  if (container !== undefined) throw new UserError('-c picks a container of a live pod', 'Give TYPE/NAME, or drop -c.');
-  return readFile(session, source);
+  if (flag) throw new UserError(`${flag} cannot be used with logs`, LOG_SOURCES);
 }
 
 export const logsCommand: CommandDefinition = {
@@ -72,14 +29,9 @@ export const logsCommand: CommandDefinition = {
   options: { container: valueFlag('Only this container of a live pod', { alias: 'c' }) },
   async run(args, session) {
     refuseOtherFlags(session);
-    const { readings, origin, object } = await read(session, text(args, 'source') ?? '', text(args, 'container'));
-    const { report, inconclusive } = reportOn(readings, origin);
-    const findings = report.findings.filter(
-      (finding) =>
-        !isIgnoredByRule(session.settings.ignore, finding.id, finding.object) &&
-        !isIgnoredByAnnotation(finding.id, object),
-    );
-    const ignored = report.findings.length - findings.length;
-    return printReport(session, { ...report, findings, ignored }, inconclusive);
+    const { settings, terminal, caller } = session;
+    const source = text(args, 'source') ?? '';
+    if (source === '-' && terminal.stdin.isTTY) terminal.stderr.write('Paste the log, then press Ctrl-D.\n');
+    return printReport(session, await diagnoseLog({ ...settings, source, container: text(args, 'container') }, caller));
   },
 };

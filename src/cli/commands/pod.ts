@@ -1,8 +1,7 @@
-import { workloadArea } from '../../checks/workload/index.ts';
-import { Pod } from '../../k8s/kinds/index.ts';
+import { aboutPods } from '../../app/questions.ts';
 import { answer } from '../answer.ts';
-import { text, type CommandDefinition } from '../command.ts';
-import { parseObject } from '../names.ts';
+import { text } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
 
 export const podCommand: CommandDefinition = {
   usage: 'pod [name]',
@@ -14,12 +13,5 @@ export const podCommand: CommandDefinition = {
     ['pod cronjob/report', 'Why its last run failed'],
   ],
   completes: 'Pod',
-  run(args, session) {
-    const name = text(args, 'name');
-    return answer(session, (namespace) =>
-      name === undefined
-        ? { subjects: workloadArea.subjects, title: 'Pods', mainKind: Pod }
-        : { target: parseObject(name, Pod, namespace) },
-    );
-  },
+  run: (args, session) => answer(session, aboutPods(text(args, 'name'))),
 };

@@ -1,12 +1,13 @@
 import validRange from 'semver/ranges/valid.js';
-import { preflightRef, type Requirements } from '../../checks/preflight/lib/requirements.ts';
-import { doctor } from '../../engine/index.ts';
-import { kindNamed } from '../../k8s/kinds/index.ts';
+import { aboutPreflight } from '../../app/questions.ts';
+import type { Requirements } from '../../checks/preflight/lib/requirements.ts';
+import { findKind, type Catalog } from '../../engine/index.ts';
 import type { Right } from '../../k8s/probes/helm.ts';
 import { parseQuantity } from '../../k8s/quantity.ts';
 import { UserError } from '../../text/index.ts';
 import { answer } from '../answer.ts';
-import { repeated, text, texts, type Arguments, type CommandDefinition } from '../command.ts';
+import { repeated, text, texts, type Arguments } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';
 import { tillerNamespaceFlag, tillerNamespaceOf } from '../tiller-namespace.ts';
 
@@ -54,20 +55,20 @@ function range(given: string): string | undefined {
   return spaced && validRange(spaced) ? spaced : undefined;
 }
 
-function resourceNamed(name: string): { resource: string; namespaced: boolean } | undefined {
+function resourceNamed({ kinds }: Catalog, name: string): { resource: string; namespaced: boolean } | undefined {
   const [word = '', ...group] = name.replace(/^crds?$/, 'customresourcedefinitions').split('.');
   const plural = word.endsWith('s') ? word : `${word}s`;
   const other = Object.hasOwn(OTHER_RESOURCES, plural) ? OTHER_RESOURCES[plural] : undefined;
   if (other && ['', other.group].includes(group.join('.'))) return { ...other, resource: `${plural}.${other.group}` };
-  const kind = kindNamed(name);
+  const kind = findKind(kinds, name);
   return kind ?? (group.length > 0 ? { resource: name, namespaced: true } : undefined);
 }
 
-function right(given: string, namespace: string): Right {
+function right(catalog: Catalog, given: string, namespace: string): Right {
   const [, verb = '', name = '', subresource = ''] = /^([^:]+):([\w.*-]+)(\/\w+)?$/.exec(given.toLowerCase()) ?? [];
   const problem = `--can cannot be "${given}"`;
   if (!VERBS.includes(verb)) throw new UserError(problem, 'Write VERB:RESOURCE, such as create:clusterroles.');
-  const known = resourceNamed(name);
+  const known = resourceNamed(catalog, name);
   if (!known) throw new UserError(problem, 'Name the resource with its group, such as certificates.cert-manager.io.');
   return { verb, resource: known.resource + subresource, ...(known.namespaced && { namespace }) };
 }
@@ -103,14 +104,11 @@ export const preflightCommand: CommandDefinition = {
       );
     }
     const stated = { ...requirementsOf(args), tillerNamespace: tillerNamespaceOf(args, session) };
-    const rightsIn = (namespace: string) => texts(args, 'can').map((given) => right(given, namespace));
-    // Bad input is refused before a cluster is needed.
-    const hasRights = rightsIn('default').length > 0;
     const flags = repeated(args, [...Object.keys(options), ...(probe === 'deep' ? ['probe', 'probe-image'] : [])]);
-    return answer(session, (namespace) => ({
-      target: preflightRef({ ...stated, namespace, rights: hasRights ? rightsIn(namespace) : undefined }),
-      title: `Preflight for ${namespace}`,
-      verify: doctor(namespace, 'preflight', ...flags),
-    }));
+    const needs = (namespace: string, catalog: Catalog) => {
+      const rights = texts(args, 'can').map((given) => right(catalog, given, namespace));
+      return { ...stated, rights: rights.length > 0 ? rights : undefined };
+    };
+    return answer(session, aboutPreflight(needs, flags));
   },
 };

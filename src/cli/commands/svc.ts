@@ -1,9 +1,7 @@
-import { statefulSetNames } from '../../checks/service/service-governing-missing.ts';
-import { services } from '../../facts/subjects/services.ts';
-import { Service } from '../../k8s/kinds/index.ts';
+import { aboutServices } from '../../app/questions.ts';
 import { answer } from '../answer.ts';
-import { text, type CommandDefinition } from '../command.ts';
-import { parseObject } from '../names.ts';
+import { text } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
 
 export const svcCommand: CommandDefinition = {
   usage: 'svc [name]',
@@ -15,12 +13,5 @@ export const svcCommand: CommandDefinition = {
     ['svc -A', 'Check every Service'],
   ],
   completes: 'Service',
-  run(args, session) {
-    const name = text(args, 'name');
-    return answer(session, (namespace) =>
-      name === undefined
-        ? { subjects: [services, statefulSetNames], title: 'Services', mainKind: Service }
-        : { target: parseObject(name, Service, namespace) },
-    );
-  },
+  run: (args, session) => answer(session, aboutServices(text(args, 'name'))),
 };

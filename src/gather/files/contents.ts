@@ -61,6 +61,11 @@ export class Contents implements Parts {
   /** How many objects and lists there were, of any kind. */
   recognised = 0;
   newestTime = 0;
+  readonly #kinds: readonly Kind[];
+
+  constructor(kinds: readonly Kind[]) {
+    this.#kinds = kinds;
+  }
 
   onLog(request: LogRequest, tail: string[]): void {
     const failed = /^(?:Request log error:|unable to retrieve container logs)/.test(tail[0] ?? '');
@@ -100,8 +105,8 @@ export class Contents implements Parts {
       });
       return [];
     }
-    const itsKinds = readingsOf(apiVersion, kind);
-    const meant = itsKinds.length === 0 && kindMeant(apiVersion, kind);
+    const itsKinds = readingsOf(this.#kinds, apiVersion, kind);
+    const meant = itsKinds.length === 0 && kindMeant(this.#kinds, apiVersion, kind);
     if (meant) {
       const problem = `there is no kind "${kind}" in ${apiVersion}; there is ${meant.kind} in ${meant.apiVersions[0] ?? ''}`;
       throw brokenField(document, [...path, 'kind'], problem);

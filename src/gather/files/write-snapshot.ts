@@ -3,8 +3,7 @@ import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
-import type { Snapshot } from '../../engine/index.ts';
-import { kinds } from '../../k8s/kinds/index.ts';
+import type { Kind, Snapshot } from '../../engine/index.ts';
 import { messageOf, UserError } from '../../text/index.ts';
 import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type Entry, type Header } from './snapshot-format.ts';
 
@@ -17,7 +16,7 @@ function* entries(snapshot: Snapshot): Iterable<Entry> {
   for (const observation of snapshot.observations.values()) yield { observation };
 }
 
-export function* snapshotText(snapshot: Snapshot): Iterable<string> {
+export function* snapshotText(snapshot: Snapshot, kinds: readonly Kind[]): Iterable<string> {
   const held = kinds.filter(({ id }) => snapshot.stores.get(id)?.all().length);
   const fields = Object.fromEntries(held.map(({ id, fields }) => [id, snapshot.savedFields.get(id) ?? fields]));
   const header: Header = { format: SNAPSHOT_FORMAT, version: SNAPSHOT_VERSION, ...snapshot.provenance, fields };
@@ -34,7 +33,7 @@ export function* snapshotText(snapshot: Snapshot): Iterable<string> {
 }
 
 /** Writes beside the target and then renames, so that the target is always whole. A name ending in .gz is compressed. */
-export async function writeSnapshot(snapshot: Snapshot, path: string, signal?: AbortSignal): Promise<void> {
+export async function writeSnapshot(snapshot: Snapshot, kinds: readonly Kind[], path: string, signal?: AbortSignal) {
   const target = await realpath(path).catch(() => path);
   const existing = await stat(target).catch(() => undefined);
   // Renaming would replace a device such as /dev/null.
@@ -48,7 +47,7 @@ export async function writeSnapshot(snapshot: Snapshot, path: string, signal?: A
   try {
     const file = await open(temporary, 'wx', OWNER_ONLY);
     try {
-      const text = Readable.from(snapshotText(snapshot));
+      const text = Readable.from(snapshotText(snapshot, kinds));
       for await (const chunk of path.endsWith('.gz') ? text.pipe(createGzip()) : text) {
         signal?.throwIfAborted();
         await file.writeFile(chunk as string | Buffer);

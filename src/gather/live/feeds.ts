@@ -1,6 +1,7 @@
-import { queryKey, type ObjectWant } from '../../engine/index.ts';
+import type { ObjectWant } from '../../engine/index.ts';
 import type { ApiClient } from '../../kube/api.ts';
 import { MINUTE } from '../../text/index.ts';
+import { objectKey } from '../gather.ts';
 import { Feed } from './feed.ts';
 
 /** Each takes a connection. */
@@ -22,7 +23,7 @@ export class Feeds {
   }
 
   of(want: ObjectWant): Feed {
-    const key = `${want.kind.id} ${queryKey(want.query)}`;
+    const key = objectKey(want);
     const feed =
       this.#entries.get(key)?.feed ??
       new Feed(want, { client: this.#client, onChange: this.#onChange, mayWatch: () => this.#mayWatch() });

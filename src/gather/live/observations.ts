@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { observationKey, type Observation, type ProbeWant, type Snapshot } from '../../engine/index.ts';
 import { messageOf, SECOND } from '../../text/index.ts';
+import { probeKey } from '../gather.ts';
 import { ProbeRuns, type ProbeSetting } from './probe-runs.ts';
 import { areWeighedTogether, basisOf, shelfLife } from './shelf-life.ts';
 import { waitAtMost } from './timing.ts';
@@ -17,8 +18,6 @@ interface Entry {
   /** The run under way. */
   run?: { began: number; ended: Promise<void>; end: () => void };
 }
-
-const keyOf = ({ probe, request }: ProbeWant) => observationKey(probe.id, request);
 
 /** What probes have found. A result serves while it is repeated in the background, but not once it is void. */
 export class Observations {
@@ -71,15 +70,15 @@ export class Observations {
 
   #entryFor(want: ProbeWant, snapshot: Snapshot, now: number): Entry {
     const basis = basisOf(want, snapshot, this.#setting.scope);
-    const held = this.#entries.get(keyOf(want));
+    const held = this.#entries.get(probeKey(want));
     const entry = held && isDeepStrictEqual(held.basis, basis) ? held : { runs: 0, dueAt: now };
     const current = Object.assign(entry, { want, basis, wantedAt: now });
-    this.#entries.set(keyOf(want), current);
+    this.#entries.set(probeKey(want), current);
     return current;
   }
 
   #start(entries: readonly Entry[]): void {
-    const running = new Map(entries.map((entry) => [keyOf(entry.want), entry]));
+    const running = new Map(entries.map((entry) => [probeKey(entry.want), entry]));
     for (const entry of entries) {
       let end: () => void = () => undefined;
       const ended = new Promise<void>((resolve) => (end = resolve));

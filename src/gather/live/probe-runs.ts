@@ -2,8 +2,8 @@ import type { Observation, ProbeWant, Scope } from '../../engine/index.ts';
 import { dialFromOwnPod } from '../../k8s/probes/network.ts';
 import type { ProbeContext } from '../../probes/runner.ts';
 import { MINUTE } from '../../text/index.ts';
+import { openProbeSession, type ProbeSession } from '../probe-session.ts';
 import { Prober } from '../prober.ts';
-import { openWorkbench, type Workbench } from '../workbench.ts';
 
 /** Well short of that pod's own deadline. */
 const OWN_POD_SERVES_MS = 3 * MINUTE;
@@ -15,13 +15,13 @@ export interface ProbeSetting extends Omit<ProbeContext, 'removeLater'> {
 }
 
 interface Lease {
-  workbench: Workbench;
+  session: ProbeSession;
   until: number;
   users: number;
 }
 
 /**
- * Runs probes for as long as a watch lasts. Each batch has a workbench of its own, so that nothing learnt of a pod
+ * Runs probes for as long as a watch lasts. Each batch has a session of its own, so that nothing learnt of a pod
  * outlives it. Only the pod that we dial from is shared for a while: it is slow to start.
  */
 export class ProbeRuns {
@@ -59,7 +59,7 @@ export class ProbeRuns {
   }
 
   #lease(forMs: number): Lease {
-    return { workbench: openWorkbench(this.#setting), until: performance.now() + forMs, users: 0 };
+    return { session: openProbeSession(this.#setting), until: performance.now() + forMs, users: 0 };
   }
 
   async #runOn(lease: Lease, wants: readonly ProbeWant[], onObserved: (observation: Observation) => void) {
@@ -70,15 +70,15 @@ export class ProbeRuns {
     };
     lease.users++;
     try {
-      await new Prober(lease.workbench.context, this.#setting.scope).probe({ addObservation }, wants);
+      await new Prober(lease.session.context, this.#setting.scope).probe({ addObservation }, wants);
     } finally {
       lease.users--;
       if (lease !== this.#shared) await this.#cleanUpIfIdle(lease);
     }
   }
 
-  async #cleanUpIfIdle({ workbench, users }: Lease): Promise<void> {
-    const leftovers = users === 0 ? await workbench.cleanUp() : [];
+  async #cleanUpIfIdle({ session, users }: Lease): Promise<void> {
+    const leftovers = users === 0 ? await session.cleanUp() : [];
     if (leftovers.length > 0) this.#setting.onLeftovers(leftovers);
   }
 

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import fc from 'fast-check';
 import { snapshotText } from '../../../src/gather/files/write-snapshot.ts';
+import { kinds } from '../../../src/k8s/kinds/index.ts';
 import { UserError } from '../../../src/text/index.ts';
 import { deployment, policy, service, withEndpoints } from '../../support/network.ts';
 import { cli, clusterDump, crashing, kubectlGet, listOf, load, MANIFESTS, served } from './support.ts';
@@ -67,12 +68,12 @@ const unapplied = objects
   .map((each) => ({ ...each, status: undefined, metadata: { ...each.metadata, creationTimestamp: undefined } }));
 
 const dump = Object.values(clusterDump(objects, { logs: { 'api-0': 'fatal: Grüße\n' } })).join('');
-const snapshot = [...snapshotText(await load(dump))].join('');
+const snapshot = [...snapshotText(await load(dump), kinds)].join('');
 const samples = [MANIFESTS, kubectlGet(objects), dump, snapshot];
 
 const outcome = (input) =>
   load(input).then(
-    (read) => [...snapshotText(read)].join('').replace(/"takenAt":"[^"]+"/, ''),
+    (read) => [...snapshotText(read, kinds)].join('').replace(/"takenAt":"[^"]+"/, ''),
     (error) => (error instanceof UserError ? error.message : Promise.reject(error)),
   );
 

@@ -4,6 +4,7 @@ import { gzipSync } from 'node:zlib';
 import test from 'ava';
 import { parseAllDocuments } from 'yaml';
 import { loadFiles } from '../../../src/gather/files/load.ts';
+import { kinds } from '../../../src/k8s/kinds/index.ts';
 import { UserError } from '../../../src/text/index.ts';
 import { ago } from '../../support/diagnose.ts';
 import { deployment, service } from '../../support/network.ts';
@@ -182,7 +183,7 @@ test('braces in a ConfigMap are no template', async (t) => {
   t.deepEqual(objectsIn(await load(rules), 'cm')[0].keys, ['a']);
 });
 
-const loadPaths = (...paths) => loadFiles(paths, { stdin: Object.assign(Readable.from([]), { isTTY: true }) });
+const loadPaths = (...paths) => loadFiles(paths, { kinds, stdin: Object.assign(Readable.from([]), { isTTY: true }) });
 
 test('a folder is read with those below it, and what is no manifest is passed over', async (t) => {
   const folder = folderOf({
@@ -210,5 +211,5 @@ test('a path that gives nothing to read says why', async (t) => {
 test('an interruption ends the wait for standard input', async (t) => {
   const interruption = new AbortController();
   const stdin = new Readable({ read: () => interruption.abort() });
-  await t.throwsAsync(loadFiles(['-'], { stdin, signal: interruption.signal }), { name: 'AbortError' });
+  await t.throwsAsync(loadFiles(['-'], { kinds, stdin, signal: interruption.signal }), { name: 'AbortError' });
 });

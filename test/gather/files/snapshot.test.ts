@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import test from 'ava';
 import { loadFiles } from '../../../src/gather/files/load.ts';
 import { snapshotText, writeSnapshot } from '../../../src/gather/files/write-snapshot.ts';
+import { kinds } from '../../../src/k8s/kinds/index.ts';
 import { UserError } from '../../../src/text/index.ts';
 import { deployment, service } from '../../support/network.ts';
 import { clusterDump, examine, folderOf, load, MANIFESTS } from './support.ts';
 
 const dump = clusterDump([deployment('web'), service('web')], { logs: { 'web-0': 'Grüße \u2028 ✔\n' } });
 const snapshot = await load(Object.values(dump).join(''));
-const textOf = (saved) => [...snapshotText(saved)].join('');
+const textOf = (saved) => [...snapshotText(saved, kinds)].join('');
 const text = textOf(snapshot);
 const lines = text.trimEnd().split('\n');
 
@@ -44,25 +45,28 @@ test('what a later release adds within format 1 does no harm', async (t) => {
 for (const name of ['shop.snapshot', 'shop.snapshot.gz']) {
   test(`${name} is for its owner alone, replaces what was there, and reads back the same`, async (t) => {
     const folder = folderOf({ [name]: 'old' });
-    await writeSnapshot(snapshot, join(folder, name));
+    await writeSnapshot(snapshot, kinds, join(folder, name));
     t.is(statSync(join(folder, name)).mode & 0o777, 0o600);
     t.deepEqual(readdirSync(folder), [name]);
-    t.is(textOf(await loadFiles([join(folder, name)], {})), text);
+    t.is(textOf(await loadFiles([join(folder, name)], { kinds })), text);
   });
 }
 
 test('a write that fails leaves what was there, and nothing else', async (t) => {
   const folder = folderOf({ kept: 'old' });
-  await t.throwsAsync(writeSnapshot(snapshot, join(folder, 'kept'), AbortSignal.abort()));
-  await t.throwsAsync(writeSnapshot(snapshot, join(folder, 'no/such')), { instanceOf: UserError, message: /no such/ });
-  await t.throwsAsync(writeSnapshot(snapshot, folder), { instanceOf: UserError, message: /it is a folder/ });
+  await t.throwsAsync(writeSnapshot(snapshot, kinds, join(folder, 'kept'), AbortSignal.abort()));
+  await t.throwsAsync(writeSnapshot(snapshot, kinds, join(folder, 'no/such')), {
+    instanceOf: UserError,
+    message: /no such/,
+  });
+  await t.throwsAsync(writeSnapshot(snapshot, kinds, folder), { instanceOf: UserError, message: /it is a folder/ });
   t.deepEqual([readdirSync(folder), readFileSync(join(folder, 'kept'), 'utf8')], [['kept'], 'old']);
 });
 
 test('a link is written through', async (t) => {
   const folder = folderOf({ real: 'old' });
   symlinkSync('real', join(folder, 'link'));
-  await writeSnapshot(snapshot, join(folder, 'link'));
+  await writeSnapshot(snapshot, kinds, join(folder, 'link'));
   t.is(readFileSync(join(folder, 'real'), 'utf8'), text);
 });
 
@@ -90,5 +94,5 @@ for (const [how, [input, message]] of Object.entries(damage)) {
 test('a snapshot is not mixed with other files', async (t) => {
   const folder = folderOf({ saved: text, 'web.yaml': MANIFESTS });
   const paths = ['web.yaml', 'saved'].map((name) => join(folder, name));
-  await t.throwsAsync(loadFiles(paths, {}), { instanceOf: UserError, message: /saved is a snapshot/ });
+  await t.throwsAsync(loadFiles(paths, { kinds }), { instanceOf: UserError, message: /saved is a snapshot/ });
 });

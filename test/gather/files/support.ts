@@ -6,7 +6,7 @@ import { text } from 'node:stream/consumers';
 import { stringify } from 'yaml';
 import { run } from '../../../src/cli/run.ts';
 import { loadFiles } from '../../../src/gather/files/load.ts';
-import { kindNamed } from '../../../src/k8s/kinds/index.ts';
+import { kindNamed, kinds } from '../../../src/k8s/kinds/index.ts';
 import { ago } from '../../support/diagnose.ts';
 
 const root = mkdtempSync(join(tmpdir(), 'doctor-files-'));
@@ -28,7 +28,7 @@ function streamOf(input) {
   return Readable.from(typeof input === 'string' || Buffer.isBuffer(input) ? [Buffer.from(input)] : input);
 }
 
-export const load = (input, namespace?) => loadFiles(['-'], { stdin: streamOf(input), namespace });
+export const load = (input, namespace?) => loadFiles(['-'], { kinds, stdin: streamOf(input), namespace });
 
 export const objectsIn = (snapshot, type) => snapshot.store(kindNamed(type).id).all();
 

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import type { Connection } from '../engine/index.ts';
 import type { ApiClient, ConnectionFlags } from '../kube/api.ts';
-import type { Session } from './session.ts';
+import type { Caller } from './request.ts';
 
-export async function openClient({ terminal, progress }: Session, flags: ConnectionFlags): Promise<ApiClient> {
+export async function openClient({ env, progress }: Caller, flags: ConnectionFlags): Promise<ApiClient> {
   const { connect } = await import('../kube/connect.ts');
-  return connect(flags, terminal.env, { onPrompt: () => progress.stop() });
+  return connect(flags, env, { onPrompt: () => progress() });
 }
 
 /** The flags that printed commands carry. A token or password is never among them. */

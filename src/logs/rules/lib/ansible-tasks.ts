@@ -1,7 +1,9 @@
-import { groupBy } from '../../engine/index.ts';
-import type { Diagnosis, Quote } from '../diagnosis.ts';
-import { remember, type Rule, type Sighting, type Sign, type Watcher } from '../rule.ts';
-import { failedTask, unfinishedTask, type Failure, type Task } from './ansible-advice.ts';
+import { groupBy } from '../../../engine/index.ts';
+import type { Diagnosis, Quote } from '../../diagnosis.ts';
+import { remember, type Rule, type Sighting, type Sign, type Watcher } from '../../rule.ts';
+import type { Failure, Task } from './ansible-advice.ts';
+import { failedTask, taskFailed } from '../log-task-failed.ts';
+import { taskUnfinished, unfinishedTask } from '../log-task-unfinished.ts';
 
 type Event = 'task' | 'play' | 'passed' | 'failed' | 'ignored' | 'retry' | 'recap';
 
@@ -87,20 +89,7 @@ class AnsibleWatcher implements Watcher<Event> {
 }
 
 export const ansibleTasks: Rule<Event> = {
-  explanations: [
-    {
-      id: 'log-task-unfinished',
-      title: 'The last Ansible task in a log has no result',
-      explanation:
-        'Ansible prints a task when it begins and its result when it ends, so the installer is stuck in that task, or the log was cut there. Where prechecks only saw that a StorageClass exists, a volume that is never provisioned is the likeliest cause. Skipped tasks and inventory warnings are no fault.',
-    },
-    {
-      id: 'log-task-failed',
-      title: 'An Ansible task failed',
-      explanation:
-        'A task failed and ended the play for its host. Failures that are followed by "...ignoring", were rescued, or passed on a retry are no fault. Where the result holds a known failure, that is reported instead.',
-    },
-  ],
+  explanations: [taskUnfinished, taskFailed],
   signs: {
     task: [
       ['task [', /\bTASK \[(?<name>.{1,300}?)\](?= \*|\s*$|")/],

@@ -10,7 +10,8 @@ import { textOf } from '../../kube/fields.ts';
 import { loadKubeconfig } from '../../kube/kubeconfig.ts';
 import { count, UserError } from '../../text/index.ts';
 import { openClient, printedConnection } from '../connection.ts';
-import type { Session } from '../session.ts';
+import { openFiles } from '../open.ts';
+import type { Caller, Request } from '../request.ts';
 import { chooseContexts, matchContexts, unknownContext, type Choice } from './contexts.ts';
 
 const UNNAMED = {
@@ -30,41 +31,40 @@ export interface Fleet {
   choices: readonly Choice[];
 }
 
-export interface FleetFlags {
+export interface FleetRequest extends Request {
   patterns: readonly string[];
   baseline: string | undefined;
 }
 
-function scopeOf({ settings }: Session, namespace: string | undefined): Scope {
-  const { selector, graceMs, allNamespaces } = settings;
+function scopeOf({ selector, graceMs, allNamespaces }: Request, namespace: string | undefined): Scope {
   return { namespace: allNamespaces ? undefined : namespace, selector, graceMs, sweep: false, probe: 'off' };
 }
 
-async function readContext(session: Session, scope: Scope, { context, named, refusal }: Choice): Promise<Reading> {
+async function readContext(request: Request, caller: Caller, scope: Scope, choice: Choice): Promise<Reading> {
+  const { context, named, refusal } = choice;
   if (refusal) return { context, named, failure: refusal };
-  const { settings, terminal } = session;
   const { clusterSource } = await import('../../gather/cluster-source.ts');
   const takenAt = new Date().toISOString();
   const snapshot = new Snapshot({ origin: 'cluster', context, namespace: scope.namespace, takenAt });
   try {
-    const client = await openClient(session, { ...settings.connection, context });
-    const source = clusterSource(client, { scope, signal: terminal.signal, probeImage: settings.probeImage });
-    await gather(snapshot, servedOnly(source, client, terminal.signal), () => memberWants(snapshot, scope)).finally(
-      () => client.close(),
+    const client = await openClient(caller, { ...request.connection, context });
+    const source = clusterSource(client, { scope, signal: caller.signal, probeImage: request.probeImage });
+    await gather(snapshot, servedOnly(source, client, caller.signal), () => memberWants(snapshot, scope)).finally(() =>
+      client.close(),
     );
-    return { context, named, snapshot, connection: printedConnection(settings.connection, context) };
+    return { context, named, snapshot, connection: printedConnection(request.connection, context) };
   } catch (error) {
-    if (!(error instanceof UserError) || terminal.signal.aborted) throw error;
+    if (!(error instanceof UserError) || caller.signal.aborted) throw error;
     return { context, named, failure: error.message };
   }
 }
 
-function namespaceOf({ settings, terminal }: Session, context = ''): string {
-  return textOf(loadKubeconfig(settings.connection, terminal.env).contexts.get(context)?.fields.namespace) ?? 'default';
+function namespaceOf(request: Request, caller: Caller, context = ''): string {
+  return textOf(loadKubeconfig(request.connection, caller.env).contexts.get(context)?.fields.namespace) ?? 'default';
 }
 
-function fleetOfClusters(session: Session, { patterns, baseline }: FleetFlags): Fleet {
-  const { connection } = session.settings;
+function fleetOfClusters(request: FleetRequest, caller: Caller): Fleet {
+  const { patterns, baseline, connection } = request;
   // Each would send every context to one server, or one cluster's credential to all the others.
   for (const flag of ['server', 'cluster', 'token', 'password'] as const) {
     if (!connection[flag]) continue;
@@ -73,33 +73,28 @@ function fleetOfClusters(session: Session, { patterns, baseline }: FleetFlags): 
       'Put it in a kubeconfig context, and name that with --contexts.',
     );
   }
-  const known = listContexts(connection, session.terminal.env);
+  const known = listContexts(connection, caller.env);
   const names = known.map(({ name }) => name);
   if (connection.context && !names.includes(connection.context)) throw unknownContext(connection.context, names);
   const choices = chooseContexts(known, patterns, baseline);
-  const scope = scopeOf(
-    session,
-    connection.namespace ?? namespaceOf(session, known.find(({ current }) => current)?.name),
-  );
+  const current = known.find((context) => context.current)?.name;
+  const scope = scopeOf(request, connection.namespace ?? namespaceOf(request, caller, current));
   const contexts = choices.filter(({ refusal }) => !refusal).map(({ context }) => context);
   return {
     scope,
     choices,
     sources: [['--contexts', contexts.join()], ...printedConnection(connection, '')],
     read() {
-      session.progress.show(`Reading ${count(contexts.length, 'context')}`);
-      return Promise.all(choices.map((choice) => readContext(session, scope, choice)));
+      caller.progress(`Reading ${count(contexts.length, 'context')}`);
+      return Promise.all(choices.map((choice) => readContext(request, caller, scope, choice)));
     },
   };
 }
 
 /** A file goes by the context that it was saved from, or else by the shortest name that tells it from the rest. */
 function nameFiles(files: readonly { path: string; snapshot: Snapshot }[]): string[] {
-  const spellings = files.map(({ path, snapshot }) => [
-    snapshot.provenance.context,
-    basename(path, extname(path)),
-    path,
-  ]);
+  const stem = (path: string) => basename(path, extname(path));
+  const spellings = files.map(({ path, snapshot }) => [snapshot.provenance.context, stem(path), path]);
   const isUnique = (name: string, level: number) => name && only(spellings.filter((other) => other[level] === name));
   return spellings.map((own) => {
     const name = own.find(isUnique);
@@ -108,18 +103,15 @@ function nameFiles(files: readonly { path: string; snapshot: Snapshot }[]): stri
   });
 }
 
-async function fleetOfFiles(session: Session, { patterns, baseline }: FleetFlags): Promise<Fleet> {
-  const { files: paths, connection } = session.settings;
-  const { loadFiles } = await import('../../gather/files/load.ts');
-  session.progress.show('Reading files');
-  const { stdin, signal } = session.terminal;
-  const load = (path: string) => loadFiles([path], { stdin, signal, namespace: connection.namespace });
-  const files = await Promise.all(paths.map(async (path) => ({ path, snapshot: await load(path) })));
+async function fleetOfFiles(request: FleetRequest, caller: Caller): Promise<Fleet> {
+  const { patterns, baseline, files: paths, connection } = request;
+  const open = async (path: string) => ({ path, snapshot: await openFiles(request, [path], caller) });
+  const files = await Promise.all(paths.map(open));
   const names = nameFiles(files);
   if (baseline !== undefined && !names.includes(baseline)) throw unknownContext(baseline, names);
   const chosen = patterns.length > 0 ? [...matchContexts(patterns, names), baseline] : names;
   const savedFrom = only(unique(files.map(({ snapshot }) => snapshot.provenance.namespace)));
-  const scope = scopeOf(session, connection.namespace ?? savedFrom);
+  const scope = scopeOf(request, connection.namespace ?? savedFrom);
 
   const readings = files.flatMap(({ snapshot }, index) => {
     const context = names[index] ?? '';
@@ -134,6 +126,6 @@ async function fleetOfFiles(session: Session, { patterns, baseline }: FleetFlags
   return { scope, choices: [], sources: paths.map((path) => ['-f', path]), read: () => Promise.resolve(readings) };
 }
 
-export async function openFleet(session: Session, flags: FleetFlags): Promise<Fleet> {
-  return session.settings.files.length > 0 ? fleetOfFiles(session, flags) : fleetOfClusters(session, flags);
+export async function openFleet(request: FleetRequest, caller: Caller): Promise<Fleet> {
+  return request.files.length > 0 ? fleetOfFiles(request, caller) : fleetOfClusters(request, caller);
 }

@@ -1,13 +1,13 @@
 import type { ProbeContext } from '../probes/runner.ts';
 
 /** What a run of probes shares, and the record of what they made in the cluster. */
-export interface Workbench {
+export interface ProbeSession {
   context: ProbeContext;
   /** Removes all that they made, and names what it could not. */
   cleanUp: () => Promise<string[]>;
 }
 
-export function openWorkbench(setting: Omit<ProbeContext, 'removeLater'>): Workbench {
+export function openProbeSession(setting: Omit<ProbeContext, 'removeLater'>): ProbeSession {
   const made: { what: string; remove: () => Promise<unknown> }[] = [];
   return {
     context: { ...setting, removeLater: (what, remove) => made.push({ what, remove }) },

@@ -1,13 +1,14 @@
 import type { Scope } from '../../engine/index.ts';
-import { diagnoseFleet, type FleetQuestion, type Reading } from '../../federation/diagnose.ts';
+import { diagnoseFleet, type Reading } from '../../federation/diagnose.ts';
 import { memberWants } from '../../federation/member.ts';
 import { gather } from '../../gather/gather.ts';
 import type { LiveCluster, Pass } from '../../gather/live/live-cluster.ts';
+import type { Rediagnose, Watcher } from '../../gather/live/watcher.ts';
+import type { ConnectionFlags } from '../../kube/api.ts';
 import { SECOND, UserError } from '../../text/index.ts';
 import { openClient, printedConnection } from '../connection.ts';
-import type { Lookout } from '../live-lookout.ts';
-import { runLive } from '../live.ts';
-import type { Session } from '../session.ts';
+import type { Caller } from '../request.ts';
+import { openComparison, type CompareRequest } from './compare.ts';
 import type { Choice } from './contexts.ts';
 
 const BETWEEN_LOGINS_MS = 30 * SECOND;
@@ -20,8 +21,8 @@ interface Member {
 }
 
 /** Reads one context again and again. One that fails is a reading too, and joins once it answers. */
-function follow(session: Session, lookout: Lookout, scope: Scope, { context, named, refusal }: Choice) {
-  const flags = session.settings.connection;
+function follow(flags: ConnectionFlags, caller: Caller, watcher: Watcher, scope: Scope, choice: Choice) {
+  const { context, named, refusal } = choice;
   const connection = printedConnection(flags, context);
   let cluster: LiveCluster | undefined;
   let failed = refusal === undefined ? undefined : { reason: refusal, until: Infinity };
@@ -33,7 +34,7 @@ function follow(session: Session, lookout: Lookout, scope: Scope, { context, nam
   return async (): Promise<Member> => {
     if (failed && !cluster && performance.now() < failed.until) return unread(failed.reason);
     try {
-      cluster ??= lookout.open(await openClient(session, { ...flags, context }), scope);
+      cluster ??= watcher.open(await openClient(caller, { ...flags, context }), scope);
       const [, pass] = await cluster.pass(
         (snapshot, source) => gather(snapshot, source, () => memberWants(snapshot, scope)),
         0,
@@ -42,7 +43,7 @@ function follow(session: Session, lookout: Lookout, scope: Scope, { context, nam
       wasRead = true;
       return { reading: { context, named, snapshot: pass.snapshot, connection }, pass };
     } catch (error) {
-      if (!(error instanceof UserError) || session.terminal.signal.aborted) throw error;
+      if (!(error instanceof UserError) || caller.signal.aborted) throw error;
       failed = { reason: error.message, until: performance.now() + BETWEEN_LOGINS_MS };
       return unread(error.message);
     }
@@ -50,17 +51,16 @@ function follow(session: Session, lookout: Lookout, scope: Scope, { context, nam
 }
 
 /** While one cluster is out of sight the others are still compared, but nothing clears. */
-export function answerFleetLive(session: Session, choices: readonly Choice[], question: FleetQuestion) {
-  return runLive(session, (lookout) => {
-    const readers = choices.map((choice) => follow(session, lookout, question.scope, choice));
-    return async () => {
-      const members = await Promise.all(readers.map((read) => read()));
-      const readings = members.map(({ reading }) => reading);
-      return {
-        outcome: diagnoseFleet(readings, question),
-        passes: members.flatMap(({ pass }) => pass ?? []),
-        narrowed: members.find(({ lost }) => lost)?.lost,
-      };
+export async function followFleet(request: CompareRequest, caller: Caller, watcher: Watcher): Promise<Rediagnose> {
+  const { fleet, question } = await openComparison(request, caller);
+  const readers = fleet.choices.map((choice) => follow(request.connection, caller, watcher, question.scope, choice));
+  return async () => {
+    const members = await Promise.all(readers.map((read) => read()));
+    const readings = members.map(({ reading }) => reading);
+    return {
+      outcome: diagnoseFleet(readings, question),
+      passes: members.flatMap(({ pass }) => pass ?? []),
+      narrowed: members.find(({ lost }) => lost)?.lost,
     };
-  });
+  };
 }

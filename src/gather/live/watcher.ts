@@ -1,11 +1,10 @@
-import type { Outcome, Scope } from '../engine/index.ts';
-import { LiveCluster, type Pass } from '../gather/live/live-cluster.ts';
-import { waitAtMost } from '../gather/live/timing.ts';
-import type { ApiClient } from '../kube/api.ts';
-import { rest } from '../kube/deadline.ts';
-import { SECOND, UserError } from '../text/index.ts';
-import { warnOfLeftovers } from './answer.ts';
-import type { Session } from './session.ts';
+import type { Outcome, Scope } from '../../engine/index.ts';
+import type { ApiClient } from '../../kube/api.ts';
+import { rest } from '../../kube/deadline.ts';
+import { SECOND, UserError } from '../../text/index.ts';
+import { LiveCluster, type Pass } from './live-cluster.ts';
+import type { ProbeSetting } from './probe-runs.ts';
+import { waitAtMost } from './timing.ts';
 
 /** Changes come in bursts. */
 const DEBOUNCE_MS = 100;
@@ -19,7 +18,7 @@ const IDLE_LOAD = 0.05;
 export const PATIENCE_MS = { first: 5 * SECOND, later: 600 };
 
 /** One diagnosis of a live run. */
-export interface Look {
+export interface Round {
   outcome: Outcome;
   /** One for each cluster that it rests on. */
   passes: Pass[];
@@ -29,58 +28,52 @@ export interface Look {
   narrowed?: string;
 }
 
-/** Diagnoses the clusters that it opened through the lookout. */
-export type Examine = (patienceMs: number) => Promise<Look>;
+/** Diagnoses the clusters that it opened through the watcher. */
+export type Rediagnose = (patienceMs: number) => Promise<Round>;
+
+type WatchSetting = Pick<ProbeSetting, 'signal' | 'probeImage' | 'onLeftovers'>;
 
 /** Keeps clusters under watch, and paces the diagnoses of them. */
-export class Lookout {
-  readonly #session: Session;
+export class Watcher {
+  readonly #setting: WatchSetting;
   readonly #clusters: LiveCluster[] = [];
-  #last: Look | undefined;
+  #last: Round | undefined;
   #hasChanged = false;
   #wake: (() => void) | undefined;
   #costMs = 0;
   #wasSettling = false;
 
-  constructor(session: Session) {
-    this.#session = session;
-    session.terminal.signal.addEventListener('abort', this.#onChange, { once: true });
+  constructor(setting: WatchSetting) {
+    this.#setting = setting;
+    setting.signal.addEventListener('abort', this.#onChange, { once: true });
   }
 
   open(client: ApiClient, scope: Scope): LiveCluster {
-    const { terminal, settings } = this.#session;
-    terminal.signal.throwIfAborted();
-    const cluster = new LiveCluster({
-      client,
-      scope,
-      signal: terminal.signal,
-      probeImage: settings.probeImage,
-      onChange: this.#onChange,
-      onLeftovers: (leftovers) => warnOfLeftovers(this.#session, leftovers),
-    });
+    this.#setting.signal.throwIfAborted();
+    const cluster = new LiveCluster({ ...this.#setting, client, scope, onChange: this.#onChange });
     this.#clusters.push(cluster);
     return cluster;
   }
 
   /** What would end a single run ends this one only the first time. Later it may pass, as a login that ran out does. */
-  async look(examine: Examine, patienceMs: number): Promise<Look> {
+  async round(rediagnose: Rediagnose, patienceMs: number): Promise<Round> {
     const before = process.cpuUsage();
     this.#hasChanged = false;
     try {
-      this.#last = await examine(patienceMs);
+      this.#last = await rediagnose(patienceMs);
       return this.#last;
     } catch (error) {
       if (!this.#last || !(error instanceof UserError)) throw error;
       return { ...this.#last, lost: error.message };
     } finally {
       this.#costMs = process.cpuUsage(before).user / 1000;
-      this.#session.terminal.signal.throwIfAborted();
+      this.#setting.signal.throwIfAborted();
     }
   }
 
-  /** Until another look is worth its cost. Throws on Ctrl-C. */
+  /** Until another round is worth its cost. Throws on Ctrl-C. */
   async pause({ isSettling = false, atMostMs = Infinity }): Promise<void> {
-    const { signal } = this.#session.terminal;
+    const { signal } = this.#setting;
     // Old reads beside new ones could make up a fault.
     if (isSettling && !this.#wasSettling) for (const cluster of this.#clusters) cluster.freshen();
     this.#wasSettling = isSettling;
@@ -91,7 +84,7 @@ export class Lookout {
     signal.throwIfAborted();
   }
 
-  /** Makes the next look read and probe everything anew. */
+  /** Makes the next round read and probe everything anew. */
   forget(): void {
     for (const cluster of this.#clusters) cluster.forget();
   }

@@ -1,0 +1,43 @@
+import { Diagnosis, Snapshot, type Catalog, type Outcome } from '../engine/index.ts';
+import { closedSource } from '../gather/closed-source.ts';
+import { gather, type Source } from '../gather/gather.ts';
+import { notFound } from './names.ts';
+import { open, type Opened } from './open.ts';
+import type { Caller, DiagnoseRequest, Request } from './request.ts';
+
+/** An outcome, and all that it was drawn from. */
+export type Answer = Outcome & { snapshot: Snapshot; catalog: Catalog };
+
+/** Gathers what the question needs into the snapshot, and answers it. */
+export async function answerFrom(snapshot: Snapshot, source: Source, { question, catalog }: Opened): Promise<Answer> {
+  const diagnosis = new Diagnosis(snapshot, question, catalog);
+  await gather(snapshot, source, () => diagnosis.advance());
+  return { ...diagnosis.conclude(), snapshot, catalog };
+}
+
+export function warnOfLeftovers({ warn }: Caller, leftovers: readonly string[]): void {
+  for (const what of leftovers) warn(`could not remove ${what}; delete it by hand`);
+}
+
+async function answerOnce(opened: Opened, { probeImage }: Request, caller: Caller): Promise<Answer> {
+  if ('saved' in opened) return answerFrom(opened.saved, closedSource('not in the input'), opened);
+  const { client } = opened;
+  const { scope } = opened.question;
+  const { clusterSource } = await import('../gather/cluster-source.ts');
+  const source = clusterSource(client, { scope, signal: caller.signal, probeImage, onProgress: caller.progress });
+  const takenAt = new Date().toISOString();
+  const snapshot = new Snapshot({ origin: 'cluster', context: client.context, namespace: scope.namespace, takenAt });
+  try {
+    return await answerFrom(snapshot, source, opened);
+  } finally {
+    warnOfLeftovers(caller, await source.cleanUp());
+    client.close();
+  }
+}
+
+/** Diagnoses a cluster, or files, once. */
+export async function diagnose(request: DiagnoseRequest, caller: Caller): Promise<Answer> {
+  const answer = await answerOnce(await open(request, caller), request, caller);
+  if (answer.missing) throw notFound(answer.missing, answer.snapshot.provenance.context);
+  return answer;
+}

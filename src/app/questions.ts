@@ -1,0 +1,90 @@
+import { helmRef, type HelmQuestion } from '../checks/helm/lib/overview.ts';
+import { ingressArea } from '../checks/ingress/index.ts';
+import { preflightRef, type Requirements } from '../checks/preflight/lib/requirements.ts';
+import { statefulSetNames } from '../checks/service/service-governing-missing.ts';
+import { workloadArea } from '../checks/workload/index.ts';
+import { doctor, isKind, type Catalog, type Kind, type Sweep } from '../engine/index.ts';
+import { connectionRef } from '../facts/network/connection.ts';
+import { services } from '../facts/subjects/services.ts';
+import { Gateway, HTTPRoute, Ingress, Pod, Service } from '../k8s/kinds/index.ts';
+import { hostPort, parseHostPort } from '../k8s/network/addresses.ts';
+import { UserError } from '../text/index.ts';
+import { parseObject, typeNamed } from './names.ts';
+import type { About, Request } from './request.ts';
+
+/** Everything; or, as kubectl takes them, TYPE, TYPE/NAME or TYPE NAME. */
+export function aboutAnything(type: string | undefined, name?: string): About {
+  return (namespace, catalog) => {
+    if (type === undefined) return { subjects: catalog.subjects, title: 'Everything', mainKind: Pod };
+    const given = name === undefined ? type : `${type}/${name}`;
+    const kind = typeNamed(catalog, given.split('/')[0] ?? '');
+    const subjects = catalog.subjects.filter(({ kinds }) => kinds.some((each) => isKind(each, kind)));
+    const nextStep = 'Name what uses it, or check all with: kubectl doctor';
+    if (!subjects[0]) throw new UserError(`No check starts from a ${kind.kind}`, nextStep);
+    if (given.includes('/')) return { target: parseObject(catalog, given, kind, namespace) };
+    return { subjects, title: subjects[0].area, mainKind: kind };
+  };
+}
+
+/** A sweep; or one object, whose bare name is tried as the sweep's main kind and then as the others. */
+function oneOrAll(sweep: Required<Sweep>, ...otherKinds: Kind[]): (name: string | undefined) => About {
+  return (name) => (namespace, catalog) => {
+    if (name === undefined) return sweep;
+    const as = (kind: Kind) => parseObject(catalog, name, kind, namespace);
+    return { target: as(sweep.mainKind), orElse: name.includes('/') ? [] : otherKinds.map(as) };
+  };
+}
+
+export const aboutServices = oneOrAll({ subjects: [services, statefulSetNames], title: 'Services', mainKind: Service });
+export const aboutPods = oneOrAll({ subjects: workloadArea.subjects, title: 'Pods', mainKind: Pod });
+const ingresses = { subjects: ingressArea.subjects, title: 'Ingresses', mainKind: Ingress };
+export const aboutIngresses = oneOrAll(ingresses, HTTPRoute, Gateway);
+
+function parseTarget(host: string, port: string | undefined): { host: string; port: number } {
+  const bare = host.replace(/^\[(.*)\]$/, '$1');
+  const given = port === undefined ? host : `${bare.includes(':') ? `[${bare}]` : bare}:${port}`;
+  const target = parseHostPort(given);
+  if (target) return target;
+  throw new UserError(
+    `"${[host, port].join(' ').trim()}" is not a host and a port`,
+    'Write HOST:PORT or HOST PORT, with a port from 1 to 65535 and no scheme or path: web.shop:80',
+  );
+}
+
+/** HOST:PORT, or HOST and PORT. */
+export function aboutConnection({ from }: Request, address: string, givenPort?: string): About {
+  const { host, port } = parseTarget(address, givenPort);
+  return (namespace) => ({
+    target: connectionRef(namespace, host, port),
+    title: `TCP to ${hostPort(host, port)} from ${from ?? `namespace ${namespace}`}`,
+    port,
+  });
+}
+
+/** `flags` are those that ask the same again. */
+export function aboutHelm(
+  { allNamespaces, connection }: Request,
+  asked: Pick<HelmQuestion, 'release' | 'tillerNamespace' | 'holdMs'>,
+  flags: readonly string[],
+): About {
+  const isNamespaceGiven = connection.namespace !== undefined && !allNamespaces;
+  const words = [...(asked.release === undefined ? [] : [asked.release]), ...flags, ...(allNamespaces ? ['-A'] : [])];
+  return (current) => {
+    const namespace = allNamespaces ? undefined : current;
+    return {
+      target: helmRef({ ...asked, namespace, isNamespaceGiven }),
+      title: `Helm ${asked.release === undefined ? '' : `release ${asked.release} `}in ${namespace ?? 'all namespaces'}`,
+      verify: doctor(isNamespaceGiven ? namespace : undefined, 'helm', ...words),
+    };
+  };
+}
+
+type Needs = (namespace: string, catalog: Catalog) => Omit<Requirements, 'namespace'>;
+
+export function aboutPreflight(needs: Needs, flags: readonly string[]): About {
+  return (namespace, catalog) => ({
+    target: preflightRef({ ...needs(namespace, catalog), namespace }),
+    title: `Preflight for ${namespace}`,
+    verify: doctor(namespace, 'preflight', ...flags),
+  });
+}

@@ -1,0 +1,42 @@
+import type { Catalog, IgnoreRule, Named, Outcome, Scope, Severity, Sweep } from '../engine/index.ts';
+import type { Stdin } from '../gather/files/inputs.ts';
+import type { ConnectionFlags } from '../kube/api.ts';
+
+export const DEFAULT_PROBE_IMAGE = 'busybox:1.37';
+
+/** What every use case is told: where to look, how far to go, and what counts. */
+export interface Request extends Pick<Scope, 'selector' | 'probe' | 'graceMs'> {
+  catalog: Catalog;
+  connection: ConnectionFlags;
+  allNamespaces: boolean;
+  files: string[];
+  from?: string;
+  probeImage: string;
+  /** The severities that count as a failure. */
+  failing: readonly Severity[];
+  ignore: IgnoreRule[];
+  waitMs?: number;
+}
+
+/** What a use case needs of the front end that calls it. */
+export interface Caller {
+  env: NodeJS.ProcessEnv;
+  signal: AbortSignal;
+  /** What the file name "-" stands for. */
+  readonly stdin: Stdin;
+  /** What is being done now. No text clears the last, as before a login prompts. */
+  progress: (text?: string) => void;
+  warn: (text: string) => void;
+}
+
+/** What is asked, given the namespace that names are in and all that is known by then. */
+export type About = (namespace: string, catalog: Catalog) => Named | Sweep;
+export type DiagnoseRequest = Request & { about: About };
+
+/** found: something counts as a failure. blind: nothing does, but what was asked about could not be read. */
+export type Status = 'well' | 'found' | 'blind';
+
+export function statusOf({ report, blind }: Outcome, failing: readonly Severity[]): Status {
+  if (report.findings.some(({ severity }) => failing.includes(severity))) return 'found';
+  return blind ? 'blind' : 'well';
+}

@@ -1,0 +1,43 @@
+import { resolve } from 'node:path';
+import { Readable, type Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import type { Catalog, Subject } from '../engine/index.ts';
+import { UserError } from '../text/index.ts';
+import { diagnose, type Answer } from './diagnose.ts';
+import { aboutAnything } from './questions.ts';
+import type { About, Caller, Request } from './request.ts';
+
+type SaveRequest = Request & { object?: string; to: string | Writable };
+
+/** A sweep passes over what healthy objects lead to. Whoever opens the snapshot may ask about any of them. */
+function restOfTheNamespace({ kinds }: Catalog): Subject<never> {
+  const listed = kinds.filter(({ namespaced, custom, onDemand }) => namespaced && !custom && !onDemand);
+  return {
+    area: 'Other objects',
+    kinds: [],
+    all(view) {
+      view.each(listed, (kind) => view.held(kind, { namespace: view.scope.namespace }));
+      return [];
+    },
+    load: () => undefined,
+  };
+}
+
+/** Diagnoses one object or everything, and writes all that was read to a file or a stream. */
+export async function save(request: SaveRequest, caller: Caller): Promise<Answer> {
+  const { object, to, files } = request;
+  if (typeof to === 'string' && files.some((input) => resolve(input) === resolve(to))) {
+    throw new UserError(`${to} is both what is read and what would be written`, 'Give the snapshot another name.');
+  }
+  const about: About = (namespace, catalog) => {
+    const asked = aboutAnything(object)(namespace, catalog);
+    return object === undefined ? { ...asked, subjects: [...catalog.subjects, restOfTheNamespace(catalog)] } : asked;
+  };
+  const answer = await diagnose({ ...request, about }, caller);
+  const { snapshotText, writeSnapshot } = await import('../gather/files/write-snapshot.ts');
+  const [{ snapshot, catalog }, { signal }] = [answer, caller];
+  caller.progress();
+  if (typeof to === 'string') await writeSnapshot(snapshot, catalog.kinds, to, signal);
+  else await pipeline(Readable.from(snapshotText(snapshot, catalog.kinds)), to, { end: false, signal });
+  return answer;
+}

@@ -1,0 +1,18 @@
+import type { Rediagnose, Watcher } from '../../gather/live/watcher.ts';
+import { UserError } from '../../text/index.ts';
+import { answerFrom } from '../diagnose.ts';
+import { open } from '../open.ts';
+import type { Caller, DiagnoseRequest } from '../request.ts';
+import { rulesForGate } from './gate.ts';
+
+/** Puts a cluster under watch, and gives what diagnoses it again. */
+export async function follow(request: DiagnoseRequest, caller: Caller, watcher: Watcher): Promise<Rediagnose> {
+  const ignore = request.waitMs === undefined ? request.ignore : rulesForGate(request.ignore);
+  const opened = await open({ ...request, ignore }, caller);
+  if (!('client' in opened)) throw new UserError('Files cannot be watched', 'Leave -f out.');
+  const cluster = watcher.open(opened.client, opened.question.scope);
+  return async (patienceMs) => {
+    const [outcome, pass] = await cluster.pass((snapshot, source) => answerFrom(snapshot, source, opened), patienceMs);
+    return { outcome, passes: [pass], lost: pass.lost };
+  };
+}

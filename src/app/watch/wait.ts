@@ -1,0 +1,93 @@
+import { uniqueBy, type Finding, type Report, type Severity } from '../../engine/index.ts';
+import { PATIENCE_MS, type Rediagnose, type Round, type Watcher } from '../../gather/live/watcher.ts';
+import { headline, skippedLines } from '../../report/wording.ts';
+import { formatDuration, SECOND } from '../../text/index.ts';
+import type { Status } from '../request.ts';
+import { obstacles, unreadRollouts } from './gate.ts';
+import { describeMissing, diagnosedIn } from './round.ts';
+import { Tracker } from './tracker.ts';
+
+/** How long all must have been well. */
+const CALM_MS = 5 * SECOND;
+const MOST_NAMED = 3;
+
+interface Gate {
+  waitMs: number;
+  failing: readonly Severity[];
+  show: (text: string) => void;
+}
+
+interface Waited {
+  status: Status;
+  why: string;
+  report: Report;
+}
+
+/** What keeps the gate shut. */
+interface Holdup {
+  /** What is wrong, starting or missing. */
+  awaited: string[];
+  /** What could not be read. */
+  unseen: string[];
+}
+
+function unseenIn({ lost, narrowed, outcome, passes }: Round): string[] {
+  const reason = lost ?? narrowed;
+  if (reason) return [`cannot see the cluster: ${reason}`];
+  const isBlind = outcome.blind && !outcome.missing;
+  const gaps = isBlind
+    ? outcome.report.skipped
+    : passes.flatMap(({ failed, snapshot }) => [...failed, ...unreadRollouts(snapshot)]);
+  const lines = skippedLines(uniqueBy(gaps, ({ what }) => what)).map((line) => `cannot read ${line}`);
+  return isBlind && lines.length === 0 ? [`cannot read ${outcome.report.title}`] : lines;
+}
+
+function holdupOf(failing: readonly Severity[], round: Round, tracker: Tracker): Holdup {
+  if (round.lost) return { awaited: [], unseen: unseenIn(round) };
+  tracker.update(diagnosedIn(round), performance.now());
+  const snapshots = round.passes.map(({ snapshot }) => snapshot);
+  const among = (findings: Finding[]) => obstacles(findings, failing, snapshots).map(headline);
+  const present = among(round.outcome.report.findings);
+  // A crash loop is not over between two crashes.
+  const awaited = present.length > 0 ? present : among(tracker.held);
+  const missing = describeMissing(round);
+  return { awaited: missing ? [missing] : awaited, unseen: unseenIn(round) };
+}
+
+function describe({ awaited, unseen }: Holdup): string | undefined {
+  const all = [...awaited, ...unseen];
+  const more = all.length > MOST_NAMED ? [`and ${all.length - MOST_NAMED} more`] : [];
+  return all.length > 0 ? [...all.slice(0, MOST_NAMED), ...more].join('; ') : undefined;
+}
+
+/** Ends as soon as all has been well for a while, or with the report once time has run out. */
+export async function waitUntilWell(watcher: Watcher, rediagnose: Rediagnose, gate: Gate): Promise<Waited> {
+  const { waitMs, failing, show } = gate;
+  const deadline = performance.now() + waitMs;
+  const tracker = new Tracker();
+  let calmSince: number | undefined;
+  for (let patienceMs = PATIENCE_MS.first; ; patienceMs = PATIENCE_MS.later) {
+    const isCalm = calmSince !== undefined && performance.now() - calmSince >= CALM_MS;
+    const isLate = performance.now() >= deadline;
+    // A watch can die without a sign, and a probe's result grows old: the last word goes to a fresh diagnosis.
+    if (isCalm || (isLate && calmSince === undefined)) watcher.forget();
+    const round = await watcher.round(rediagnose, isCalm || isLate ? Infinity : patienceMs);
+    const holdup = holdupOf(failing, round, tracker);
+    const reason = describe(holdup);
+    if (!reason && isCalm) {
+      return { status: 'well', why: `All has been well for ${formatDuration(CALM_MS)}`, report: round.outcome.report };
+    }
+    // A calm that has begun is seen through, even past the deadline.
+    if (reason && isLate) return giveUp(round, holdup, `Gave up after ${formatDuration(waitMs)}: ${reason}`);
+    calmSince = reason ? undefined : (calmSince ?? performance.now());
+    show(reason ? `Waiting: ${reason}` : `Nothing is wrong or starting; that must hold for ${formatDuration(CALM_MS)}`);
+    const nextDue = calmSince === undefined ? deadline : calmSince + CALM_MS;
+    await watcher.pause({ isSettling: tracker.isSettling, atMostMs: nextDue - performance.now() });
+  }
+}
+
+function giveUp({ outcome: { report }, lost }: Round, { awaited }: Holdup, why: string): Waited {
+  const stale = lost ? [{ code: 'failed' as const, what: 'The latest changes', reason: lost }] : [];
+  const status = awaited.length > 0 ? 'found' : 'blind';
+  return { status, why, report: { ...report, skipped: [...stale, ...report.skipped] } };
+}
