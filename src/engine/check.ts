@@ -77,6 +77,8 @@ export interface Fault {
   fixes: ProposedFix[];
   affects?: Ref[];
   table?: Table;
+  /** When it began, where the check knows better than the conditions and events of its objects. */
+  since?: string;
   /** It may be work in progress: only a note until it has lasted this long, or as long as `--grace` says. */
   grace?: { since: string | undefined; ms: number };
   /** It is a symptom of any fault found in these, and is reported only if there is none. May name its own object. */

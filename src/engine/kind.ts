@@ -1,6 +1,17 @@
 import type { Labels } from './labels.ts';
 import { groupOf, type TypeMeta } from './ref.ts';
 
+/** What one manager has written of an object, as managedFields records it. */
+export interface Write {
+  manager: string;
+  /** When it last changed any of its fields. Scaling records none. */
+  time?: string;
+  /** Those that are still its own: "data.DB_HOST", "spec.ports[80].targetPort". */
+  fields: string[];
+  /** By field, the value that `kubectl apply` last gave it, where that differs. */
+  was?: Record<string, unknown>;
+}
+
 export interface Metadata {
   name: string;
   namespace?: string;
@@ -12,6 +23,8 @@ export interface Metadata {
   creationTimestamp?: string;
   deletionTimestamp?: string;
   ownerReferences?: { apiVersion: string; kind: string; name: string; uid: string; controller?: boolean }[];
+  /** The oldest first. */
+  writes?: Write[];
 }
 
 export interface KubeObject extends TypeMeta {
@@ -32,6 +45,8 @@ export interface KindAddress<Name extends string = string> {
   onDemand?: boolean;
   /** Lists ask for metadata alone, so that the rest never leaves the server. */
   metadataOnly?: boolean;
+  /** Controllers make these by the thousand, so who wrote them is not read. */
+  numerous?: boolean;
   /** Only for a second reading of a resource that already has a Kind. */
   id?: string;
 }

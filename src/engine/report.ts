@@ -39,6 +39,38 @@ export interface ChainLink extends ObjectRef {
   relation?: Relation;
 }
 
+/** Values are text, masked and clipped. With neither, the manager owns the field, and may have changed it. */
+export interface ChangedField {
+  path: string;
+  from?: string;
+  to?: string;
+}
+
+/** What was done to an object, up to `released`; or what became of it. Later releases may add to these. */
+export type ChangeType =
+  | 'created'
+  | 'edited'
+  | 'rolled-out'
+  | 'restarted'
+  | 'scaled'
+  | 'deleted'
+  | 'released'
+  | 'condition'
+  | 'container-ended'
+  | 'event';
+
+/** Something that the cluster has on record, with its time. */
+export interface RecordedChange {
+  time: string;
+  object: ObjectRef;
+  type: ChangeType;
+  /** What follows the object's name: "rolled out revision 4". */
+  summary: string;
+  /** The program that wrote it, as managedFields names it. */
+  manager?: string;
+  fields: ChangedField[];
+}
+
 export interface Finding {
   id: string;
   severity: Severity;
@@ -50,6 +82,10 @@ export interface Finding {
   affects: ObjectRef[];
   /** From the outermost symptom down to `object`. */
   chain?: ChainLink[];
+  /** When it began, where that is on record. */
+  since?: string;
+  /** What was done to its chain shortly before it began, the oldest first. That alone proves no cause. */
+  changes?: RecordedChange[];
   fixes: Fix[];
   /** Shows whether the fault is there: after a fix, or on the cluster that a log came from. */
   verify?: Command;
@@ -91,6 +127,8 @@ export interface Hop {
 export interface Report {
   schemaVersion: 1;
   title: string;
+  /** When the cluster was read. */
+  takenAt?: string;
   path: Hop[];
   findings: Finding[];
   skipped: Skipped[];
@@ -98,6 +136,9 @@ export interface Report {
   ignored: number;
   /** What was asked about could not be read or understood, so having no findings says nothing. */
   inconclusive?: boolean;
+  /** The answer of `changes`, the oldest first, and the time that it covers. */
+  changes?: RecordedChange[];
+  period?: { from: string; to: string };
   /** Further lists, apart from the findings, such as the keys that a comparison left out. */
   appendices?: { title: string; lines: string[] }[];
 }

@@ -29,7 +29,8 @@ async function fetchFrom(client: ApiClient, kind: Kind, path: string, query: Que
   if (query.name !== undefined) {
     return { objects: [reduceObject(kind, await client.get(`${path}/${encodeURIComponent(query.name)}`, { signal }))] };
   }
-  const options = { query: selectorsOf(query), accept: kind.metadataOnly ? METADATA_LIST : undefined, signal };
+  const accept = kind.metadataOnly ? METADATA_LIST : undefined;
+  const options = { query: selectorsOf(query), accept, withoutManagedFields: kind.numerous, signal };
   const share = sharingParts();
   const { items, resourceVersion } = await client.list(path, (raw) => share(reduceObject(kind, raw)), options);
   return { objects: items, position: { path, resourceVersion } };

@@ -26,6 +26,8 @@ export interface RequestOptions {
   /** A list gives a repeated parameter; `undefined` leaves one out. */
   query?: Record<string, string | string[] | undefined>;
   accept?: string;
+  /** Cuts managedFields out of a list before it is parsed. */
+  withoutManagedFields?: boolean;
   /** The deadline, where it differs from `--request-timeout` or its default. */
   timeoutMs?: number;
   signal?: AbortSignal;

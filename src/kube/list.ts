@@ -17,11 +17,11 @@ const maxRestarts = 3;
 /** Built-in kinds give their metadata before their items. */
 const EARLY_TOKEN = /^\{[^[]*?"metadata":\{[^{}]*?"continue":"([\w=-]+)"/;
 
-/** Often a third of a list, and nothing reads it. */
+/** Often a third of a list. */
 const MANAGED_FIELDS = /,"managedFields":\[\{"manager":[^\]]*\](?=[,}])/g;
 
 /** A "]" in a field's name ends the cut too early, which leaves no valid JSON: then the page is parsed whole. */
-function parsePage(answer: Answer): unknown {
+function parseWithoutManagedFields(answer: Answer): unknown {
   return parseJson(answer.body.replace(MANAGED_FIELDS, '')) ?? jsonOf(answer);
 }
 
@@ -39,7 +39,8 @@ function fetchPage(transport: Transport, path: string, options: RequestOptions, 
     const early = EARLY_TOKEN.exec(bytes.toString('latin1', 0, 2048))?.[1];
     if (early) announce(early);
   };
-  const page = requestJson(transport, { ...options, path, query }, { onStart, parse: parsePage }).then(asPage);
+  const parse = options.withoutManagedFields ? parseWithoutManagedFields : jsonOf;
+  const page = requestJson(transport, { ...options, path, query }, { onStart, parse }).then(asPage);
   // A failure is met by whoever awaits the page.
   const told = page.then(
     ({ next }) => next,

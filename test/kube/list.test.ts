@@ -7,9 +7,9 @@ const same = (item: unknown) => item;
 const page = (items: unknown[], next?: string) => ({ items, metadata: { continue: next, resourceVersion: '7' } });
 const opening = (next: string) => `{"metadata":{"resourceVersion":"7","continue":"${next}"},"items":[`;
 
-async function listed(t: ExecutionContext, handler: Handler) {
+async function listed(t: ExecutionContext, handler: Handler, options = {}) {
   const client = await clientOf(t, (await serve(t, handler)).url);
-  return client.list('/', same);
+  return client.list('/', same, options);
 }
 
 test('a list reads every page, and starts afresh when its place expires', async (t) => {
@@ -58,7 +58,7 @@ test('a page that is cut and read again is followed by its own next page', async
 test('leaving out managedFields changes no other field', async (t) => {
   const managed = (field: string) => ({ name: 'a', managedFields: [{ manager: 'm', fieldsV1: { [field]: {} } }] });
   const quoted = JSON.stringify(managed('f:spec'));
-  const read = async (item: object) => (await listed(t, () => page([item]))).items;
+  const read = async (item: object) => (await listed(t, () => page([item]), { withoutManagedFields: true })).items;
   t.deepEqual(await read({ metadata: managed('f:spec'), data: { quoted } }), [
     { metadata: { name: 'a' }, data: { quoted } },
   ]);

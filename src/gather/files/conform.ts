@@ -12,8 +12,8 @@ export class Misshapen extends Error {
 const MAP = '{ [key: string]: ';
 const LIST = 'Array<';
 const NUMBER = /^[-+]?\d+(?:\.\d*)?(?:e[-+]?\d+)?$/i;
-/** Nothing reads it, and it is often half of an object. */
-const UNREAD = 'managedFields';
+/** Its reader trusts no type, and it is often half of an object. */
+const UNCHECKED = 'managedFields';
 
 function describe(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
@@ -42,8 +42,8 @@ function conformFields(value: Fields, type: string): Fields {
   const shape = shapeOf(type);
   const fields: Fields = {};
   for (const key in value) {
-    if (value[key] === null || key === UNREAD || key === '__proto__') continue;
-    fields[key] = conformAt(key, value[key], shape?.get(key) ?? 'any');
+    if (value[key] === null || key === '__proto__') continue;
+    fields[key] = key === UNCHECKED ? value[key] : conformAt(key, value[key], shape?.get(key) ?? 'any');
   }
   for (const key of REQUIRED[type] ?? []) fields[key] ??= emptyValue(shape?.get(key) ?? 'any');
   return fields;

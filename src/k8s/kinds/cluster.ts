@@ -42,6 +42,7 @@ export const Event = defineKind<CoreV1Event>()({
   kind: 'Event',
   apiVersions: ['v1'],
   plural: 'events',
+  numerous: true,
   namespaced: true,
   keep: {
     ...whole('type', 'reason', 'count', 'firstTimestamp', 'lastTimestamp', 'eventTime', 'series', 'reportingComponent'),

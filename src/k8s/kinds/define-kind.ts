@@ -1,6 +1,8 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
-import { groupOf, type Kind, type KindAddress, type Metadata } from '../../engine/index.ts';
+import { fieldValue, groupOf, unlessInvalid } from '../../engine/index.ts';
+import type { Kind, KindAddress, KubeObject, Metadata } from '../../engine/index.ts';
 import { maskCredentials, maskNamedValue } from '../../text/index.ts';
+import { lastApplied, noteAppliedValues, writesIn } from '../writes.ts';
 import { compileMask, maskPaths, whole, type Kept, type NestedMask, type Wire } from './fields.ts';
 
 // These hold a whole copy of the object, its secrets included.
@@ -24,6 +26,17 @@ const metadataMask = {
   annotations: keepAnnotations,
   ownerReferences: whole('apiVersion', 'kind', 'name', 'uid', 'controller'),
 } satisfies NestedMask<Wire<V1ObjectMeta>>;
+
+function keepWrites(kept: KubeObject, raw: unknown, applyMask: (raw: unknown) => unknown): void {
+  const writes = writesIn(fieldValue(raw, 'metadata.managedFields'));
+  if (writes.length === 0) return;
+  kept.metadata.writes = writes;
+  noteAppliedValues(kept, () => {
+    const applied = lastApplied(fieldValue(raw, 'metadata.annotations'));
+    // Nothing has checked the annotation's types.
+    return applied && unlessInvalid(() => applyMask(applied));
+  });
+}
 
 export const conditionMask = { ...whole('type', 'status', 'reason', 'lastTransitionTime'), message: maskCredentials };
 
@@ -56,13 +69,18 @@ export function defineKind<Raw>() {
       apiVersion,
       resource,
       get fields() {
-        return [...maskPaths(mask), ...derivations.map(([key]) => key)];
+        return [
+          ...maskPaths(mask),
+          ...(address.numerous ? [] : ['metadata.writes']),
+          ...derivations.map(([key]) => key),
+        ];
       },
       reduce(raw) {
         applyMask ??= compileMask(mask);
         const kept = applyMask(raw) as Record<string, unknown>;
         kept.apiVersion = apiVersion;
         kept.kind = address.kind;
+        if (!address.numerous) keepWrites(kept as Reduced, raw, applyMask);
         for (const [key, derivation] of derivations) kept[key] = derivation(raw as Wire<Raw>);
         return kept as Reduced;
       },

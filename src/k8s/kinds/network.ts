@@ -18,6 +18,7 @@ export const EndpointSlice = defineKind<V1EndpointSlice>()({
   kind: 'EndpointSlice',
   apiVersions: ['discovery.k8s.io/v1'],
   plural: 'endpointslices',
+  numerous: true,
   namespaced: true,
   keep: {
     ...whole('addressType', 'ports'),

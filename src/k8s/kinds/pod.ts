@@ -67,6 +67,7 @@ export const Pod = defineKind<V1Pod>()({
   plural: 'pods',
   aliases: ['po'],
   namespaced: true,
+  numerous: true,
   keep: {
     spec: podSpecMask,
     status: {

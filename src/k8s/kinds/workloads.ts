@@ -33,6 +33,7 @@ export const ReplicaSet = defineKind<V1ReplicaSet>()({
   ...apps,
   kind: 'ReplicaSet',
   plural: 'replicasets',
+  numerous: true,
   aliases: ['rs'],
   keep: { spec: { ...podsMask, replicas: true }, status: { ...replicaCounts, conditions: conditionMask } },
 });
@@ -77,6 +78,7 @@ export const ControllerRevision = defineKind<{
   ...apps,
   kind: 'ControllerRevision',
   plural: 'controllerrevisions',
+  numerous: true,
   keep: { revision: true, data: { spec: { template: podTemplateMask } } },
 });
 
@@ -89,6 +91,7 @@ export const Job = defineKind<V1Job>()({
   kind: 'Job',
   apiVersions: ['batch/v1'],
   plural: 'jobs',
+  numerous: true,
   namespaced: true,
   keep: {
     spec: jobSpecMask,
