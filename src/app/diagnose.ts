@@ -2,17 +2,24 @@ import { Diagnosis, Snapshot, type Catalog, type Outcome } from '../engine/index
 import { closedSource } from '../gather/closed-source.ts';
 import { gather, type Source } from '../gather/gather.ts';
 import { notFound } from './names.ts';
+import { checkNamespace } from './namespace.ts';
 import { open, type Opened } from './open.ts';
 import type { Caller, DiagnoseRequest, Request } from './request.ts';
+
+/** Fewer objects than this are diagnosed in a moment. */
+const LARGE = 1000;
 
 /** An outcome, and all that it was drawn from. */
 export type Answer = Outcome & { snapshot: Snapshot; catalog: Catalog };
 
 /** Gathers what the question needs into the snapshot, and answers it. */
-export async function answerFrom(snapshot: Snapshot, source: Source, { question, catalog }: Opened): Promise<Answer> {
+export async function answerFrom(snapshot: Snapshot, source: Source, opened: Opened, caller: Caller): Promise<Answer> {
+  const { question, catalog } = opened;
   const diagnosis = new Diagnosis(snapshot, question, catalog);
-  await gather(snapshot, source, () => diagnosis.advance());
-  return { ...diagnosis.conclude(), snapshot, catalog };
+  const compute = <T>(work: () => T) => (snapshot.size < LARGE ? work() : caller.compute(work));
+  await gather(snapshot, source, () => compute(() => diagnosis.advance()));
+  const outcome = await compute(() => diagnosis.conclude());
+  return { ...(await checkNamespace(outcome, snapshot, source, opened)), snapshot, catalog };
 }
 
 export function warnOfLeftovers({ warn }: Caller, leftovers: readonly string[]): void {
@@ -20,7 +27,7 @@ export function warnOfLeftovers({ warn }: Caller, leftovers: readonly string[]):
 }
 
 async function answerOnce(opened: Opened, { probeImage }: Request, caller: Caller): Promise<Answer> {
-  if ('saved' in opened) return answerFrom(opened.saved, closedSource('not in the input'), opened);
+  if ('saved' in opened) return answerFrom(opened.saved, closedSource('not in the input'), opened, caller);
   const { client } = opened;
   const { scope } = opened.question;
   const { clusterSource } = await import('../gather/cluster-source.ts');
@@ -28,7 +35,7 @@ async function answerOnce(opened: Opened, { probeImage }: Request, caller: Calle
   const takenAt = new Date().toISOString();
   const snapshot = new Snapshot({ origin: 'cluster', context: client.context, namespace: scope.namespace, takenAt });
   try {
-    return await answerFrom(snapshot, source, opened);
+    return await answerFrom(snapshot, source, opened, caller);
   } finally {
     warnOfLeftovers(caller, await source.cleanUp());
     client.close();

@@ -22,6 +22,7 @@ export function parseObject(catalog: Catalog, given: string, usualKind: Kind, na
 export function notFound({ target, nearest }: NonNullable<Outcome['missing']>, context: string): UserError {
   const { kind, name, namespace } = target;
   const where = (namespace ? ` in namespace ${namespace}` : '') + (context ? ` on ${context}` : '');
-  const otherwise = namespace ? 'Check the name, or name its namespace with -n.' : 'Check the name and the context.';
+  const outside = kind === 'Namespace' ? 'List them with: kubectl get namespaces' : 'Check the name and the context.';
+  const otherwise = namespace ? 'Check the name, or name its namespace with -n.' : outside;
   return new UserError(`There is no ${kind} "${name}"${where}`, nearest ? `Did you mean ${nearest}?` : otherwise);
 }

@@ -69,5 +69,6 @@ export async function open(request: DiagnoseRequest, caller: Caller): Promise<Op
   const stated = connection.namespace ?? saved.provenance.namespace;
   const namespace = stated ?? namespaceHolding(saved, about) ?? 'default';
   const context = connection.context ?? saved.provenance.context;
-  return { saved, catalog, question: toQuestion(request, context, namespace, allNamespaces || stated === undefined) };
+  const asSaved = { ...request, graceMs: request.graceMs ?? saved.provenance.graceMs };
+  return { saved, catalog, question: toQuestion(asSaved, context, namespace, allNamespaces || stated === undefined) };
 }

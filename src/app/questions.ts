@@ -8,6 +8,7 @@ import { connectionRef } from '../facts/network/connection.ts';
 import { services } from '../facts/subjects/services.ts';
 import { Gateway, HTTPRoute, Ingress, Pod, Service } from '../k8s/kinds/index.ts';
 import { hostPort, parseHostPort } from '../k8s/network/addresses.ts';
+import { controllerKinds } from '../k8s/workload.ts';
 import { UserError } from '../text/index.ts';
 import { parseObject, typeNamed } from './names.ts';
 import type { About, Request } from './request.ts';
@@ -15,7 +16,13 @@ import type { About, Request } from './request.ts';
 /** Everything; or, as kubectl takes them, TYPE, TYPE/NAME or TYPE NAME. */
 export function aboutAnything(type: string | undefined, name?: string): About {
   return (namespace, catalog) => {
-    if (type === undefined) return { subjects: catalog.subjects, title: 'Everything', mainKind: Pod };
+    if (type === undefined)
+      return {
+        subjects: catalog.subjects,
+        title: 'Everything',
+        mainKind: Pod,
+        alsoNeeds: [...controllerKinds, Service],
+      };
     const given = name === undefined ? type : `${type}/${name}`;
     const kind = typeNamed(catalog, given.split('/')[0] ?? '');
     const subjects = catalog.subjects.filter(({ kinds }) => kinds.some((each) => isKind(each, kind)));
@@ -27,7 +34,7 @@ export function aboutAnything(type: string | undefined, name?: string): About {
 }
 
 /** A sweep; or one object, whose bare name is tried as the sweep's main kind and then as the others. */
-function oneOrAll(sweep: Required<Sweep>, ...otherKinds: Kind[]): (name: string | undefined) => About {
+function oneOrAll(sweep: Sweep & { mainKind: Kind }, ...otherKinds: Kind[]): (name: string | undefined) => About {
   return (name) => (namespace, catalog) => {
     if (name === undefined) return sweep;
     const as = (kind: Kind) => parseObject(catalog, name, kind, namespace);
@@ -36,7 +43,12 @@ function oneOrAll(sweep: Required<Sweep>, ...otherKinds: Kind[]): (name: string 
 }
 
 export const aboutServices = oneOrAll({ subjects: [services, statefulSetNames], title: 'Services', mainKind: Service });
-export const aboutPods = oneOrAll({ subjects: workloadArea.subjects, title: 'Pods', mainKind: Pod });
+export const aboutPods = oneOrAll({
+  subjects: workloadArea.subjects,
+  title: 'Pods',
+  mainKind: Pod,
+  alsoNeeds: controllerKinds,
+});
 const ingresses = { subjects: ingressArea.subjects, title: 'Ingresses', mainKind: Ingress };
 export const aboutIngresses = oneOrAll(ingresses, HTTPRoute, Gateway);
 
@@ -74,6 +86,7 @@ export function aboutHelm(
     return {
       target: helmRef({ ...asked, namespace, isNamespaceGiven }),
       title: `Helm ${asked.release === undefined ? '' : `release ${asked.release} `}in ${namespace ?? 'all namespaces'}`,
+      needsNoNamespace: !isNamespaceGiven,
       verify: doctor(isNamespaceGiven ? namespace : undefined, 'helm', ...words),
     };
   };
@@ -85,6 +98,7 @@ export function aboutPreflight(needs: Needs, flags: readonly string[]): About {
   return (namespace, catalog) => ({
     target: preflightRef({ ...needs(namespace, catalog), namespace }),
     title: `Preflight for ${namespace}`,
+    needsNoNamespace: true,
     verify: doctor(namespace, 'preflight', ...flags),
   });
 }

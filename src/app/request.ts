@@ -18,6 +18,8 @@ export interface Request extends Pick<Scope, 'selector' | 'probe' | 'graceMs'> {
   waitMs?: number;
 }
 
+export type Compute = <T>(work: () => T) => Promise<T>;
+
 /** What a use case needs of the front end that calls it. */
 export interface Caller {
   env: NodeJS.ProcessEnv;
@@ -27,6 +29,8 @@ export interface Caller {
   /** What is being done now. No text clears the last, as before a login prompts. */
   progress: (text?: string) => void;
   warn: (text: string) => void;
+  /** Runs long work that never yields, in a way that the user can still interrupt. */
+  compute: Compute;
 }
 
 /** What is asked, given the namespace that names are in and all that is known by then. */

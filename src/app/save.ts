@@ -36,6 +36,7 @@ export async function save(request: SaveRequest, caller: Caller): Promise<Answer
   const answer = await diagnose({ ...request, about }, caller);
   const { snapshotText, writeSnapshot } = await import('../gather/files/write-snapshot.ts');
   const [{ snapshot, catalog }, { signal }] = [answer, caller];
+  snapshot.provenance.graceMs = request.graceMs ?? snapshot.provenance.graceMs;
   caller.progress();
   if (typeof to === 'string') await writeSnapshot(snapshot, catalog.kinds, to, signal);
   else await pipeline(Readable.from(snapshotText(snapshot, catalog.kinds)), to, { end: false, signal });

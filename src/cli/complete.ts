@@ -41,7 +41,7 @@ async function candidates(before: string[], word: string, env: NodeJS.ProcessEnv
     flags.find(([name, { alias }]) => [`--${name}`, `-${String(alias)}`].includes(before.at(-1) ?? '')) ?? [];
   const names = (type: string) => namesOf(type, before, env);
   if (flag && options?.type !== 'boolean') {
-    if (flag === 'filename' || /kubeconfig|certificate|-key$/.test(flag)) return undefined;
+    if (flag === 'filename' || /kubeconfig|kuberc|certificate|-key$/.test(flag)) return undefined;
     if (flag.endsWith('namespace')) return names('namespace');
     if (flag === 'from') return names('pod');
     if (/^(contexts?|baseline)$/.test(flag)) {

@@ -31,11 +31,13 @@ export const commonFlags: Record<string, Options> = {
     ignore: valueFlag('Hide a finding: ID[:OBJECT-GLOB]; repeatable'),
     watch: { type: 'boolean', alias: 'w', describe: 'Stream findings as they come and go' },
     wait: valueFlag('End as soon as all is well, or fail after this long'),
+    stable: valueFlag('With --wait: all must stay well for this long (default 5s)'),
   }),
   ...grouped(
     'Connection, as in kubectl:',
     {
       kubeconfig: valueFlag('The kubeconfig file to use'),
+      kuberc: valueFlag('The kuberc file that says which credential plugins may run'),
       cluster: valueFlag('The kubeconfig cluster to use'),
       user: valueFlag('The kubeconfig user to use'),
       server: valueFlag("The API server's address", { alias: 's' }),

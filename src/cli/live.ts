@@ -42,14 +42,14 @@ async function watchFindings(session: Session, watcher: Watcher, rediagnose: Red
 /** Runs `--watch` or `--wait`, and leaves nothing behind however that ends. */
 export async function runLive(session: Session, prepare: (watcher: Watcher) => Promise<Rediagnose>): Promise<number> {
   const { settings, caller } = session;
-  const { waitMs, probeImage, failing } = settings;
+  const { waitMs, stableMs, probeImage, failing } = settings;
   const onLeftovers = (all: string[]) => warnOfLeftovers(caller, all);
   const watcher = new Watcher({ signal: caller.signal, probeImage, onLeftovers });
   try {
     const rediagnose = await prepare(watcher);
     caller.progress('Reading');
     if (waitMs === undefined) return await watchFindings(session, watcher, rediagnose);
-    const gate = { waitMs, failing, show: statusLine(session) };
+    const gate = { waitMs, stableMs, failing, show: statusLine(session) };
     const { status, why, report } = await waitUntilWell(watcher, rediagnose, gate);
     notify(session, why);
     await printReport(session, { report, blind: false });

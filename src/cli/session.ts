@@ -3,6 +3,7 @@ import type { Outcome } from '../engine/index.ts';
 import { renderers } from '../report/index.ts';
 import type { Style } from '../report/style.ts';
 import { printable, shellOf } from '../text/index.ts';
+import { interruptible } from './interruptible.ts';
 import { openProgress, type Progress } from './progress.ts';
 import type { Settings } from './settings.ts';
 
@@ -55,6 +56,7 @@ export async function openSession(terminal: Terminal, settings: Settings): Promi
       return terminal.stdin;
     },
     progress: (text) => (text === undefined ? progress.stop() : progress.show(text)),
+    compute: (work) => interruptible(work, terminal.signal),
     warn(text) {
       progress.stop();
       stderr.write(`warning: ${printable(text)}\n`);

@@ -12,6 +12,7 @@ const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } a
 export interface Settings extends Request {
   format: Format;
   watch: boolean;
+  stableMs?: number;
 }
 
 function choice<Choice extends string>(args: Arguments, flag: string, choices: readonly Choice[], byDefault: Choice) {
@@ -46,6 +47,7 @@ function connectionFlags(args: Arguments): ConnectionFlags {
   const switched = (flag: string) => (typeof args[flag] === 'boolean' ? args[flag] : undefined);
   return {
     kubeconfig: given('kubeconfig'),
+    kuberc: given('kuberc'),
     context: given('context'),
     cluster: given('cluster'),
     user: given('user'),
@@ -69,6 +71,9 @@ function connectionFlags(args: Arguments): ConnectionFlags {
 }
 
 export function readSettings(args: Arguments): Settings {
+  if (text(args, 'stable') !== undefined && text(args, 'wait') === undefined) {
+    throw new UserError('--stable needs --wait', 'Say how long to wait too, as in: --wait 5m --stable 1m');
+  }
   return {
     catalog,
     connection: connectionFlags(args),
@@ -84,5 +89,6 @@ export function readSettings(args: Arguments): Settings {
     ignore: texts(args, 'ignore').map(ignoreRule),
     watch: args.watch === true,
     waitMs: duration(args, 'wait'),
+    stableMs: duration(args, 'stable'),
   };
 }

@@ -1,6 +1,6 @@
 import { nearest } from '../text/index.ts';
 import { Agenda } from './agenda.ts';
-import { Areas } from './areas.ts';
+import { Areas, withWaits } from './areas.ts';
 import { subjectsOf, type Catalog } from './catalog.ts';
 import { Examination } from './examination.ts';
 import { toFinding } from './finding.ts';
@@ -20,7 +20,9 @@ export interface Outcome {
   report: Report;
   /** The named object, or the main kind, could not be read. */
   blind: boolean;
-  /** The named object doesn't exist. */
+  /** A sweep found no object to examine. */
+  isEmpty?: boolean;
+  /** The named object, or the namespace, doesn't exist. */
   missing?: { target: Ref; nearest: string | undefined };
 }
 
@@ -38,6 +40,7 @@ export class Diagnosis {
   #path: Hop[] = [];
   #verify: Command | undefined;
   #blind = true;
+  #isEmpty = true;
   #missing: Outcome['missing'];
 
   constructor(snapshot: Snapshot, question: Question, catalog: Catalog) {
@@ -88,12 +91,12 @@ export class Diagnosis {
     };
     const report = toReport({
       title: context ? `${this.#title} on ${context}` : this.#title,
-      path: 'target' in about ? this.#path : this.#areas.lines(shown, origin),
+      path: 'target' in about ? withWaits(this.#path, shown) : this.#areas.lines(shown, this.#view),
       findings: shown.map((cause) => toFinding(cause, setting)),
       skipped: this.#view.gaps,
       ignored: causes.length - shown.length,
     });
-    return { report, blind: this.#blind, missing: this.#missing };
+    return { report, blind: this.#blind, isEmpty: scope.sweep && this.#isEmpty, missing: this.#missing };
   }
 
   #startFrom({ target, orElse = [], title, verify }: Named): void {
@@ -131,11 +134,12 @@ export class Diagnosis {
     return kind.onDemand ? [] : view.held(kind, { namespace: target.namespace }).map(({ metadata }) => metadata.name);
   }
 
-  #sweep({ subjects, mainKind }: Sweep): void {
+  #sweep({ subjects, mainKind, alsoNeeds = [] }: Sweep): void {
     const view = this.#view;
     this.#agenda.add('The sweep', () => {
-      if (mainKind) view.list(mainKind, { namespace: view.scope.namespace });
-      this.#blind = false;
+      const needed = [...(mainKind ? [mainKind] : []), ...(view.origin === 'cluster' ? alsoNeeds : [])];
+      const isRead = view.each(needed, (kind) => view.canRead(kind, { namespace: view.scope.namespace }));
+      if (isRead.every(Boolean)) this.#blind = false;
     });
     for (const subject of subjects) {
       this.#areas.note(subject.area);
@@ -144,6 +148,8 @@ export class Diagnosis {
         const all = view.optional(() => subject.all(view)) ?? [];
         // A dump or manifests seldom cover a kind, and are judged for what they do hold.
         if (view.origin !== 'cluster' && !subject.abstract && all.length > 0) this.#blind = false;
+        // A namespace's sweep also looks at webhooks and the like, which are there when it is empty.
+        if (!subject.abstract && all.some(({ namespace }) => namespace ?? !view.scope.namespace)) this.#isEmpty = false;
         if (!this.#examination.hasChecks(subject)) return;
         this.#areas.note(subject.area, all, view.unread > unreadBefore);
         for (const target of all) this.#examination.examine(subject, target);

@@ -32,6 +32,12 @@ export class ObjectStore {
     return this.#objects.get(namespace ?? '')?.get(name);
   }
 
+  get size(): number {
+    let size = 0;
+    for (const named of this.#objects.values()) size += named.size;
+    return size;
+  }
+
   all(): readonly KubeObject[] {
     this.#sorted ??= sortedValues(this.#objects, '/').flatMap((named) => sortedValues(named));
     return this.#sorted;

@@ -14,6 +14,8 @@ export interface Named {
   /** The report's heading, and the command that asks again, where the target's own would not do. */
   title?: string;
   verify?: Command;
+  /** It stands whether or not the namespace exists. */
+  needsNoNamespace?: boolean;
   /** Leaves a Service's other ports out of it. */
   port?: number;
 }
@@ -25,6 +27,8 @@ export interface Sweep {
   title: string;
   /** Where this can't be read, finding nothing means nothing. */
   mainKind?: Kind;
+  /** A cluster must give these too. Files are judged for what they hold. */
+  alsoNeeds?: readonly Kind[];
 }
 
 export interface Question {

@@ -13,6 +13,8 @@ export interface Provenance {
   /** The namespace that was asked about; none for all. */
   namespace?: string;
   takenAt: string;
+  /** The `--grace` that it was saved with. */
+  graceMs?: number;
   /** What was assumed or left out in reading files. Every report names these under `skipped`. */
   caveats?: Skipped[];
 }
@@ -68,6 +70,11 @@ export class Snapshot {
 
   constructor(provenance: Provenance) {
     this.provenance = provenance;
+  }
+
+  /** How many objects it holds. */
+  get size(): number {
+    return [...this.stores.values()].reduce((sum, { size }) => sum + size, 0);
   }
 
   store(kind: string): ObjectStore {

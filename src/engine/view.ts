@@ -42,7 +42,7 @@ export class View {
   readonly connection: Connection;
   /** How many reads have failed so far. */
   unread = 0;
-  /** How many of those were no lesser gap: of the namespaces in scope, or failed for more than a lack of rights. */
+  /** How often a check went without what matters: a probe's answer, a read in scope, or one that no right would fix. */
   missed = 0;
   readonly #snapshot: Snapshot;
   readonly #gaps = new Map<string, Skipped>();
@@ -101,7 +101,10 @@ export class View {
     const observation = this.#snapshot.observations.get(observationKey(probe.id, request));
     if (!observation) this.#wait({ probe, request, suspect });
     if (observation.gap && this.#isPeeking) throw PENDING;
-    if (observation.gap) this.skip({ ...observation.gap, probe: probe.id });
+    if (observation.gap) {
+      this.skip({ ...observation.gap, probe: probe.id });
+      this.missed++;
+    }
     return observation.result as Result | undefined;
   }
 

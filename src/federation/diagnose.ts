@@ -1,12 +1,13 @@
 import picomatch from 'picomatch/posix.js';
 import { doctor, isIgnored, ownKind, ref, toReport, typeAndName, withConnection } from '../engine/index.ts';
 import type { Command, Connection, IgnoreRule, Outcome, Ref, Scope, Skipped, Snapshot } from '../engine/index.ts';
+import { Namespace } from '../k8s/kinds/index.ts';
 import { count, nearest, UserError } from '../text/index.ts';
 import { mergeMissingNotes } from './checks/federation-object-missing.ts';
 import { examine, type Focus } from './examine.ts';
 import type { FleetFault } from './fault.ts';
 import { createNamespacesOnce, oneWarningEach, toFinding } from './finding.ts';
-import { readMember, type Member } from './member.ts';
+import { isKnownAbsent, readMember, type Member } from './member.ts';
 import { gapsOf, overview } from './overview.ts';
 
 export const NOT_IN_FILE = 'not in the input';
@@ -135,8 +136,13 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
   // A file holds what it holds; only a live cluster can have kept something back.
   const isPartial = ({ member }: (typeof judged)[number]) =>
     !member || member.gaps.some(({ code }) => code !== 'not-in-input');
-  const isAbsent = target && compared.length + deliveries + ignored.length + examined.faults.length === 0;
+  const isEmpty = compared.length + deliveries + ignored.length + examined.faults.length === 0;
+  const isAbsent = target && isEmpty;
   const blind = judged.some((reading) => (reading.named || isAbsent) && isPartial(reading));
+  const { namespace } = scope;
+  if (namespace && isEmpty && !blind && members.every((member) => isKnownAbsent(member.Namespace, namespace))) {
+    return { report, blind, missing: { target: ref(Namespace, undefined, namespace), nearest: undefined } };
+  }
   const missing = isAbsent && !blind && ref(ownKind(target.kind ?? 'Ingress or Service'), scope.namespace, target.name);
-  return { report, blind, missing: missing ? notFound(members, missing.name, missing) : undefined };
+  return { report, blind, isEmpty, missing: missing ? notFound(members, missing.name, missing) : undefined };
 }

@@ -11,8 +11,12 @@ export const objectKey = ({ kind, query }: ObjectWant) => `${kind.id} ${queryKey
 export const probeKey = ({ probe, request }: ProbeWant) => observationKey(probe.id, request);
 
 /** Fills a snapshot, in rounds, until nothing more is wanted of it: objects first, then the probes that they call for. */
-export async function gather(snapshot: Snapshot, source: Source, nextWants: () => Want[]): Promise<void> {
-  for (let wants = nextWants(); wants.length > 0; wants = nextWants()) {
+export async function gather(
+  snapshot: Snapshot,
+  source: Source,
+  nextWants: () => Want[] | Promise<Want[]>,
+): Promise<void> {
+  for (let wants = await nextWants(); wants.length > 0; wants = await nextWants()) {
     const objects = wants.filter((want) => 'kind' in want);
     if (objects.length > 0) {
       await source.read(snapshot, uniqueBy(objects, objectKey));

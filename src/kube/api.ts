@@ -1,6 +1,7 @@
 /** kubectl's standard connection flags. */
 export interface ConnectionFlags {
   kubeconfig?: string;
+  kuberc?: string;
   context?: string;
   cluster?: string;
   user?: string;
@@ -46,6 +47,8 @@ export type WatchEvent =
   | { type: 'ADDED' | 'MODIFIED' | 'DELETED'; object: unknown }
   /** The server has forgotten our place (410). The watch has ended: list again. */
   | { type: 'EXPIRED' }
+  /** Watch after watch was closed at once, as by a proxy. The watch has ended: do without. */
+  | { type: 'CLOSED' }
   /** The watch broke and is being retried, or holds again. */
   | { type: 'LOST'; reason: string }
   | { type: 'RESUMED' };

@@ -30,7 +30,12 @@ function createClient(flags: ConnectionFlags, env: NodeJS.ProcessEnv, options: C
   const target = resolveTarget(flags, env, options.podAccountFolder);
   const server = target.server.origin + target.server.pathname.replace(/\/+$/, '');
   const router = new Router(target.server, target.cluster, env);
-  const login = chooseLogin(target, { env, onPrompt: options.onPrompt, timeoutMs: flags.requestTimeoutMs });
+  const login = chooseLogin(target, {
+    env,
+    kuberc: flags.kuberc,
+    onPrompt: options.onPrompt,
+    timeoutMs: flags.requestTimeoutMs,
+  });
   const credentials = new Credentials(login);
   const transport = new Transport({
     server,

@@ -43,10 +43,16 @@ export function pluginLogin(target: Target, setting: PluginSetting): Login {
     const env = { ...setting.env };
     for (const { name, value } of itemsOf(exec.env).map(fieldsOf)) env[textOf(name) ?? ''] = textOf(value) ?? '';
     env.KUBERNETES_EXEC_INFO = JSON.stringify({ kind: 'ExecCredential', apiVersion, spec: { cluster, interactive } });
-    const { runPlugin } = await import('./run-plugin.ts');
+    const command = name.includes('/') || name.includes(sep) ? resolve(dirname(target.user.file), name) : name;
+    const [{ runPlugin }, { requireAllowed }] = await Promise.all([
+      import('./run-plugin.ts'),
+      import('./plugin-policy.ts'),
+    ]);
+    // By the user's own environment: a kubeconfig could set KUBERC or PATH for its plugin.
+    const allowed = requireAllowed(command, setting.kuberc, setting.env);
     const output = await runPlugin({
       ...setting,
-      command: name.includes('/') || name.includes(sep) ? resolve(dirname(target.user.file), name) : name,
+      command: allowed,
       args: textsOf(exec.args),
       env,
       interactive,

@@ -1,7 +1,8 @@
-import { spawn } from 'node:child_process';
+import type { spawn as nodeSpawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import crossSpawn from 'cross-spawn';
 import pLimit from 'p-limit';
 import { messageOf, UserError } from '../text/index.ts';
 import { cancelled } from './deadline.ts';
@@ -9,6 +10,8 @@ import { codeOf } from './fields.ts';
 
 export interface PluginSetting {
   env: NodeJS.ProcessEnv;
+  /** `--kuberc` */
+  kuberc: string | undefined;
   onPrompt: (() => void) | undefined;
   timeoutMs: number | undefined;
 }
@@ -20,6 +23,9 @@ interface PluginRun extends PluginSetting {
   installHint: string | undefined;
   signal: AbortSignal;
 }
+
+/** Node's own cannot start a .cmd or .bat file on Windows. */
+const spawn = crossSpawn as typeof nodeSpawn;
 
 /** There is one terminal, however many clusters are read at once. */
 const terminal = pLimit(1);
@@ -93,7 +99,7 @@ function explain(error: unknown, { command, installHint, signal }: PluginRun): E
   if (codeOf(error) === 'ENOENT') {
     return new UserError(
       `The credential plugin ${command} is not installed`,
-      installHint?.trim() ?? 'Install it and put it on PATH, or mend its command in the kubeconfig.',
+      installHint?.trim() ?? 'Install it and put it on PATH, or fix its command in the kubeconfig.',
     );
   }
   return new UserError(

@@ -11,6 +11,9 @@ import type { Transport } from './transport.ts';
 const watchSeconds = 50;
 const quietMs = (watchSeconds + 10) * 1000;
 const reconnectMs = 300;
+/** A watch that is accepted and ends sooner than this may have told us nothing. */
+const briefMs = 5000;
+const mostBriefInARow = 4;
 /** A server that has just started refuses everyone until it has read its roles and custom resources. */
 const refusalsAfterRestart = 30;
 const refusals: ApiFailure[] = ['unauthorized', 'forbidden', 'not-found', 'rejected'];
@@ -25,13 +28,16 @@ export async function* watchChanges(
   const watching = { watch: 'true', timeoutSeconds: String(watchSeconds) };
   let lost = false;
   let refusalsLeft = 0;
+  let brief = 0;
   do {
     const started = performance.now();
+    let wasAccepted = false;
     try {
       // Asked for both the present state and bookmarks, a server on an older etcd refuses the watch.
       const allowWatchBookmarks = resourceVersion === '0' ? undefined : 'true';
       const query = { ...options.query, ...watching, allowWatchBookmarks, resourceVersion };
       const chunks = await openStream(transport, { ...options, path, query }, quietMs);
+      wasAccepted = true;
       refusalsLeft = refusalsAfterRestart;
       if (lost) yield { type: 'RESUMED' };
       lost = false;
@@ -53,7 +59,12 @@ export async function* watchChanges(
       lost = true;
       if (error instanceof Refusal && error.retryAfterMs) await rest(Math.min(error.retryAfterMs, 1000), signal);
     }
-    await rest(started + reconnectMs - performance.now(), signal);
+    brief = wasAccepted && performance.now() - started < briefMs ? brief + 1 : 0;
+    if (brief >= mostBriefInARow) {
+      yield { type: 'CLOSED' };
+      return;
+    }
+    await rest(started + reconnectMs * Math.max(1, brief) - performance.now(), signal);
   } while (!signal.aborted);
 }
 

@@ -4,6 +4,7 @@ import { conditionOf, Pod } from '../k8s/kinds/index.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { podPath, type PodAddress } from '../kube/api.ts';
 import { clip, SECOND } from '../text/index.ts';
+import { ownUserId } from './own-user.ts';
 import { NotTested, type ProbeContext } from './runner.ts';
 
 export const OWN_CONTAINER = 'probe';
@@ -11,7 +12,6 @@ export const OWN_LABELS = { 'app.kubernetes.io/managed-by': 'kubectl-doctor' };
 const LIFETIME_SECONDS = 300;
 const START_TIMEOUT_MS = 60 * SECOND;
 const POLL_MS = 250;
-export const NOBODY = 65534;
 
 /** What a probe may change about its pod. */
 export interface OwnPodOptions {
@@ -25,7 +25,12 @@ export function ownName(): string {
 }
 
 /** It passes the restricted Pod Security level, takes no sidecar, and ends by itself even if we are killed. */
-function manifest(name: string, image: string, { command, spec, container }: OwnPodOptions): object {
+function manifest(
+  name: string,
+  image: string,
+  user: number | undefined,
+  { command, spec, container }: OwnPodOptions,
+): object {
   const resources = { cpu: '50m', memory: '32Mi' };
   return {
     apiVersion: 'v1',
@@ -42,7 +47,12 @@ function manifest(name: string, image: string, { command, spec, container }: Own
       automountServiceAccountToken: false,
       enableServiceLinks: false,
       nodeSelector: { 'kubernetes.io/os': 'linux' },
-      securityContext: { runAsNonRoot: true, runAsUser: NOBODY, seccompProfile: { type: 'RuntimeDefault' } },
+      securityContext: {
+        runAsNonRoot: true,
+        runAsUser: user,
+        fsGroup: user,
+        seccompProfile: { type: 'RuntimeDefault' },
+      },
       containers: [
         {
           name: OWN_CONTAINER,
@@ -91,7 +101,8 @@ export async function createOwnPod(
 ): Promise<PodAddress> {
   const pod = ownName();
   const collection = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods`;
-  await createOwn(context, collection, pod, manifest(pod, context.probeImage, options));
+  const user = await ownUserId(context, namespace);
+  await createOwn(context, collection, pod, manifest(pod, context.probeImage, user, options));
   return { namespace, pod };
 }
 

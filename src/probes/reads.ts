@@ -5,20 +5,38 @@ import { METADATA_LIST, podPath } from '../kube/api.ts';
 import { SECOND } from '../text/index.ts';
 import { defineRunner, NotTested } from './runner.ts';
 
-const LOG_TAIL = { tailLines: String(LOG_TAIL_LINES), limitBytes: '1000000' };
+const MOST_BYTES = 1_000_000;
+const LONG_LINES_MS = 30 * SECOND;
+
+/** The last whole lines that fit. The API's own `limitBytes` keeps the start, and a crash's cause is at the end. */
+async function endOf(log: AsyncIterable<Uint8Array>): Promise<string> {
+  const deadline = Date.now() + LONG_LINES_MS;
+  let end = Buffer.alloc(0);
+  for await (const chunk of log) {
+    end = Buffer.concat([end, chunk]).subarray(-MOST_BYTES);
+    if (Date.now() > deadline) throw new NotTested('their last lines are too long to read in time');
+  }
+  return end.toString().replace(/^[^\n]*\n(?=[^])/, '');
+}
 
 const logRunner = defineRunner({
   probe: podLog,
   needs: 'get on pods/log',
   async run(request, { client, signal }) {
-    const query = { ...LOG_TAIL, container: request.container, previous: request.previous ? 'true' : undefined };
-    const { status, body } = await client.raw(`${podPath(request)}/log`, { query, signal, timeoutMs: 5 * SECOND });
+    const path = `${podPath(request)}/log`;
+    const query = {
+      tailLines: String(LOG_TAIL_LINES),
+      container: request.container,
+      previous: request.previous ? 'true' : undefined,
+    };
+    const { status, body } = await client.raw(path, { query, signal, timeoutMs: 5 * SECOND, maxBytes: MOST_BYTES });
     if (status === 401) throw new ApiError('unauthorized', 'unauthorized', status);
     if (status === 403) throw new ApiError('forbidden', 'forbidden', status);
     // The container has not run yet, or its pod or log has gone.
     if (status === 400 || status === 404 || body.startsWith('unable to retrieve container logs')) return { lines: [] };
     if (status !== 200) throw new NotTested(`the API server could not get them from the node (status ${status})`);
-    return { lines: logLines(body) };
+    const isCut = Buffer.byteLength(body) >= MOST_BYTES;
+    return { lines: logLines(isCut ? await endOf(client.stream(path, { query, signal })) : body) };
   },
 });
 

@@ -63,6 +63,7 @@ test('flags that do not go together are refused before a cluster is needed', asy
     ['svc --watch -o yaml', '--watch has no yaml output'],
     ['--watch -f shop.yaml', '--watch cannot be used with -f'],
     ['federation --wait 1m -f a.yaml -f b.yaml', '--wait cannot be used with -f'],
+    ['--stable 1m', '--stable needs --wait'],
     ['explain --watch', '--watch cannot be used with explain'],
     ['snapshot shop.snapshot --wait 1m', '--wait cannot be used with snapshot'],
   ]) {
@@ -207,4 +208,69 @@ test('--wait does not pass on the word of watches that have gone deaf', async (t
   await doctor.says(/must hold/);
   api.put(unpulled('web'));
   t.is(await doctor.ended, 1);
+});
+
+test('--wait does not pass on a namespace or a selector that matches nothing', async (t) => {
+  const api = await cluster(t, [barePod('web')]);
+  api.put({ kind: 'Namespace', metadata: { name: 'empty' } });
+  for (const [args, why] of [
+    ['-n shpo', /Gave up after 1s: Namespace shpo does not exist \(did you mean shop\?\)/],
+    ['-n empty', /Gave up after 1s: nothing matches/],
+    ['-l app=wbe', /Gave up after 1s: nothing matches/],
+  ]) {
+    const doctor = start(t, `--wait 1s -o json ${args}`, api);
+    t.is(await doctor.ended, 1, args);
+    await Promise.all([doctor.says(why), doctor.prints(/"inconclusive": true/)]);
+  }
+  const doctor = start(t, '--wait 5m --stable 1s -l app=api', api);
+  await doctor.says(/Waiting: nothing matches/);
+  api.put(barePod('api'));
+  t.is(await doctor.ended, 0);
+});
+
+test('--stable starts anew after a fault, and after a restart that no diagnosis saw happen', async (t) => {
+  const api = await cluster(t, [barePod('web')]);
+  const doctor = start(t, '--wait 5m --stable 2h', api);
+  await doctor.says(/must hold for 2h\n$/);
+  api.put(unpulled('web'));
+  await doctor.says(/Waiting: Pod shop\/web: .*\n$/);
+  api.put(barePod('web'));
+  await doctor.says(/must hold for 2h\n$/);
+  api.put(barePod('web', undefined, { restartCount: 1 }));
+  await doctor.says(/Waiting: Pod shop\/web has just restarted\n.*must hold for 2h\n$/);
+  t.is(await doctor.interrupt(), 130);
+});
+
+test('--stable fails the gate where a fault comes after the time to wait', async (t) => {
+  const api = await cluster(t, [barePod('web')]);
+  const doctor = start(t, '--wait 0s --stable 2h', api);
+  await doctor.says(/must hold for 2h/);
+  api.put(unpulled('web'));
+  t.is(await doctor.ended, 1);
+});
+
+for (const [how, close] of Object.entries({
+  ends: (response) => response.end(),
+  cuts: (response) => response.write('\n', () => response.destroy()),
+})) {
+  test(`where a proxy ${how} each watch at once, it says that it is behind and lists instead`, async (t) => {
+    const api = await cluster(t, [barePod('web')]);
+    api.intercept = ({ verb }, response) => verb === 'watch' && (close(response), true);
+    const doctor = start(t, 'pod --watch -o json', api);
+    await doctor.says(/Behind: .*Pods in shop.*: each watch is closed at once/);
+    const watches = api.count('watch', 'pods');
+    api.put(unpulled('web'));
+    await doctor.reaches(1);
+    t.deepEqual(doctor.changes, ['+ workload-image-not-pulled web']);
+    t.is(api.count('watch', 'pods'), watches);
+  });
+}
+
+test('--wait does not pass on what it read before the lists began to fail', async (t) => {
+  const api = await cluster(t, [barePod('web')]);
+  api.intercept = ({ verb }, response) => verb === 'watch' && response.end();
+  const doctor = start(t, '--wait 1s', api);
+  await doctor.says(/must hold/);
+  api.intercept = ({ verb }, response) => (verb === 'watch' ? response.end() : refuse(response, 400));
+  t.is(await doctor.ended, 3);
 });

@@ -1,9 +1,12 @@
+import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import http from 'node:http';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { TLSSocket } from 'node:tls';
+import { promisify } from 'node:util';
 import test, { type ExecutionContext } from 'ava';
+import { buildSync } from 'esbuild';
 import { parse } from 'yaml';
 import { ApiError } from '../../src/kube/api-error.ts';
 import { listContexts } from '../../src/kube/contexts.ts';
@@ -185,3 +188,71 @@ for (const [login, user, says] of [
     t.is(explainFailure(error, client).message, `The API server at ${url} (context test) refused ${says}`);
   });
 }
+
+test("kuberc's policy decides whether a plugin is started", async (t) => {
+  const { folder, write } = scratch(t);
+  const [PATH, name] = [dirname(process.execPath), basename(process.execPath)];
+  const allowing = (entry) => ({ credentialPluginPolicy: 'Allowlist', credentialPluginAllowlist: [entry] });
+  const denyAll = 'kind: Preference\r\ncredentialPluginPolicy: DenyAll\r\n';
+  for (const [kuberc, refusal, more] of [
+    [{ kind: 'Preference' }],
+    ['aliases: ['],
+    [{ credentialPluginPolicy: 'AllowAll' }],
+    [allowing({ command: process.execPath })],
+    [allowing({ name })],
+    [allowing({ command: `/elsewhere/${name}` }), /is not allowed: .* Allowlist/],
+    [denyAll, /is not allowed: .*kuberc has credentialPluginPolicy DenyAll/],
+    [Buffer.from(`\ufeff${denyAll}`, 'utf16le'), /DenyAll/],
+    [`kind: Preference\n---\n${denyAll}`, /DenyAll/],
+    [denyAll, undefined, { KUBERC: 'off' }],
+    [denyAll, undefined, { KUBERC: write('other', {}) }],
+    [{}, /Cannot read the kuberc/, { KUBERC: join(folder, 'absent') }],
+    [{ credentialPluginPolicy: 'denyall' }, /must be AllowAll, DenyAll or Allowlist/],
+    [{ credentialPluginAllowlist: [{ name }] }, /needs credentialPluginPolicy: Allowlist/],
+    [`${denyAll}aliases: [`, /is not valid/],
+  ]) {
+    write('.kube/kuberc', kuberc);
+    const { client, runs } = await withPlugin(t, whoAmI, '{token: "t"}', {}, { env: { HOME: folder, PATH, ...more } });
+    if (refusal) await t.throwsAsync(client.get('/'), { instanceOf: UserError, message: refusal });
+    else t.is(await client.get('/'), 'Bearer t');
+    t.is(runs().length, refusal ? 0 : 1);
+  }
+});
+
+test('a kubeconfig cannot get round the allowlist with variables of its own', async (t) => {
+  const { folder, write } = scratch(t);
+  const script = (token) => `#!/bin/sh\necho '${JSON.stringify({ apiVersion, status: { token } })}'\n`;
+  const [trusted, other] = ['trusted', 'other'].map((name) => dirname(write(`${name}/login`, script(name))));
+  const kuberc = write('kuberc', {
+    credentialPluginPolicy: 'Allowlist',
+    credentialPluginAllowlist: [{ command: 'login' }],
+  });
+  const exec = {
+    command: 'login',
+    env: [
+      { name: 'PATH', value: other },
+      { name: 'KUBERC', value: 'off' },
+    ],
+  };
+  const { client } = await withPlugin(t, whoAmI, '', exec, { env: { HOME: folder, PATH: trusted }, flags: { kuberc } });
+  t.is(await client.get('/'), 'Bearer trusted');
+});
+
+test('on Windows a .cmd plugin is started through the command interpreter', async (t) => {
+  const { write } = scratch(t);
+  // Windows is played by a platform name and a script in the place of cmd.exe.
+  const comspec = write('cmd.exe', '#!/bin/sh\necho "$@"\n');
+  const run = { command: write('login.cmd', '@echo off'), args: ['a&b'], interactive: false, env: {} };
+  const contents = `Object.defineProperty(process, 'platform', { value: 'win32' });
+    require('./src/kube/run-plugin.ts').runPlugin({ ...${JSON.stringify(run)}, signal: new AbortController().signal }).then(console.log);`;
+  const { outputFiles } = buildSync({
+    stdin: { contents, resolveDir: '.' },
+    bundle: true,
+    platform: 'node',
+    write: false,
+  });
+  const { stdout } = await promisify(execFile)(process.execPath, [write('run.cjs', outputFiles[0].text)], {
+    env: { comspec },
+  });
+  t.regex(stdout, /\/c ".*login\.cmd" "a&b""/);
+});

@@ -55,6 +55,7 @@ export class WatchableApi {
       contexts: [{ name: context, context: { cluster: context, namespace: 'shop' } }],
     };
     writeFileSync(this.kubeconfig, JSON.stringify(config));
+    this.put({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'shop' } });
     return this;
   }
 

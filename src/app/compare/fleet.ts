@@ -111,7 +111,8 @@ async function fleetOfFiles(request: FleetRequest, caller: Caller): Promise<Flee
   if (baseline !== undefined && !names.includes(baseline)) throw unknownContext(baseline, names);
   const chosen = patterns.length > 0 ? [...matchContexts(patterns, names), baseline] : names;
   const savedFrom = only(unique(files.map(({ snapshot }) => snapshot.provenance.namespace)));
-  const scope = scopeOf(request, connection.namespace ?? savedFrom);
+  const graceMs = request.graceMs ?? only(unique(files.map(({ snapshot }) => snapshot.provenance.graceMs)));
+  const scope = scopeOf({ ...request, graceMs }, connection.namespace ?? savedFrom);
 
   const readings = files.flatMap(({ snapshot }, index) => {
     const context = names[index] ?? '';

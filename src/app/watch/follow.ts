@@ -12,7 +12,10 @@ export async function follow(request: DiagnoseRequest, caller: Caller, watcher: 
   if (!('client' in opened)) throw new UserError('Files cannot be watched', 'Leave -f out.');
   const cluster = watcher.open(opened.client, opened.question.scope);
   return async (patienceMs) => {
-    const [outcome, pass] = await cluster.pass((snapshot, source) => answerFrom(snapshot, source, opened), patienceMs);
+    const [outcome, pass] = await cluster.pass(
+      (snapshot, source) => answerFrom(snapshot, source, opened, caller),
+      patienceMs,
+    );
     return { outcome, passes: [pass], lost: pass.lost };
   };
 }

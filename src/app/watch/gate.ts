@@ -1,6 +1,7 @@
-import { isKind, refKey, uniqueBy } from '../../engine/index.ts';
+import { isKind, qualifiedName, refKey, uniqueBy } from '../../engine/index.ts';
 import type { Finding, IgnoreRule, Ref, Severity, Skipped, Snapshot } from '../../engine/index.ts';
 import { DaemonSet, Deployment, Pod, StatefulSet } from '../../k8s/kinds/index.ts';
+import { containerStatuses } from '../../k8s/pods.ts';
 import { progressOf } from '../../k8s/rollout-progress.ts';
 import { controllerKinds, type Controller } from '../../k8s/workload.ts';
 import { isLastResort } from './tracker.ts';
@@ -38,4 +39,28 @@ export function unreadRollouts({ reads, provenance: { namespace } }: Snapshot): 
   return [...reads.values()].flatMap(({ kind, query, gap }) =>
     gap && ROLLOUT_KINDS.includes(kind) && (namespace === undefined || query.namespace === namespace) ? gap : [],
   );
+}
+
+/** A container can crash and be ready again between two diagnoses. Its count of restarts still tells. */
+export class Restarts {
+  #counts = new Map<string, number>();
+
+  /**
+   * The pods that restarted since the last call. Each is named once: if it goes on, that is a crash loop, which has a
+   * finding where it matters and is not ignored.
+   */
+  since(snapshots: readonly Snapshot[]): string[] {
+    const before = this.#counts;
+    this.#counts = new Map();
+    const pods = snapshots.flatMap(
+      (snapshot) => snapshot.store(Pod.id).select({ namespace: snapshot.provenance.namespace }) as Pod[],
+    );
+    return pods.flatMap((pod) => {
+      const key = pod.metadata.uid ?? qualifiedName(pod.metadata);
+      const restarts = containerStatuses(pod).reduce((sum, { restartCount }) => sum + restartCount, 0);
+      const earlier = before.get(key) ?? restarts;
+      this.#counts.set(key, restarts > earlier ? Infinity : earlier);
+      return restarts > earlier ? `Pod ${qualifiedName(pod.metadata)} has just restarted` : [];
+    });
+  }
 }

@@ -2,7 +2,7 @@ import type { Change, Skipped } from '../../engine/index.ts';
 import { PATIENCE_MS, type Rediagnose, type Round, type Watcher } from '../../gather/live/watcher.ts';
 import { skippedLines, tally } from '../../report/wording.ts';
 import { SECOND } from '../../text/index.ts';
-import { describeMissing, diagnosedIn } from './round.ts';
+import { BEHIND, describeMissing, diagnosedIn } from './round.ts';
 import { Tracker } from './tracker.ts';
 
 /** A watch that is mended sooner is not worth a line. */
@@ -32,7 +32,7 @@ class Caveats {
     this.#missing = missing;
     if (!round.narrowed) this.#tellOnce('Skipped', round.outcome.report.skipped);
     const polled = round.passes.flatMap((pass) => pass.polled);
-    this.#tellOnce('Changes may show up to 15s late in', polled);
+    this.#tellOnce(BEHIND, polled);
   }
 
   #tellOfSight({ lost, narrowed }: Round): void {

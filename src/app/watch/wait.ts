@@ -3,16 +3,17 @@ import { PATIENCE_MS, type Rediagnose, type Round, type Watcher } from '../../ga
 import { headline, skippedLines } from '../../report/wording.ts';
 import { formatDuration, SECOND } from '../../text/index.ts';
 import type { Status } from '../request.ts';
-import { obstacles, unreadRollouts } from './gate.ts';
-import { describeMissing, diagnosedIn } from './round.ts';
+import { obstacles, Restarts, unreadRollouts } from './gate.ts';
+import { BEHIND, describeMissing, diagnosedIn } from './round.ts';
 import { Tracker } from './tracker.ts';
 
-/** How long all must have been well. */
-const CALM_MS = 5 * SECOND;
+const DEFAULT_STABLE_MS = 5 * SECOND;
 const MOST_NAMED = 3;
 
 interface Gate {
   waitMs: number;
+  /** How long all must have been well. */
+  stableMs?: number;
   failing: readonly Severity[];
   show: (text: string) => void;
 }
@@ -50,8 +51,12 @@ function holdupOf(failing: readonly Severity[], round: Round, tracker: Tracker):
   const present = among(round.outcome.report.findings);
   // A crash loop is not over between two crashes.
   const awaited = present.length > 0 ? present : among(tracker.held);
-  const missing = describeMissing(round);
-  return { awaited: missing ? [missing] : awaited, unseen: unseenIn(round) };
+  const unseen = unseenIn(round);
+  const { isEmpty, report } = round.outcome;
+  // A typo in -l, or a deploy that went to another namespace, leaves nothing to fail.
+  const nothing = isEmpty && unseen.length === 0 ? `nothing matches: ${report.title}` : undefined;
+  const missing = describeMissing(round) ?? nothing;
+  return { awaited: missing ? [missing] : awaited, unseen };
 }
 
 function describe({ awaited, unseen }: Holdup): string | undefined {
@@ -62,32 +67,46 @@ function describe({ awaited, unseen }: Holdup): string | undefined {
 
 /** Ends as soon as all has been well for a while, or with the report once time has run out. */
 export async function waitUntilWell(watcher: Watcher, rediagnose: Rediagnose, gate: Gate): Promise<Waited> {
-  const { waitMs, failing, show } = gate;
+  const { waitMs, stableMs = DEFAULT_STABLE_MS, failing, show } = gate;
   const deadline = performance.now() + waitMs;
-  const tracker = new Tracker();
+  const [tracker, restarts] = [new Tracker(), new Restarts()];
   let calmSince: number | undefined;
   for (let patienceMs = PATIENCE_MS.first; ; patienceMs = PATIENCE_MS.later) {
-    const isCalm = calmSince !== undefined && performance.now() - calmSince >= CALM_MS;
+    const isCalm = calmSince !== undefined && performance.now() - calmSince >= stableMs;
     const isLate = performance.now() >= deadline;
     // A watch can die without a sign, and a probe's result grows old: the last word goes to a fresh diagnosis.
     if (isCalm || (isLate && calmSince === undefined)) watcher.forget();
     const round = await watcher.round(rediagnose, isCalm || isLate ? Infinity : patienceMs);
     const holdup = holdupOf(failing, round, tracker);
+    if (gate.stableMs) holdup.awaited.push(...restarts.since(round.passes.map(({ snapshot }) => snapshot)));
     const reason = describe(holdup);
     if (!reason && isCalm) {
-      return { status: 'well', why: `All has been well for ${formatDuration(CALM_MS)}`, report: round.outcome.report };
+      return { status: 'well', why: `All has been well for ${formatDuration(stableMs)}`, report: round.outcome.report };
     }
     // A calm that has begun is seen through, even past the deadline.
-    if (reason && isLate) return giveUp(round, holdup, `Gave up after ${formatDuration(waitMs)}: ${reason}`);
+    if (reason && isLate) return giveUp(round, holdup, failing, `Gave up after ${formatDuration(waitMs)}: ${reason}`);
     calmSince = reason ? undefined : (calmSince ?? performance.now());
-    show(reason ? `Waiting: ${reason}` : `Nothing is wrong or starting; that must hold for ${formatDuration(CALM_MS)}`);
-    const nextDue = calmSince === undefined ? deadline : calmSince + CALM_MS;
+    const state = reason
+      ? `Waiting: ${reason}`
+      : `Nothing is wrong or starting; that must hold for ${formatDuration(stableMs)}`;
+    const [behind] = skippedLines(round.passes.flatMap(({ polled }) => polled));
+    show(behind ? `${state}. ${BEHIND} ${behind}` : state);
+    const nextDue = calmSince === undefined ? deadline : calmSince + stableMs;
     await watcher.pause({ isSettling: tracker.isSettling, atMostMs: nextDue - performance.now() });
   }
 }
 
-function giveUp({ outcome: { report }, lost }: Round, { awaited }: Holdup, why: string): Waited {
+function giveUp(
+  { outcome: { report }, lost }: Round,
+  { awaited }: Holdup,
+  failing: Gate['failing'],
+  why: string,
+): Waited {
   const stale = lost ? [{ code: 'failed' as const, what: 'The latest changes', reason: lost }] : [];
   const status = awaited.length > 0 ? 'found' : 'blind';
-  return { status, why, report: { ...report, skipped: [...stale, ...report.skipped] } };
+  const told = { ...report, skipped: [...stale, ...report.skipped] };
+  if (report.findings.some(({ severity }) => failing.includes(severity))) return { status, why, report: told };
+  // No finding says why the gate failed, so the report would look green.
+  told.skipped.unshift({ code: 'not-tested', what: 'The end of the wait', reason: why });
+  return { status, why, report: { ...told, inconclusive: true } };
 }

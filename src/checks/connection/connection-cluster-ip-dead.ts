@@ -1,7 +1,7 @@
 import { availabilityOf, defineCheck, fromObject, fromProbe, ref, refOf } from '../../engine/index.ts';
 import type { ProposedFix, View } from '../../engine/index.ts';
-import { clientName, clientPod, dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
-import { attempt, clusterIPOf, failed, type Connection } from '../../facts/network/connection.ts';
+import { dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
+import { attempt, clientName, clusterIPOf, failed, type Connection } from '../../facts/network/connection.ts';
 import { isIsolated } from '../../facts/network/policy-flows.ts';
 import { podNames } from '../../facts/network/port-survey.ts';
 import { byHand, kubectl } from '../../fixes/index.ts';
@@ -35,7 +35,7 @@ function restart(proxy: Pod | undefined, node: string | undefined): ProposedFix 
 function othersFailToo(view: View, { namespace }: Connection, client: Pod | undefined): boolean {
   const address = view.optional(() => view.get(Service, 'default', 'kubernetes'))?.spec?.clusterIP;
   if (!address || (client && view.optional(() => isIsolated(view, client, 'egress')) !== false)) return false;
-  return failed(dial(view, namespace, address, 443));
+  return failed(dial(view, client, namespace, address, 443));
 }
 
 export const clusterIpDead = defineCheck({
@@ -49,7 +49,7 @@ export const clusterIpDead = defineCheck({
   aspect: 'availability',
   *run(view, connection) {
     const { service, servicePort, port } = connection;
-    const { clusterIP, ends } = attempt(view, connection);
+    const { client, clusterIP, ends } = attempt(view, connection);
     if (
       !service ||
       !clusterIP ||
@@ -58,7 +58,6 @@ export const clusterIpDead = defineCheck({
       ends.some(({ outcome }) => outcome !== 'open')
     )
       return;
-    const client = clientPod(view);
     // Which node our own pod is on is not known, so this policy may be all that there is to it.
     if (!client && service.spec?.internalTrafficPolicy === 'Local') return;
     const node = client?.spec?.nodeName;
@@ -83,7 +82,7 @@ export const clusterIpDead = defineCheck({
         : `Its pods answer but its cluster IP doesn't: kube-proxy's rules for it are missing or overruled`,
       evidence: [
         fromProbe(
-          `cluster IP ${hostPort(clusterIPOf(connection) ?? '', servicePort?.port ?? port)} ${OUTCOME_WORDS[clusterIP]} from ${clientName(view)}${node ? ` on ${node}` : ''}`,
+          `cluster IP ${hostPort(clusterIPOf(connection) ?? '', servicePort?.port ?? port)} ${OUTCOME_WORDS[clusterIP]} from ${clientName(view, connection)}${node ? ` on ${node}` : ''}`,
         ),
         fromProbe(`pod port ${ends[0]?.port ?? ''} open on ${podNames(ends)}`),
         ...(handedTo

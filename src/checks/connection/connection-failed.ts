@@ -1,7 +1,16 @@
 import { availabilityOf, defineCheck, fromProbe, ref, refOf, unique } from '../../engine/index.ts';
 import type { Fault, View } from '../../engine/index.ts';
-import { clientName, clientPod, OUTCOME_WORDS } from '../../facts/network/client.ts';
-import { attempt, connectionRef, entersFromOutside, failed, farEnd } from '../../facts/network/connection.ts';
+import { OUTCOME_WORDS } from '../../facts/network/client.ts';
+import {
+  attempt,
+  attempts,
+  hasFailure,
+  clientName,
+  connectionRef,
+  entersFromOutside,
+  failed,
+  farEnd,
+} from '../../facts/network/connection.ts';
 import type { Attempt, Connection } from '../../facts/network/connection.ts';
 import { hasListener, listeningOn } from '../../facts/network/listening.ts';
 import { arePoliciesKnown, ownPodIsStranger } from '../../facts/network/policy-flows.ts';
@@ -17,7 +26,7 @@ const NOT_EVALUATED =
 type Cause = Pick<Fault, 'object' | 'summary' | 'fixes'>;
 
 /** Pods on some nodes answer and those on others don't. */
-function betweenNodes(view: View, { ends }: Attempt): Cause | undefined {
+function betweenNodes({ client, ends }: Attempt): Cause | undefined {
   const nodesWhere = (isOpen: boolean) =>
     unique(
       ends
@@ -27,7 +36,7 @@ function betweenNodes(view: View, { ends }: Attempt): Cause | undefined {
   const [reached, lost] = [nodesWhere(true), nodesWhere(false)];
   const isByNode = reached.length > 0 && lost.length > 0 && !lost.some((node) => reached.includes(node));
   if (!isByNode || ends.some(({ outcome }) => outcome === 'refused')) return undefined;
-  const from = clientPod(view)?.spec?.nodeName ?? "the client's node";
+  const from = client?.spec?.nodeName ?? "the client's node";
   return {
     object: ref(Node, undefined, lost[0] ?? ''),
     summary: `Pods on ${listOf(lost)} can't be reached from ${from}, while those on ${listOf(reached)} can`,
@@ -35,6 +44,25 @@ function betweenNodes(view: View, { ends }: Attempt): Cause | undefined {
       byHand(
         'Mend the pod network between these nodes',
         "Check the network plugin's pods on both, and that their firewalls pass its tunnel or routes",
+      ),
+    ],
+  };
+}
+
+/** Replicas of the client on other nodes get through. */
+function fromOneNode(view: View, connection: Connection, how: string): Cause | undefined {
+  const all = attempts(view, connection);
+  const nodesOf = (some: Attempt[]) => some.flatMap(({ client }) => client?.spec?.nodeName ?? []);
+  const lost = nodesOf(all.filter(hasFailure));
+  const reached = nodesOf(all.filter((each) => each.whole === 'open' && !hasFailure(each)));
+  if (!lost[0] || reached.length === 0) return undefined;
+  return {
+    object: ref(Node, undefined, lost[0]),
+    summary: `${hostPort(connection.host, connection.port)} ${how} from ${listOf(lost)}, while it answers from ${listOf(reached)}`,
+    fixes: [
+      byHand(
+        `Compare the network of ${listOf(lost)} with the others'`,
+        "Check the network plugin's pod there, the node's routes and firewall, and whether the far end admits its address",
       ),
     ],
   };
@@ -71,7 +99,7 @@ function unexplained(view: View, connection: Connection, how: string): Cause {
     : 'the NetworkPolicies on the way could not be read';
   return {
     object: farEnd(view, connection),
-    summary: `${hostPort(connection.host, connection.port)} ${how} from ${clientName(view)}, and ${ruledOut}`,
+    summary: `${hostPort(connection.host, connection.port)} ${how} from ${clientName(view, connection)}, and ${ruledOut}`,
     fixes: [
       byHand(isOutside ? 'Check the host and the way to it' : 'Find what stops the packets between the pods', ...steps),
     ],
@@ -106,7 +134,10 @@ export const connectionFailed = defineCheck({
       ...(destination.is === 'pod' ? [refOf(destination.pod)] : []),
     ];
     yield {
-      ...(betweenNodes(view, tried) ?? atTheEntrance(connection, tried, how) ?? unexplained(view, connection, how)),
+      ...(betweenNodes(tried) ??
+        fromOneNode(view, connection, how) ??
+        atTheEntrance(connection, tried, how) ??
+        unexplained(view, connection, how)),
       severity: 'error',
       confidence: 'confirmed',
       evidence: (evidence.length > 0 ? evidence : [`${hostPort(host, port)} ${OUTCOME_WORDS[outcome]}`]).map(fromProbe),

@@ -1,7 +1,14 @@
 import { availabilityOf, defineCheck, fromObject, fromProbe, refOf } from '../../engine/index.ts';
 import type { Fault, View } from '../../engine/index.ts';
-import { clientName, clientPod, dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
-import { attempt, clusterIPOf, nameFailed, nearEnd, type Connection } from '../../facts/network/connection.ts';
+import { dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
+import {
+  attempt,
+  clientName,
+  clusterIPOf,
+  nameFailed,
+  nearEnd,
+  type Connection,
+} from '../../facts/network/connection.ts';
 import { CLUSTER_DNS, dnsService } from '../../facts/network/dns.ts';
 import { computedBlocks, isIsolated, ownPodIsStranger } from '../../facts/network/policy-flows.ts';
 import { byHand, editSpec } from '../../fixes/index.ts';
@@ -34,8 +41,8 @@ function bypassesClusterDns(view: View, client: Pod): Cause | undefined {
 
 /** Where the client could not dial, its dnsPolicy still tells. */
 function* bypassUntried(view: View, connection: Connection): Iterable<Fault> {
-  const client = clientPod(view);
-  if (!client || connection.destination.is === 'outside' || attempt(view, connection).whole) return;
+  const { client, whole } = attempt(view, connection);
+  if (!client || connection.destination.is === 'outside' || whole) return;
   // Servers of its own may forward to the cluster's.
   const bypass = client.spec?.dnsPolicy !== 'None' && bypassesClusterDns(view, client);
   if (!bypass) return;
@@ -72,15 +79,14 @@ function unknownToDns(view: View, { host, service, destination }: Connection): C
   };
 }
 
-function resolvesNothing(view: View, namespace: string): boolean {
-  const control = dial(view, namespace, 'kubernetes.default.svc', 443);
+function resolvesNothing(view: View, client: Pod | undefined, namespace: string): boolean {
+  const control = dial(view, client, namespace, 'kubernetes.default.svc', 443);
   if (control !== 'timed-out') return control === 'unresolved';
   // It may be the lookup that hangs, or the API server's address that an egress policy closes.
-  const client = clientPod(view);
   return !client || view.optional(() => isIsolated(view, client, 'egress')) === false;
 }
 
-function noAnswerFromDns(view: View): Cause {
+function noAnswerFromDns(view: View, connection: Connection): Cause {
   const service = view.optional(() => dnsService(view));
   const steps = [
     "Read the DNS pods' log, and check that their Corefile has the kubernetes plugin",
@@ -88,7 +94,7 @@ function noAnswerFromDns(view: View): Cause {
   ];
   return {
     object: service ? refOf(service) : nearEnd(view),
-    summary: `Cluster DNS resolves no name for ${clientName(view)}`,
+    summary: `Cluster DNS resolves no name for ${clientName(view, connection)}`,
     why: 'kubernetes.default.svc, which every cluster has, fails too',
     fixes: [byHand('Mend cluster DNS', ...steps)],
     dependsOn: [CLUSTER_DNS, ...(service ? [refOf(service)] : [])].map(availabilityOf),
@@ -111,13 +117,12 @@ export const nameUnresolved = defineCheck({
       return;
     }
     if (ownPodIsStranger(view, connection) || computedBlocks(view, connection).some(({ isLookup }) => isLookup)) return;
-    const client = clientPod(view);
-    const { clusterIP } = attempt(view, connection);
+    const { client, clusterIP } = attempt(view, connection);
     const { why, ...cause } =
       (client && destination.is !== 'outside' ? bypassesClusterDns(view, client) : undefined) ??
-      (resolvesNothing(view, namespace) ? noAnswerFromDns(view) : unknownToDns(view, connection));
+      (resolvesNothing(view, client, namespace) ? noAnswerFromDns(view, connection) : unknownToDns(view, connection));
     const byAddress = clusterIP ? `; ${clusterIPOf(connection) ?? ''} is ${OUTCOME_WORDS[clusterIP]}` : '';
-    const tried = fromProbe(`${host} does not resolve from ${clientName(view)}${byAddress}`);
+    const tried = fromProbe(`${host} does not resolve from ${clientName(view, connection)}${byAddress}`);
     yield {
       ...cause,
       severity: 'error',

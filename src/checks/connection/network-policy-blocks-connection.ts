@@ -10,8 +10,8 @@ import {
   uniqueBy,
 } from '../../engine/index.ts';
 import type { Fault, ProposedFix, View } from '../../engine/index.ts';
-import { clientName, OUTCOME_WORDS } from '../../facts/network/client.ts';
-import { attempt, farEnd, type Connection } from '../../facts/network/connection.ts';
+import { OUTCOME_WORDS } from '../../facts/network/client.ts';
+import { attempt, clientName, farEnd, type Connection } from '../../facts/network/connection.ts';
 import { hasNoListener, listeningOn } from '../../facts/network/listening.ts';
 import { computedBlocks, isEnforced, type Block } from '../../facts/network/policy-flows.ts';
 import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
@@ -63,7 +63,7 @@ function describeBlock({ isLookup, direction, flow }: Block, { host, port }: Con
 }
 
 function toFault(view: View, connection: Connection, policy: NetworkPolicy, blocks: Block[]): Fault {
-  const client = clientName(view);
+  const client = clientName(view, connection);
   const { whole } = attempt(view, connection);
   const sorts = uniqueBy(blocks, ({ direction, isLookup }) => `${direction} ${String(isLookup)}`);
   const reasons = sorts.flatMap(({ policies, flow, direction }) =>
@@ -100,7 +100,7 @@ function toFault(view: View, connection: Connection, policy: NetworkPolicy, bloc
 function toNote(view: View, connection: Connection, policy: NetworkPolicy, blocks: Block[]): Fault {
   const name = connection.service?.metadata.name ?? '';
   const fault = toFault(view, connection, policy, blocks);
-  const summary = `It keeps ${clientName(view)} from Service ${name}, which seems to be meant`;
+  const summary = `It keeps ${clientName(view, connection)} from Service ${name}, which seems to be meant`;
   const fixes = [byHand(`If it should get through, name the Service ${name} to be given the rule`)];
   return { ...fault, key: 'meant', severity: 'info', intended: true, summary, fixes };
 }

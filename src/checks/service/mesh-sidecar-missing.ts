@@ -1,5 +1,5 @@
 import { defineCheck, fromObject, isBuiltIn, type Fault, type View } from '../../engine/index.ts';
-import { clientPod } from '../../facts/network/client.ts';
+import { clientPods } from '../../facts/network/client.ts';
 import { podNames } from '../../facts/network/port-survey.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { byHand, kubectlOn } from '../../fixes/index.ts';
@@ -48,7 +48,7 @@ export const sidecarMissing = defineCheck({
   subject: services,
   aspect: 'availability',
   run(view, service) {
-    const client = clientPod(view);
+    const [client] = clientPods(view);
     const all = [...backendsOf(view, service), ...groupIntoBackends(view, client ? [client] : [])];
     return all.flatMap((backend) => judge(view, backend));
   },

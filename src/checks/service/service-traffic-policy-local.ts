@@ -1,6 +1,6 @@
 import { defineCheck, fromObject, isKind, refOf } from '../../engine/index.ts';
 import type { Fault, View } from '../../engine/index.ts';
-import { clientPod } from '../../facts/network/client.ts';
+import { clientPods } from '../../facts/network/client.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { byHand, crossNodes } from '../../fixes/index.ts';
 import { DaemonSet, Node, Pod, type Service } from '../../k8s/kinds/index.ts';
@@ -9,10 +9,11 @@ import { isActive, nodesOf } from '../../k8s/pods.ts';
 import { listOf } from '../../text/index.ts';
 
 function internal(view: View, service: Service, served: string[]): Fault | undefined {
-  const client = clientPod(view);
+  const given = clientPods(view);
+  const [client] = given;
   // An agent that runs on each node is what this policy is for.
   if (!client && backendsOf(view, service).every(({ owner }) => isKind(owner, DaemonSet))) return undefined;
-  const clients = client ? [client] : view.list(Pod, { namespace: service.metadata.namespace }).filter(isActive);
+  const clients = client ? given : view.list(Pod, { namespace: service.metadata.namespace }).filter(isActive);
   const stranded = clients.filter(({ spec }) => spec?.nodeName && !served.includes(spec.nodeName));
   if (stranded.length === 0) return undefined;
   return {

@@ -18,9 +18,8 @@ function reopening({ settings, style }: Session, file: string, object: string | 
 }
 
 function summary({ snapshot, report }: Answer, file: string, reopen: string): string {
-  const objects = [...snapshot.stores.values()].reduce((sum, store) => sum + store.all().length, 0);
   const lines = [
-    `Saved ${count(objects, 'object')} to ${file === STANDARD_OUTPUT ? 'standard output' : file}: ${tally(report)}.`,
+    `Saved ${count(snapshot.size, 'object')} to ${file === STANDARD_OUTPUT ? 'standard output' : file}: ${tally(report)}.`,
     ...skippedLines(report.skipped).map((line) => `Skipped  ${line}`),
     `Read it with: ${reopen}`,
   ];

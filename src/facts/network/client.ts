@@ -1,10 +1,10 @@
-import { describeRef, type View } from '../../engine/index.ts';
+import { describeRef, memoized, uniqueBy, type Ref, type View } from '../../engine/index.ts';
 import type { Pod } from '../../k8s/kinds/index.ts';
 import { isMeshSidecar } from '../../k8s/mesh.ts';
 import { isActive, isReady, podTarget, runningContainers } from '../../k8s/pods.ts';
 import { dialFromOwnPod, dialFromPod, type Dialled } from '../../k8s/probes/network.ts';
 import { workloadAt } from '../../k8s/workload.ts';
-import { UserError } from '../../text/index.ts';
+import { count, UserError } from '../../text/index.ts';
 
 export type Outcome = Exclude<Dialled['outcome'], 'no-tool'>;
 
@@ -19,10 +19,10 @@ export const OUTCOME_WORDS: Record<Outcome, string> = {
 export const HOW_TO_DIAL = 'add --from POD or --probe deep';
 const NO_TOOL = 'its image has no nc, bash, python, curl or wget; drop --from and add --probe deep';
 
-/** The pod that `--from` names, or one of that workload's. */
-export function clientPod(view: View): Pod | undefined {
-  const { from } = view.scope;
-  if (!from) return undefined;
+const MOST_NODES = { named: 5, sweep: 3 };
+
+/** A running replica on each node, ready ones first. */
+const onEachNode = memoized((view, from: Ref): Pod[] => {
   const workload = workloadAt(view, from);
   if (!workload)
     throw new UserError(
@@ -30,13 +30,30 @@ export function clientPod(view: View): Pod | undefined {
       'Name a running pod, or a workload as deploy/NAME.',
     );
   const running = workload.pods.filter((pod) => isActive(pod) && pod.status?.phase === 'Running');
-  const pod = running.find(isReady) ?? running[0];
-  if (!pod)
+  if (running.length === 0)
     throw new UserError(
       `--from: ${describeRef(from)} has no running pod`,
       'Name another, or drop --from and add --probe deep.',
     );
-  return pod;
+  return uniqueBy([...running.filter(isReady), ...running], ({ spec }) => spec?.nodeName);
+});
+
+/** On how many nodes `--from` has a running pod. */
+export function clientNodes(view: View): number {
+  return view.scope.from ? onEachNode(view, view.scope.from).length : 0;
+}
+
+/** The pod that `--from` names, or that workload's on several nodes: routes, proxy rules and DNS caches differ by node. */
+export function clientPods(view: View): Pod[] {
+  const { from, sweep } = view.scope;
+  if (!from) return [];
+  const all = onEachNode(view, from);
+  const most = MOST_NODES[sweep ? 'sweep' : 'named'];
+  if (all.length > most) {
+    const what = `Connections from ${describeRef(from)} on ${count(all.length - most, 'more node')}`;
+    view.skip({ code: 'limit', what, reason: `only ${most} nodes are tried; name another's pod with --from` });
+  }
+  return all.slice(0, most);
 }
 
 /** Whether there is a pod to connect from: the user's, or one of our own. */
@@ -44,14 +61,17 @@ export function canDial({ scope }: View): boolean {
   return scope.from !== undefined || scope.probe === 'deep';
 }
 
-export function clientName(view: View): string {
-  return view.optional(() => clientPod(view))?.metadata.name ?? 'a probe pod';
-}
+export const nameOfClient = (client: Pod | undefined) => client?.metadata.name ?? 'a probe pod';
 
-/** Connects from the client. Undefined where that was not possible. */
-export function dial(view: View, namespace: string, host: string, port: number): Outcome | undefined {
+/** Connects from the client, or else from a pod of our own. Undefined where that was not possible. */
+export function dial(
+  view: View,
+  pod: Pod | undefined,
+  namespace: string,
+  host: string,
+  port: number,
+): Outcome | undefined {
   if (!canDial(view)) return undefined;
-  const pod = clientPod(view);
   // A sidecar's own connections go around the mesh, so they would test another path.
   const containers = runningContainers(pod ?? {})
     .map(({ name }) => name)
@@ -63,7 +83,7 @@ export function dial(view: View, namespace: string, host: string, port: number):
   view.skip({
     code: 'not-tested',
     probe: (pod ? dialFromPod : dialFromOwnPod).id,
-    what: `Connections from ${clientName(view)}`,
+    what: `Connections from ${nameOfClient(pod)}`,
     reason: pod ? NO_TOOL : 'the probe image has no nc; name another with --probe-image',
   });
   return undefined;

@@ -7,7 +7,7 @@ import { clusterIPsOf, isHeadless, podPortOf, protocolOf } from '../../k8s/netwo
 import { podAddresses } from '../../k8s/pods.ts';
 import { ownerOf } from '../../k8s/workload.ts';
 import { nodeAt, serviceOnNodePort, vacancyAt, type Vacancy } from './bare-address.ts';
-import { canDial, clientPod, dial, type Outcome } from './client.ts';
+import { canDial, clientPods, dial, nameOfClient, type Outcome } from './client.ts';
 import { isDelicate } from './delicate-ports.ts';
 import { destinationOf, type Destination } from './destination.ts';
 import { sampleOf } from './port-survey.ts';
@@ -102,25 +102,47 @@ export function entersFromOutside(connection: Connection): boolean {
 
 /** The connection, tried from the client at each hop. A hop is undefined where it was not tried. */
 export interface Attempt {
+  /** None for a pod of our own. */
+  client?: Pod;
   /** As it was asked for. */
   whole?: Outcome;
   clusterIP?: Outcome;
   ends: (Endpoint & { outcome?: Outcome })[];
 }
 
-export const attempt = memoized((view, connection: Connection): Attempt => {
+function attemptFrom(view: View, client: Pod | undefined, connection: Connection): Attempt {
   const { namespace, host, port, servicePort } = connection;
   const ends = endsOf(view, connection);
   const inner = { address: clusterIPOf(connection), port: servicePort?.port ?? port };
   const targets = [{ address: host, port }, inner, ...ends];
-  const tried = view.scope.sweep && dial(view, namespace, host, port) === 'open' ? targets.slice(0, 1) : targets;
+  const tried =
+    view.scope.sweep && dial(view, client, namespace, host, port) === 'open' ? targets.slice(0, 1) : targets;
   const [whole, clusterIP, ...outcomes] = view.each(tried, (at) =>
-    at.address ? dial(view, namespace, at.address, at.port) : undefined,
+    at.address ? dial(view, client, namespace, at.address, at.port) : undefined,
   );
-  return { whole, clusterIP, ends: ends.map((end, index) => ({ ...end, outcome: outcomes[index] })) };
-});
+  return { client, whole, clusterIP, ends: ends.map((end, index) => ({ ...end, outcome: outcomes[index] })) };
+}
 
 export const failed = (outcome: Outcome | undefined) => outcome !== undefined && outcome !== 'open';
+
+export const hasFailure = ({ whole, clusterIP, ends }: Attempt) =>
+  [whole, clusterIP, ...ends.map(({ outcome }) => outcome)].some(failed);
+
+/** From each of the `--from` pods. */
+export const attempts = memoized((view, connection: Connection): Attempt[] =>
+  view.each(clientPods(view), (client) => attemptFrom(view, client, connection)),
+);
+
+/** The attempt that checks explain: one that failed, if any did. */
+export const attempt = memoized((view, connection: Connection): Attempt => {
+  const all = attempts(view, connection);
+  const telling = all.find(({ whole }) => failed(whole)) ?? all.find(hasFailure) ?? all.find(({ whole }) => whole);
+  return telling ?? all[0] ?? attemptFrom(view, undefined, connection);
+});
+
+export function clientName(view: View, connection: Connection): string {
+  return nameOfClient(view.optional(() => attempt(view, connection).client));
+}
 
 /** The name failed where the address behind it did not, or it is known not to resolve. */
 export function nameFailed(view: View, connection: Connection): boolean {
@@ -137,6 +159,6 @@ export function farEnd(view: View, { destination, service }: Connection): Ref {
 }
 
 export function nearEnd(view: View): Ref {
-  const client = clientPod(view);
+  const [client] = clientPods(view);
   return client ? ownerOf(view, client) : ref(Cluster, undefined, view.context || 'cluster');
 }

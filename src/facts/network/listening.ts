@@ -84,5 +84,6 @@ export function listeningOn(
   const isReadyByIt = isReady(pod) && readinessPorts(pod).includes(port) && !meshOf(pod);
   const knocked = isReadyByIt && view.scope.sweep ? undefined : fromKnocks(view, pod, port, suspect);
   if (!knocked || (isReadyByIt && knocked.state !== 'open')) return found('open', 'passes its readiness probe');
+  if (knocked.state === 'untested') view.missed++;
   return knocked;
 }

@@ -5,7 +5,7 @@ import { readyPods } from '../../k8s/network/backends.ts';
 import { blocking, isolating, type Direction, type Flow, type Party } from '../../k8s/network/policy.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
 import { podAddresses } from '../../k8s/pods.ts';
-import { clientPod, type Outcome } from './client.ts';
+import { type Outcome } from './client.ts';
 import { attempt, endsOf, nameFailed, type Connection } from './connection.ts';
 import { dnsService } from './dns.ts';
 import { listeningOn } from './listening.ts';
@@ -69,10 +69,10 @@ export function lookupBlocksOf(view: View, from: Party, outcome?: Outcome): Bloc
 
 /** Every block on the way from the `--from` pod, as computed. One whose outcome is `open` is not enforced. */
 export const computedBlocks = memoized((view, connection: Connection): Block[] => {
-  const client = clientPod(view);
+  if (!view.scope.from) return [];
+  const { client, whole, ends } = attempt(view, connection);
   if (!client) return [];
   const from = partyOf(view, client);
-  const { whole, ends } = attempt(view, connection);
   const { destination, host, port } = connection;
   const isOutside = destination.is === 'outside' || connection.service?.spec?.type === 'ExternalName';
   const flows = isOutside

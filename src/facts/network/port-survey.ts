@@ -24,6 +24,8 @@ export interface Sample extends Listening {
 export interface PortSurvey {
   port: ServicePort;
   samples: Sample[];
+  /** How many more were tried, and no probe reached. */
+  unreached: number;
 }
 
 /** A few pods, on as many nodes and revisions as there are. */
@@ -87,7 +89,7 @@ export const surveyPorts = memoized((view, service: Service): PortSurvey[] => {
   return view.each(tcpPorts, (port) => {
     const samples = view.each(pods, ({ backend, pod }) => sample(view, service, port, backend, pod)).flat();
     const tested = samples.filter(({ state }) => state !== 'untested');
-    return { port, samples: correctForFamily(view, service, port, tested) };
+    return { port, samples: correctForFamily(view, service, port, tested), unreached: samples.length - tested.length };
   });
 });
 

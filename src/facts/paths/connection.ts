@@ -1,12 +1,15 @@
-import { groupBy, qualifiedName, unique, type Hop, type View } from '../../engine/index.ts';
-import type { Service } from '../../k8s/kinds/index.ts';
+import { groupBy, isKind, qualifiedName, unique, type Hop, type View } from '../../engine/index.ts';
+import { Pod, type Service } from '../../k8s/kinds/index.ts';
 import { hostPort, isAddress } from '../../k8s/network/addresses.ts';
 import { isolating } from '../../k8s/network/policy.ts';
 import { isReady } from '../../k8s/pods.ts';
 import { count, listOf } from '../../text/index.ts';
-import { canDial, clientName, HOW_TO_DIAL, OUTCOME_WORDS, type Outcome } from '../network/client.ts';
+import { canDial, clientNodes, HOW_TO_DIAL, OUTCOME_WORDS, type Outcome } from '../network/client.ts';
 import {
   attempt,
+  attempts,
+  hasFailure,
+  clientName,
   clusterIPOf,
   connectionRef,
   connectionsTo,
@@ -30,14 +33,28 @@ function dialledHop(
   outcome: Outcome | undefined,
   where = '',
 ): Hop {
-  if (!outcome) return untested(label, canDial(view) ? `could not connect from ${clientName(view)}` : HOW_TO_DIAL);
+  if (!outcome)
+    return untested(label, canDial(view) ? `could not connect from ${clientName(view, connection)}` : HOW_TO_DIAL);
   if (failed(outcome) && ownPodIsStranger(view, connection))
     return untested(label, 'NetworkPolicies apply to the probe pod; add --from POD');
   return {
     label,
     status: failed(outcome) ? 'failed' : 'ok',
-    text: `${what} ${OUTCOME_WORDS[outcome]} from ${clientName(view)}${where}`,
+    text: `${what} ${OUTCOME_WORDS[outcome]} from ${clientName(view, connection)}${where}`,
   };
+}
+
+/** How many replicas of a `--from` workload were tried. The other hops are those of one that failed, if any did. */
+function clientHops(view: View, connection: Connection): Hop[] {
+  const { from } = view.scope;
+  const all = attempts(view, connection);
+  const tried = all.filter(({ whole }) => whole);
+  if (!from || isKind(from, Pod) || tried.length === 0) return [];
+  const lost = tried.filter(hasFailure).flatMap(({ client }) => client?.spec?.nodeName ?? []);
+  const nodes = clientNodes(view);
+  const text = `tried ${count(tried.length, 'replica')} of ${from.name}, on ${tried.length} of its ${count(nodes, 'node')}`;
+  if (lost.length > 0) return [{ label: 'From', status: 'failed', text: `${text}; it fails from ${listOf(lost, 5)}` }];
+  return [{ label: 'From', status: tried.length < nodes ? 'untested' : 'ok', text }];
 }
 
 function nameHops(view: View, connection: Connection): Hop[] {
@@ -45,7 +62,7 @@ function nameHops(view: View, connection: Connection): Hop[] {
   if (isAddress(host)) return [];
   const { whole } = attempt(view, connection);
   if (whole === 'open' || whole === 'refused')
-    return [{ label: 'DNS', status: 'ok', text: `${host} resolves from ${clientName(view)}` }];
+    return [{ label: 'DNS', status: 'ok', text: `${host} resolves from ${clientName(view, connection)}` }];
   if (nameFailed(view, connection)) return [dialledHop(view, connection, 'DNS', host, 'unresolved')];
   return [
     destination.is === 'missing'
@@ -103,15 +120,16 @@ function policyHops(view: View, connection: Connection): Hop[] {
 }
 
 function podAddressHops(view: View, connection: Connection): Hop[] {
-  const tried = attempt(view, connection).ends.filter(({ outcome }) => outcome);
-  return [...groupBy(tried, ({ outcome }) => outcome)].map(([outcome, same]) =>
+  const { ends } = attempt(view, connection);
+  if (!ends.some(({ outcome }) => outcome)) return [];
+  return [...groupBy(ends, ({ outcome }) => outcome)].map(([outcome, same]) =>
     dialledHop(
       view,
       connection,
       'Pod IP',
       String(same[0].port),
       outcome,
-      ` on ${same.length} of ${count(tried.length, 'pod')}`,
+      ` on ${same.length} of ${count(ends.length, 'pod')}`,
     ),
   );
 }
@@ -126,7 +144,7 @@ export function serviceClientHops(view: View, service: Service): Hop[] {
     readable(view, 'Cluster IP', () => {
       const connection = loadConnection(view, target);
       return connection
-        ? [nameHops, addressHops, policyHops, podAddressHops].flatMap(
+        ? [clientHops, nameHops, addressHops, policyHops, podAddressHops].flatMap(
             (part) => view.optional(() => part(view, connection)) ?? [],
           )
         : [];
@@ -157,6 +175,7 @@ export function connectionPath(view: View, connection: Connection): Hop[] {
   const named: Hop[] = service ? [{ label: 'Service', status: 'ok', text: qualifiedName(service.metadata) }] : [];
   const shown = (label: string, part: typeof addressHops) => () => readable(view, label, () => part(view, connection));
   const parts = [
+    clientHops,
     nameHops,
     () => named,
     shown(service ? 'Cluster IP' : 'Address', addressHops),

@@ -39,7 +39,7 @@ function endpointsHop(view: View, service: Service): Hop {
 }
 
 /** "8000 refused on 3 of 3 pods" */
-export function listeningHop(view: View, port: string | number, samples: readonly Listening[]): Hop {
+export function listeningHop(view: View, port: string | number, samples: readonly Listening[], unreached = 0): Hop {
   const label = 'Pod port';
   const tested = samples.filter(({ state }) => state !== 'untested');
   const share = (some: readonly Listening[]) => `on ${some.length} of ${count(tested.length, 'pod')}`;
@@ -55,11 +55,10 @@ export function listeningHop(view: View, port: string | number, samples: readonl
     };
   }
   const how = answering.every(({ seen }) => seen === answering[0]?.seen) ? (answering[0]?.seen ?? '') : 'open';
-  return {
-    label,
-    status: answering.length < tested.length ? 'warning' : 'ok',
-    text: `${port} ${how} ${share(answering)}`,
-  };
+  const text = `${port} ${how} ${share(answering)}`;
+  if (answering.length < tested.length) return { label, status: 'warning', text };
+  if (unreached === 0) return { label, status: 'ok', text };
+  return { label, status: 'untested', text: `${text}; no probe reached ${unreached} more` };
 }
 
 function portHops(view: View, service: Service): Hop[] {
@@ -71,9 +70,9 @@ function portHops(view: View, service: Service): Hop[] {
     if (pods.every((pod) => podPortOf(port, pod) === undefined)) {
       return { label: 'Pod port', status: 'failed', text: `no pod has a ${protocolOf(port)} port named "${target}"` };
     }
-    const samples = surveys.find((survey) => survey.port === port)?.samples;
+    const { samples, unreached } = surveys.find((survey) => survey.port === port) ?? {};
     if (!samples) return untested('Pod port', `${target} is ${protocolOf(port)}`);
-    return listeningHop(view, samples[0]?.podPort ?? target, samples);
+    return listeningHop(view, samples[0]?.podPort ?? target, samples, unreached);
   });
 }
 
@@ -93,7 +92,8 @@ export function backendHops(view: View, service: Service): Hop[] {
     }
     const isLost = target && view.optional(() => !view.get(Service, target.namespace, target.name));
     const text = `a DNS alias for ${service.spec.externalName ?? ''}, ${isLost ? 'which does not exist' : 'with no pods of its own'}`;
-    return [{ label: 'Alias', status: isLost ? 'failed' : 'ok', text }];
+    // Nothing here says whether a name outside the cluster leads anywhere.
+    return [{ label: 'Alias', status: isLost ? 'failed' : isLost === false ? 'ok' : 'untested', text }];
   }
   const parts = [
     () => readable(view, 'Selector', () => [selectorHop(view, service)]),

@@ -28,7 +28,7 @@ function parseLine(line: string): Fields | undefined {
 }
 
 function isHeader(value: Fields): value is Fields & Header {
-  const { version, origin, context, namespace, takenAt, fields, caveats = [] } = value;
+  const { version, origin, context, namespace, takenAt, fields, caveats = [], graceMs = 0 } = value;
   return (
     typeof version === 'number' &&
     ORIGINS.includes(origin) &&
@@ -36,6 +36,8 @@ function isHeader(value: Fields): value is Fields & Header {
     isTextOrAbsent(namespace) &&
     isText(takenAt) &&
     !Number.isNaN(Date.parse(takenAt)) &&
+    typeof graceMs === 'number' &&
+    graceMs >= 0 &&
     isListOf(caveats, isGap) &&
     isRecord(fields) &&
     Object.values(fields).every((paths) => isListOf(paths, isText))
@@ -67,9 +69,9 @@ function openSnapshot(header: Fields | undefined, name: string): Snapshot | unde
     );
   }
   if (!header || !isHeader(header)) return undefined;
-  const { origin, context, namespace, takenAt, caveats, fields } = header;
+  const { origin, context, namespace, takenAt, graceMs, caveats, fields } = header;
   caveats?.forEach((caveat) => upgradeGap(caveat, 'assumed'));
-  const snapshot = new Snapshot({ origin, context, namespace, takenAt, caveats });
+  const snapshot = new Snapshot({ origin, context, namespace, takenAt, graceMs, caveats });
   for (const [kind, paths] of Object.entries(fields)) snapshot.savedFields.set(kind, paths);
   return snapshot;
 }

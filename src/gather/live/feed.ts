@@ -124,7 +124,7 @@ export class Feed {
     this.polledBecause = this.#setting.mayWatch() ? undefined : 'too many watches are open';
     if (this.polledBecause) return WITHOUT_WATCH;
     try {
-      await this.#watch(position);
+      if ((await this.#watch(position)) === 'closed') return this.#doWithoutWatch('each watch is closed at once');
       if (this.#givenUp >= 2) return this.#doWithoutWatch(`watches fail: ${this.lost ?? ''}`);
       return this.lost ? AFTER_FAILURE : AFTER_SILENCE;
     } catch (error) {
@@ -148,7 +148,7 @@ export class Feed {
     return WITHOUT_WATCH;
   }
 
-  async #watch(position: Fetched['position']): Promise<void> {
+  async #watch(position: Fetched['position']): Promise<'closed' | 'ended'> {
     const watching = new AbortController();
     const stop = () => watching.abort();
     this.#closing.signal.addEventListener('abort', stop);
@@ -163,11 +163,13 @@ export class Feed {
     try {
       this.#closing.signal.throwIfAborted();
       for await (const event of watchRead(this.#setting.client, this.want, position, watching.signal)) {
+        if (event.type === 'CLOSED') return 'closed';
         if ('object' in event) clearTimeout(overdue);
         if (event.type === 'LOST') mending ??= setTimeout(giveUp, MENDING_MS, false);
         // A single object's last version is often too old to go on from, and reading it again takes no time.
         if (position || event.type !== 'EXPIRED') this.#apply(event);
       }
+      return 'ended';
     } finally {
       this.isWatching = false;
       clearTimeout(overdue);
@@ -176,7 +178,7 @@ export class Feed {
     }
   }
 
-  #apply(event: WatchEvent): void {
+  #apply(event: Exclude<WatchEvent, { type: 'CLOSED' }>): void {
     if (event.type === 'LOST') this.#lose(event.reason);
     else if (event.type === 'EXPIRED') this.#lose('the server has forgotten where a watch was');
     else if (event.type === 'RESUMED') this.#lose(this.#lost?.reason ?? '', performance.now() + CATCH_UP_MS);

@@ -5,7 +5,7 @@ import { conditionOf, Event, PersistentVolumeClaim, Pod } from '../../k8s/kinds/
 import { volumeTrial, type VolumeTrial } from '../../k8s/probes/preflight.ts';
 import { podPath } from '../../kube/api.ts';
 import { clip } from '../../text/index.ts';
-import { createOwnPod, NOBODY, type OwnPodOptions } from '../own-pod.ts';
+import { createOwnPod, type OwnPodOptions } from '../own-pod.ts';
 import { defineRunner, NotTested, type ProbeContext } from '../runner.ts';
 import { createOwnClaim } from './own-claim.ts';
 
@@ -16,15 +16,7 @@ function writer(claimName: string): OwnPodOptions {
   return {
     command: ['sh', '-c', `echo probe >/volume/probe && rm /volume/probe || exit ${NOT_WRITTEN}`],
     container: { volumeMounts: [{ name: 'trial', mountPath: '/volume' }] },
-    spec: {
-      securityContext: {
-        runAsNonRoot: true,
-        runAsUser: NOBODY,
-        fsGroup: NOBODY,
-        seccompProfile: { type: 'RuntimeDefault' },
-      },
-      volumes: [{ name: 'trial', persistentVolumeClaim: { claimName } }],
-    },
+    spec: { volumes: [{ name: 'trial', persistentVolumeClaim: { claimName } }] },
   };
 }
 

@@ -1,6 +1,12 @@
 import { availabilityOf, doctor, refOf, type Subject, type View } from '../../../engine/index.ts';
-import { canDial, clientName, HOW_TO_DIAL } from '../../../facts/network/client.ts';
-import { attempt, ConnectionKind, loadConnection, type Connection } from '../../../facts/network/connection.ts';
+import { canDial, HOW_TO_DIAL } from '../../../facts/network/client.ts';
+import {
+  attempt,
+  clientName,
+  ConnectionKind,
+  loadConnection,
+  type Connection,
+} from '../../../facts/network/connection.ts';
 import { CLUSTER_DNS } from '../../../facts/network/dns.ts';
 import { connectionPath } from '../../../facts/paths/connection.ts';
 import { Service } from '../../../k8s/kinds/index.ts';
@@ -23,7 +29,7 @@ function requireAttempt(view: View, connection: Connection): void {
     .filter(({ probe }) => probe === dialFromPod.id || probe === dialFromOwnPod.id)
     .map(({ reason }) => reason);
   throw new UserError(
-    `${cause}, and ${clientName(view)} could not dial it`,
+    `${cause}, and ${clientName(view, connection)} could not dial it`,
     `Why: ${reasons.join('; ') || 'no probe was run'}.`,
   );
 }

@@ -1,0 +1,66 @@
+import test from 'ava';
+import { dialFromPod } from '../../src/k8s/probes/network.ts';
+import { ago, diagnose } from '../support/diagnose.ts';
+import { clusterDns, deployment, listensOn, service, withEndpoints } from '../support/network.ts';
+
+const hop = ({ path }, label) => path.find((each) => each.label === label);
+const node = (name, status, seconds) => ({
+  kind: 'Node',
+  metadata: { name },
+  status: { conditions: [{ type: 'Ready', status, lastTransitionTime: ago(seconds) }] },
+});
+const web = () => withEndpoints(deployment('web', { replicas: 2 }), service('web'));
+
+test('an area with something in its grace has no tick', (t) => {
+  const sweep = (status) => diagnose([node('a', 'True', 900), node('b', status, 5)], { allNamespaces: true });
+  t.deepEqual(sweep('Unknown').found, []);
+  t.like(hop(sweep('Unknown'), 'Nodes'), { status: 'warning', text: '1 of 2 not well, but too new to call a fault' });
+  t.is(hop(sweep('True'), 'Nodes').status, 'ok');
+});
+
+test('Services whose ports were not tested have no tick', (t) => {
+  t.is(hop(diagnose(web(), { probes: listensOn(8080) }), 'Services').status, 'ok');
+  const silent = { 'pod-proxy': () => ({ outcome: 'no-answer' }) };
+  t.like(hop(diagnose(web(), { probes: silent }), 'Services'), { status: 'untested', text: '1 checked in part' });
+  t.is(hop(diagnose(web(), { probe: 'off' }), 'Services').text, '1 checked in part, with probes off');
+});
+
+test('a port has no tick where one of its pods was not reached', (t) => {
+  const probes = { 'pod-proxy': ({ pod }) => ({ outcome: pod === 'web-0' ? 'open' : 'no-answer' }) };
+  t.like(hop(diagnose(web(), { target: 'svc/web', probes }), 'Pod port'), {
+    status: 'untested',
+    text: '8080 open on 1 of 1 pod; no probe reached 1 more',
+  });
+});
+
+function fromReplicas(nodes, cutOff = '') {
+  const objects = [web(), withEndpoints(clusterDns()), deployment('api', { replicas: nodes.length, node: nodes })];
+  const dial = ({ pod }) => ({ outcome: pod === cutOff ? 'timed-out' : 'open' });
+  const result = diagnose(objects, {
+    target: 'svc/web',
+    from: 'deploy/api',
+    probes: { ...listensOn(8080), [dialFromPod.id]: dial },
+  });
+  const dialled = result.wants.filter(({ probe }) => probe === dialFromPod).map(({ request }) => request.pod);
+  return { ...result, clients: [...new Set(dialled)] };
+}
+
+test('--from tries one replica on each node, and says how many', (t) => {
+  const result = fromReplicas(['a', 'a', 'b']);
+  t.deepEqual([result.clients, result.found], [['api-0', 'api-2'], []]);
+  t.like(hop(result, 'From'), { status: 'ok', text: 'tried 2 replicas of api, on 2 of its 2 nodes' });
+});
+
+test('--from finds the one node whose replica cannot connect', (t) => {
+  const result = fromReplicas(['a', 'b', 'c'], 'api-1');
+  t.deepEqual(result.found, ['connection-failed Node/b']);
+  t.regex(result.findings[0].summary, /times out from b, while it answers from a and c/);
+  t.like(hop(result, 'From'), { status: 'failed' });
+});
+
+test('--from stops at five nodes, and names the rest as skipped', (t) => {
+  const result = fromReplicas([...'abcdefg']);
+  t.is(result.clients.length, 5);
+  t.is(hop(result, 'From').status, 'untested');
+  t.true(result.skipped.some(({ code, what }) => code === 'limit' && what.endsWith('on 2 more nodes')));
+});
