@@ -1,53 +1,18 @@
-import { defineCheck, fromObject, qualifiedName, refOf, type ProposedFix, type View } from '../../engine/index.ts';
-import { byHand, mergePatch } from '../../fixes/index.ts';
-import { parseRange } from '../../k8s/address-range.ts';
-import type { IPAddressPool, Service } from '../../k8s/kinds/index.ts';
+import { defineCheck, fromObject, refOf, type ProposedFix } from '../../engine/index.ts';
+import { mergePatch } from '../../fixes/index.ts';
+import type { Service } from '../../k8s/kinds/index.ts';
 import { listOf } from '../../text/index.ts';
 import {
-  admits,
   describePool,
   eligiblePools,
   familyOf,
   fillersOf,
-  holderOf,
-  holds,
   metalLbAnnotation,
   poolsFor,
   requestedAddresses,
 } from './lib/metallb.ts';
 import { errorOn, pendingAddress } from './lib/pending-address.ts';
-
-const portsOf = ({ spec }: Service) => (spec?.ports ?? []).map(({ port, protocol = 'TCP' }) => `${port}/${protocol}`);
-
-function refusal(view: View, pools: readonly IPAddressPool[], service: Service, text: string) {
-  const address = parseRange(text);
-  if (!address) return { why: 'is not an IP address', remedy: 'Correct the address' };
-  const pool = pools.find((each) => holds(each, address));
-  if (!pool) return { why: "is in none of MetalLB's pools", remedy: `Add ${text} to an IPAddressPool` };
-  const { name } = pool.metadata;
-  if (!admits(view, pool, service)) {
-    return {
-      why: `is in the pool ${name}, which is kept for other Services`,
-      remedy: `Widen the serviceAllocation of ${name}`,
-    };
-  }
-  const holder = holderOf(view, address.first);
-  if (!holder) return undefined;
-  const other = `Service ${qualifiedName(holder.metadata)}`;
-  const clashes = portsOf(service).filter((port) => portsOf(holder).includes(port));
-  if (clashes.length > 0) {
-    return {
-      why: `is taken by ${other}, which also uses ${listOf(clashes)}`,
-      remedy: `Move ${other} to another address`,
-    };
-  }
-  const [ours, theirs] = [service, holder].map((each) => metalLbAnnotation(each, 'allow-shared-ip')?.value);
-  if (ours && ours === theirs) return undefined;
-  return {
-    why: `is taken by ${other}`,
-    remedy: 'Share it: give both Services the same metallb.io/allow-shared-ip annotation',
-  };
-}
+import { refusalOf } from './lib/refusals.ts';
 
 function dropRequest(service: Service): ProposedFix {
   const key = metalLbAnnotation(service, 'loadBalancerIPs')?.key;
@@ -67,8 +32,9 @@ export const addressUnavailable = defineCheck({
   id: 'load-balancer-address-unavailable',
   title: 'MetalLB cannot give the address that the Service asks for',
   explanation:
-    'The address in loadBalancerIP or the loadBalancerIPs annotation is outside the pools, in a pool kept for others, or held by ' +
-    'another Service. Two Services may share an address if they have the same allow-shared-ip annotation and no port in common.',
+    'The address in loadBalancerIP or the loadBalancerIPs annotation is outside the pools, in a pool kept for others or other ' +
+    'than the one named, asked for in both ways, or held by another Service. Services may share an address if they have the same ' +
+    'allow-shared-ip annotation, no port in common, and either externalTrafficPolicy Cluster or the same selector.',
   subject: pendingAddress,
   aspect: 'address',
   run(view, wait) {
@@ -76,9 +42,10 @@ export const addressUnavailable = defineCheck({
     const pools = poolsFor(view, wait)?.pools;
     if (!pools) return undefined;
     for (const address of requestedAddresses(service)) {
-      const refused = refusal(view, pools, service, address);
+      const refused = refusalOf(view, pools, service, address);
       if (!refused) continue;
       const hasFree = eligiblePools(view, pools, service).some((pool) => !fillersOf(view, pool, familyOf(service)));
+      const anyAddress = hasFree ? [dropRequest(service)] : [];
       return {
         ...errorOn(service),
         confidence: 'confirmed',
@@ -87,7 +54,8 @@ export const addressUnavailable = defineCheck({
           fromObject(`MetalLB's pools: ${listOf(pools.map(describePool), 5)}`),
           ...(error ? [error.evidence] : []),
         ],
-        fixes: [...(hasFree ? [dropRequest(service)] : []), byHand(refused.remedy)],
+        // Clients may know the address that was asked for, so a command that gets it comes first.
+        fixes: refused.fix.commands.length > 0 ? [refused.fix, ...anyAddress] : [...anyAddress, refused.fix],
       };
     }
     return undefined;

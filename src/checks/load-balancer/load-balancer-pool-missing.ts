@@ -1,6 +1,7 @@
-import { defineCheck, fromObject, only, qualifiedName, type Fault, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, only, qualifiedName, refOf } from '../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import type { Wait } from '../../facts/load-balancer/wait.ts';
-import { byHand } from '../../fixes/index.ts';
+import { byHand, guessed, kubectlOn } from '../../fixes/index.ts';
 import type { IPAddressPool, Service } from '../../k8s/kinds/index.ts';
 import { listOf, nearest } from '../../text/index.ts';
 import { longestAlike } from './lib/alike.ts';
@@ -10,6 +11,7 @@ import {
   describePool,
   eligiblePools,
   familyOf,
+  keptFor,
   metalLbAnnotation,
   poolsFor,
   rangesOf,
@@ -39,9 +41,29 @@ function noPools(view: View, wait: Wait, { strays, namespace = '' }: Pools): Fau
 }
 
 function objection(view: View, pool: IPAddressPool, service: Service): string | undefined {
-  if (!admits(view, pool, service)) return 'is kept for other Services by its serviceAllocation';
+  if (!admits(view, pool, service)) return `is kept by its serviceAllocation for ${keptFor(pool)}`;
   const family = familyOf(service);
   return rangesOf(pool).some((range) => range.family === family) ? undefined : `has no ${family} addresses`;
+}
+
+/** Where adding labels would open just one pool to the Service. Changing a label could break what else selects on it. */
+function labelForPool(view: View, pools: readonly IPAddressPool[], service: Service): ProposedFix | undefined {
+  const own = service.metadata.labels;
+  const ways = pools.flatMap((pool) =>
+    (pool.spec?.serviceAllocation?.serviceSelectors ?? []).flatMap(({ matchLabels = {} }) => {
+      const labelled = { ...service, metadata: { ...service.metadata, labels: { ...matchLabels, ...own } } };
+      return eligiblePools(view, [pool], labelled).length > 0 ? [{ pool, matchLabels }] : [];
+    }),
+  );
+  const way = only(ways);
+  if (!way) return undefined;
+  const pairs = Object.entries(way.matchLabels).map(([key, value]) => `${key}=${value}`);
+  return guessed({
+    summary: `If it belongs in the pool ${way.pool.metadata.name}, label it ${listOf(pairs)}`,
+    risk: 'safe',
+    commands: [kubectlOn(refOf(service), 'label', '--overwrite', ...pairs)],
+    change: `add the label ${listOf(pairs)}`,
+  });
 }
 
 export const poolMissing = defineCheck({
@@ -80,11 +102,9 @@ export const poolMissing = defineCheck({
       fixes: [
         meant
           ? askForPool(service, meant)
-          : byHand(
-              usable.length > 0
-                ? `Name ${listOf(usable, 5, 'or')} in the annotation metallb.io/address-pool`
-                : 'Create an IPAddressPool for it, or open one to it',
-            ),
+          : usable.length > 0
+            ? byHand(`Name ${listOf(usable, 5, 'or')} in the annotation metallb.io/address-pool`)
+            : (labelForPool(view, pools, service) ?? byHand('Create an IPAddressPool for it, or open one to it')),
       ],
     };
   },

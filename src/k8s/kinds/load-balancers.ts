@@ -19,9 +19,18 @@ export const IPAddressPool = defineKind<{
 export type IPAddressPool = ObjectOf<typeof IPAddressPool>;
 
 interface Advertisement {
-  spec?: { ipAddressPools?: string[]; ipAddressPoolSelectors?: LabelSelector[] };
+  spec?: {
+    ipAddressPools?: string[];
+    ipAddressPoolSelectors?: LabelSelector[];
+    nodeSelectors?: LabelSelector[];
+    /** Of an L2Advertisement. */
+    interfaces?: string[];
+  };
 }
-const advertisement = { ...metallb, keep: { spec: whole('ipAddressPools', 'ipAddressPoolSelectors') } };
+const advertisement = {
+  ...metallb,
+  keep: { spec: whole('ipAddressPools', 'ipAddressPoolSelectors', 'nodeSelectors', 'interfaces') },
+};
 
 export const L2Advertisement = defineKind<Advertisement>()({
   ...advertisement,
@@ -34,6 +43,8 @@ export const BGPAdvertisement = defineKind<Advertisement>()({
   kind: 'BGPAdvertisement',
   plural: 'bgpadvertisements',
 });
+
+export type MetalLbAdvertisement = ObjectOf<typeof L2Advertisement> | ObjectOf<typeof BGPAdvertisement>;
 
 export const CiliumLoadBalancerIPPool = defineKind<{ spec?: { disabled?: boolean } }>()({
   kind: 'CiliumLoadBalancerIPPool',

@@ -71,18 +71,38 @@ test('the requested address is taken, unless it is shared', (t) => {
   t.deepEqual(withMetalLb(annotated({ ...request, ...sharing }), main, holder(53)).found, noReason);
 });
 
-test('an address that nothing announces', (t) => {
-  const annotations = { 'metallb.io/ip-allocated-from-pool': 'main' };
-  const service = addressed('web', '192.0.2.1', {}, { namespace: 'shop', annotations });
-  const speaker = { kind: 'DaemonSet', metadata: { name: 'speaker', namespace: 'lb' } };
-  const advertising = (ipAddressPools) => ({
-    kind: 'L2Advertisement',
-    metadata: { name: 'l2', namespace: 'lb' },
-    spec: { ipAddressPools },
-  });
-  t.deepEqual(withMetalLb(service, main, speaker, advertising(['b'])).found, [
-    'load-balancer-not-advertised IPAddressPool/main',
+test('a shared address must suit every Service that has it', (t) => {
+  const sharing = (key) => ({ 'metallb.io/allow-shared-ip': key, 'metallb.io/loadBalancerIPs': '192.0.2.1' });
+  const holder = (name, port, spec = {}) =>
+    addressed(name, '192.0.2.1', { ports: [{ port }], ...spec }, { annotations: sharing('edge') });
+  const local = (app) => ({ externalTrafficPolicy: 'Local', selector: { app } });
+  const ask = (key, spec, ...holders) => withMetalLb(annotated(sharing(key), spec), main, holders);
+
+  t.regex(ask('edge', {}, holder('a', 80), holder('b', 53)).finding.summary, /other\/a, which also uses 80/);
+  t.deepEqual(ask('egde', {}, holder('a', 53)).commands, [
+    'annotate service web --overwrite metallb.io/allow-shared-ip=edge',
   ]);
-  t.deepEqual(withMetalLb(service, main, speaker, advertising([])).found, []);
-  t.deepEqual(withMetalLb(service, main).found, []);
+  t.regex(ask('edge', local('web'), holder('a', 53)).commands[0], /"externalTrafficPolicy":"Cluster"/);
+  t.regex(ask('edge', local('web'), holder('a', 53, local('dns'))).finding.summary, /the same selector/);
+  t.deepEqual(ask('edge', local('web'), holder('a', 53, local('web'))).found, noReason);
+});
+
+test('a request that contradicts the rest of the Service', (t) => {
+  const request = { 'metallb.io/loadBalancerIPs': '192.0.2.1' };
+  const twice = withMetalLb(annotated(request, { loadBalancerIP: '192.0.2.1' }), main);
+  t.deepEqual(twice.commands, ['patch service web --type=merge -p {"spec":{"loadBalancerIP":null}}']);
+  const naming = (name) => withMetalLb(annotated({ ...request, 'metallb.io/address-pool': name }), main);
+  t.deepEqual(naming('b').commands, ['annotate service web --overwrite metallb.io/address-pool=main']);
+  t.deepEqual(naming('main').found, noReason);
+  t.regex(withMetalLb(annotated(request, { ipFamilies: ['IPv6'] }), main).finding.summary, /ipFamilies/);
+});
+
+test('a label opens a pool, but no label is changed for it', (t) => {
+  const edge = pool('edge', ['192.0.2.0/30'], {
+    serviceAllocation: { serviceSelectors: [{ matchLabels: { tier: 'edge' } }] },
+  });
+  const labelled = (labels) => withMetalLb(balancer({}, { labels }), edge);
+  t.deepEqual(labelled({}).commands, ['label service web --overwrite tier=edge']);
+  t.deepEqual(labelled({ tier: 'inner' }).commands, []);
+  t.deepEqual(labelled({ tier: 'edge' }).found, noReason);
 });

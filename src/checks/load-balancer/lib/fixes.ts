@@ -48,14 +48,28 @@ export function changeClass(service: Service, className: string, takenBy: string
   };
 }
 
-export function askForPool(service: Service, pool: string): ProposedFix {
-  const key = metalLbAnnotation(service, 'address-pool')?.key ?? 'metallb.universe.tf/address-pool';
+/** Sets one of MetalLB's annotations, under the prefix that the Service has; else the old one, which every version reads. */
+export function annotateForMetalLb(service: Service, name: string, value: string, summary: string): ProposedFix {
+  const key = metalLbAnnotation(service, name)?.key ?? `metallb.universe.tf/${name}`;
   return {
-    summary: `Take the address from the pool ${pool}`,
+    summary,
     risk: 'safe',
-    commands: [kubectlOn(refOf(service), 'annotate', '--overwrite', `${key}=${pool}`)],
+    commands: [kubectlOn(refOf(service), 'annotate', '--overwrite', `${key}=${value}`)],
     target: refOf(service),
-    change: `set the annotation ${key} to ${pool}`,
+    change: `set the annotation ${key} to ${value}`,
+  };
+}
+
+export function askForPool(service: Service, pool: string): ProposedFix {
+  return annotateForMetalLb(service, 'address-pool', pool, `Take the address from the pool ${pool}`);
+}
+
+export function acceptOnEveryNode(service: Service): ProposedFix {
+  return {
+    summary: "Set externalTrafficPolicy to Cluster; the pods will not see their clients' addresses",
+    risk: 'safe',
+    commands: [mergePatch(refOf(service), { spec: { externalTrafficPolicy: 'Cluster' } })],
+    change: 'set externalTrafficPolicy to Cluster',
   };
 }
 

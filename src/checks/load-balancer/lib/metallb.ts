@@ -1,4 +1,5 @@
-import { isDefined, matchesSelector, memoized, type LabelSelector, type View } from '../../../engine/index.ts';
+import { formatSelector, getOrAdd, isDefined, matchesSelector, memoized } from '../../../engine/index.ts';
+import type { Labels, LabelSelector, View } from '../../../engine/index.ts';
 import { flagOf, goesBy } from '../../../facts/installed.ts';
 import { METALLB } from '../../../facts/load-balancer/implementations.ts';
 import { addressedServices } from '../../../facts/load-balancer/support.ts';
@@ -6,6 +7,7 @@ import type { Wait } from '../../../facts/load-balancer/wait.ts';
 import { contains, parseRange, type AddressRange } from '../../../k8s/address-range.ts';
 import { IPAddressPool, Namespace, type Service } from '../../../k8s/kinds/index.ts';
 import { addressesOf } from '../../../k8s/network/addresses.ts';
+import { listOf } from '../../../text/index.ts';
 
 /** One of MetalLB's annotations, under its present prefix or its old one. */
 export function metalLbAnnotation(service: Service, name: string): { key: string; value: string } | undefined {
@@ -53,27 +55,42 @@ export function holds(pool: IPAddressPool, address: AddressRange): boolean {
   return rangesOf(pool).some((range) => contains(range, address)) && !isAvoided(pool, address.family, address.first);
 }
 
+/** In MetalLB's objects, an empty list of selectors takes everything. */
+export function anyMatches(selectors: readonly LabelSelector[] = [], labels: Labels | undefined): boolean {
+  return selectors.length === 0 || selectors.some((selector) => matchesSelector(labels, selector));
+}
+
 /** Whether a pool's serviceAllocation lets this Service use it. */
 export function admits(view: View, pool: IPAddressPool, { metadata }: Service): boolean {
-  const { namespaces = [], namespaceSelectors = [], serviceSelectors = [] } = pool.spec?.serviceAllocation ?? {};
-  const anyMatches = (selectors: LabelSelector[], labels: typeof metadata.labels) =>
-    selectors.some((selector) => matchesSelector(labels, selector));
-  if (serviceSelectors.length > 0 && !anyMatches(serviceSelectors, metadata.labels)) return false;
+  const { namespaces = [], namespaceSelectors = [], serviceSelectors } = pool.spec?.serviceAllocation ?? {};
+  if (!anyMatches(serviceSelectors, metadata.labels)) return false;
   if (namespaces.includes(metadata.namespace ?? '')) return true;
   if (namespaceSelectors.length === 0) return namespaces.length === 0;
   return anyMatches(namespaceSelectors, view.get(Namespace, undefined, metadata.namespace ?? '')?.metadata.labels);
 }
 
+/** Whom a pool's serviceAllocation keeps it for: "Services with tier=edge in namespace shop". */
+export function keptFor({ spec }: IPAddressPool): string {
+  const { namespaces = [], namespaceSelectors = [], serviceSelectors = [] } = spec?.serviceAllocation ?? {};
+  const places = [
+    ...namespaces.map((name) => `namespace ${name}`),
+    ...namespaceSelectors.map((selector) => `namespaces with ${formatSelector(selector)}`),
+  ];
+  const labelled = serviceSelectors.length > 0 ? ` with ${listOf(serviceSelectors.map(formatSelector), 3, 'or')}` : '';
+  return `Services${labelled}${places.length > 0 ? ` in ${listOf(places, 3, 'or')}` : ''}`;
+}
+
 const holders = memoized((view) => {
-  const byAddress = new Map<bigint | undefined, Service>();
+  const byAddress = new Map<bigint | undefined, Service[]>();
   for (const service of addressedServices(view, undefined)) {
-    for (const address of addressesOf(service)) byAddress.set(parseRange(address)?.first, service);
+    for (const address of addressesOf(service)) getOrAdd(byAddress, parseRange(address)?.first, () => []).push(service);
   }
   return byAddress;
 });
 
-export function holderOf(view: View, address: bigint): Service | undefined {
-  return holders(view, undefined).get(address);
+/** Several Services may share an address. */
+export function holdersOf(view: View, address: bigint): readonly Service[] {
+  return holders(view, undefined).get(address) ?? [];
 }
 
 /** The Services that fill a pool's addresses of one family; undefined while one is free. */
@@ -81,7 +98,7 @@ export function fillersOf(view: View, pool: IPAddressPool, family: string): Serv
   const fillers: Service[] = [];
   for (const range of rangesOf(pool).filter((each) => each.family === family)) {
     for (let address = range.first; address <= range.last; address++) {
-      const holder = holderOf(view, address);
+      const [holder] = holdersOf(view, address);
       if (holder) fillers.push(holder);
       else if (!isAvoided(pool, family, address)) return undefined;
     }
