@@ -1,6 +1,10 @@
-import { defineCheck, refOf } from '../../engine/index.ts';
-import { byHand } from '../../fixes/index.ts';
+import { defineCheck, hasLabels, only, refOf, unique, type ProposedFix, type View } from '../../engine/index.ts';
+import { allInstalls } from '../../facts/ingress/installs.ts';
+import { byHand, jsonPatch, pointer } from '../../fixes/index.ts';
+import { GatewayClass, Service, type Gateway, type Listener } from '../../k8s/kinds/index.ts';
+import { podPortOf, protocolOf, selectorOf } from '../../k8s/network/ports.ts';
 import { clip } from '../../text/index.ts';
+import { traefik } from '../../vendors/ingress-controllers.ts';
 import { certificateFault } from './lib/gateway/certificates.ts';
 import { certificatesOf, complaintAbout } from './lib/gateway/listeners.ts';
 import { conditionEvidence } from './lib/gateway/references.ts';
@@ -12,6 +16,30 @@ const STEPS: Record<string, string> = {
   HostnameConflict: 'Give listeners that share a port different host names.',
   ProtocolConflict: 'Give listeners of different protocols different ports.',
 };
+
+/** Traefik matches a listener to the port of an entry point, which its Service offers under another number. */
+function useEntryPoint(view: View, gateway: Gateway, listener: Listener): ProposedFix | undefined {
+  const gatewayClass = view.optional(() => view.get(GatewayClass, undefined, gateway.spec?.gatewayClassName ?? ''));
+  if (!gatewayClass?.spec?.controllerName?.startsWith('traefik.io/')) return undefined;
+  const installs = (allInstalls(view) ?? []).filter(({ vendor }) => vendor === traefik);
+  const behind = installs.flatMap(({ workload: { metadata, spec } }) =>
+    view
+      .held(Service, { namespace: metadata.namespace })
+      .filter((service) => selectorOf(service) && hasLabels(spec?.template.metadata?.labels, selectorOf(service)))
+      .flatMap((service) => service.spec?.ports ?? [])
+      .filter((offered) => offered.port === listener.port && protocolOf(offered) === 'TCP')
+      .map((offered) => podPortOf(offered, spec?.template ?? {})),
+  );
+  const port = only(unique(behind));
+  if (!port || port === listener.port) return undefined;
+  const path = pointer('spec', 'listeners', gateway.spec?.listeners?.indexOf(listener) ?? 0, 'port');
+  return {
+    summary: `Use port ${port}, the entry point behind port ${listener.port ?? ''} of Traefik's Service`,
+    risk: 'safe',
+    commands: [jsonPatch(refOf(gateway), { op: 'replace', path, value: port })],
+    change: `set the port of listener ${listener.name} to ${port}`,
+  };
+}
 
 export const gatewayListenerInvalid = defineCheck({
   id: 'gateway-listener-invalid',
@@ -29,14 +57,18 @@ export const gatewayListenerInvalid = defineCheck({
       if (own.some((use) => certificateFault(view, gateway, use)?.severity === 'error')) continue;
       const { reason = '', message = reason } = complaint;
       const step = Object.hasOwn(STEPS, reason) ? STEPS[reason] : undefined;
+      const repoint = reason === 'PortUnavailable' ? useEntryPoint(view, gateway, listener) : undefined;
       yield {
         object: refOf(gateway),
-        key: reason,
+        key: repoint ? listener.name : reason,
         severity: 'error',
         confidence: 'confirmed',
         summary: `Its listener ${listener.name} is refused: ${clip(message, 140)}`,
         evidence: [conditionEvidence(complaint)],
-        fixes: [byHand('Mend the listener', step ?? `Change what the condition names in listener ${listener.name}.`)],
+        fixes: [
+          repoint ??
+            byHand('Mend the listener', step ?? `Change what the condition names in listener ${listener.name}.`),
+        ],
       };
     }
   },

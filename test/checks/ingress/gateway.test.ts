@@ -2,7 +2,7 @@ import test from 'ava';
 import { object, service } from '../../lab/manifests.ts';
 import { certificateFor, tlsSecret } from '../../support/certificate.ts';
 import { ago } from '../../support/diagnose.ts';
-import { firstFix, hops, HOST, named, served, sweep } from './fixtures.ts';
+import { controller, firstFix, hops, HOST, named, served, sweep } from './fixtures.ts';
 
 const API = 'gateway.networking.k8s.io/v1';
 const condition = (type, status, reason = type, observedGeneration = 2) => ({
@@ -77,6 +77,22 @@ test("a refused listener is the cause of the Gateway's and the route's refusal",
       .findings,
     [],
   );
+});
+
+test("a listener on the port of Traefik's Service is moved to the entry point behind it", (t) => {
+  const status = { listeners: [{ name: 'http', conditions: [condition('Accepted', 'False', 'PortUnavailable')] }] };
+  const fixWith = (className, port) =>
+    firstFix(
+      judge(
+        gateway({ className, status }),
+        object(API, 'GatewayClass', 'traefik', { spec: { controllerName: 'traefik.io/gateway-controller' } }),
+        controller('traefik'),
+        service('traefik', { ports: [{ port, targetPort: 8000 }] }, { namespace: 'edge' }),
+      ),
+    );
+  t.regex(fixWith('traefik', 80), /listeners\/0\/port","value":8000/);
+  t.is(fixWith('traefik', 81), undefined);
+  t.is(fixWith('edge', 80), undefined);
 });
 
 const grant = (from, kind, name) =>
