@@ -12,6 +12,7 @@ export const claimLost = defineCheck({
   aspect: 'availability',
   *run(_view, claim) {
     if (claim.status?.phase !== 'Lost' || claim.metadata.deletionTimestamp) return;
+    const { namespace, name, uid } = claim.metadata;
     const volume = claim.spec?.volumeName ?? '';
     yield {
       object: refOf(claim),
@@ -22,7 +23,8 @@ export const claimLost = defineCheck({
       fixes: [
         byHand(
           `Create the PersistentVolume ${volume} again`,
-          'Point it to the same disk or a restored copy, with a claimRef of only the namespace and name of this claim',
+          // A claim that was bound before takes a claimRef with no uid for another claim's.
+          `Point it to the same disk or a restored copy, with the claimRef ${JSON.stringify({ namespace, name, uid })}`,
         ),
         { ...byHand('Start again with an empty volume', 'Delete the claim, and create it again'), risk: 'destructive' },
       ],
