@@ -8,7 +8,13 @@ import { words, type Args } from './doctor.ts';
 import { must, run, type RunOptions } from './process.ts';
 import type { Scenarios } from './scenario.ts';
 
-const lab = `${import.meta.dirname}/lab`;
+/** False on a cluster that LAB_KUBECONFIG names. */
+export const isInLab = process.env.LAB_RUN !== 'elsewhere';
+
+function lab(...args: string[]) {
+  if (!isInLab) throw new Error(`"lab ${args[0]}" works only in the lab: give this scenario \`needsLab\`.`);
+  return [`${import.meta.dirname}/lab`, ...args];
+}
 
 /** The first use of a program compiles it. */
 const building = { seconds: 900 };
@@ -21,7 +27,7 @@ export function setting(name: string) {
 
 /** The path of a program that shell/programs.sh builds. */
 export async function program(name: string) {
-  return (await must([lab, 'program', name], building)).trim();
+  return (await must(lab('program', name), building)).trim();
 }
 
 export function uniqueName(prefix: string) {
@@ -61,16 +67,16 @@ export class Cluster {
   }
 
   onNode(node: number, command: Args) {
-    return must([lab, 'node', this.name, String(node), ...words(command)]);
+    return must(lab('node', this.name, String(node), ...words(command)));
   }
 
   /** Runs a command on the nodes' network, outside any node, where a load balancer's client would be. */
   beside(command: Args) {
-    return run([lab, 'enter', this.name, ...words(command)]);
+    return run(lab('enter', this.name, ...words(command)));
   }
 
   async loadImage(name: string) {
-    if (!this.#images.has(name)) this.#images.set(name, must([lab, 'load', this.name, name], building));
+    if (!this.#images.has(name)) this.#images.set(name, must(lab('load', this.name, name), building));
     await this.#images.get(name);
   }
 
@@ -81,15 +87,15 @@ export class Cluster {
   }
 
   async stopApiServer() {
-    await must([lab, 'api', this.name, 'stop']);
+    await must(lab('api', this.name, 'stop'));
   }
 
   async startApiServer() {
-    await must([lab, 'api', this.name, 'start']);
+    await must(lab('api', this.name, 'start'));
   }
 
   async stop() {
-    await must([lab, 'down', this.name]);
+    await must(lab('down', this.name));
   }
 }
 
@@ -115,7 +121,7 @@ export async function freePort() {
 export async function startCluster({ nodes = 0, version = '', controllers = true, context = uniqueName('lab') } = {}) {
   const name = uniqueName(setting('LAB_RUN'));
   const env = { LAB_VERSION: version, LAB_CONTROLLERS: controllers ? 'yes' : 'no', LAB_CONTEXT: context };
-  await must([lab, 'up', name, String(await freePort()), String(nodes)], { env, seconds: 300 });
+  await must(lab('up', name, String(await freePort()), String(nodes)), { env, seconds: 300 });
   return new Cluster(name);
 }
 

@@ -3,8 +3,10 @@ export {
   freePort,
   inFullRun,
   isFullRun,
+  isInLab,
   mainCluster,
   ownsMainCluster,
+  program,
   startCluster,
   uniqueName,
 } from './cluster.ts';

@@ -5,7 +5,7 @@ export PATH=$PATH:$ROOT/go/bin
 # fingerprint PATH...: a short name that changes when these files do.
 fingerprint() { find "$@" -type f -exec sha256sum {} + | cut -c1-64 | sort | sha256sum | cut -c1-12; }
 
-# Tests have no network, so the sources are fetched beforehand and compiled when first used.
+# Tests have no network, so the sources are fetched beforehand and compiled by `lab build`, or when first used.
 fetch_sources() {
   local done module
   done=$ROOT/sources/fetched-$(fingerprint "$HERE/go" "${BASH_SOURCE[0]}")
@@ -25,10 +25,9 @@ fetch_sources() {
 program() (
   local module=controllers package version= path
   case $1 in
-    cert-manager) package=./cert-manager ;;
+    cert-manager | policy-judge) package=./$1 ;;
     metallb-controller | metallb-speaker) package=go.universe.tf/metallb/${1#*-} ;;
     metrics-server) package=sigs.k8s.io/metrics-server/cmd/metrics-server ;;
-    network-policies) package=sigs.k8s.io/kube-network-policies/cmd ;;
     go-client) module=client package=. ;;
     helm2) module=helm2 package=k8s.io/helm/cmd/helm version=v2.17.0 ;;
     tiller) module=helm2 package=k8s.io/helm/cmd/tiller version=v2.17.0 ;;
@@ -38,6 +37,7 @@ program() (
   esac
   path=$ROOT/programs/$(fingerprint "$HERE/go/$module")/$1
   if [[ ! -x $path ]]; then
+    [[ -z ${LAB_NO_BUILDS:-} ]] || fail "did not build $1 beforehand: see shell/build.sh, or move its test to the full run."
     # One build at a time: they share most of their packages.
     exec 8>"$ROOT/programs.lock"
     flock 8

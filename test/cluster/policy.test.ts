@@ -1,0 +1,129 @@
+import test from 'ava';
+import { NetworkPolicy, Pod } from '../../src/k8s/kinds/index.ts';
+import { blocking } from '../../src/k8s/network/policy.ts';
+import { dice } from '../k8s/scheduling/placements.ts';
+import { app, isFullRun, must, networkPolicy, openStage, program, type Stage } from '../lab/index.ts';
+
+// The API server validates each policy and fills in its defaults. kube-network-policies' evaluator then judges packets.
+
+const SEED = process.env.POLICY_SEED ?? '1';
+const TRIALS = isFullRun ? 1000 : 300;
+const PACKETS = 100;
+const { pick, maybe, some } = dice(SEED);
+
+const FAMILIES = [
+  { of: (zone, host) => `10.244.${zone}.${host}`, bits: 32, zone: '10.244.1.0/24', all: ['0.0.0.0/0', '10.0.0.0/8'] },
+  { of: (zone, host) => `fd00:a${zone}::${host}`, bits: 128, zone: 'fd00:a1::/64', all: ['::/0', 'fd00::/16'] },
+];
+
+function selector(values: Record<string, string[]>) {
+  const term = () => {
+    const key = pick(...Object.keys(values));
+    const operator = pick('In', 'NotIn', 'Exists', 'DoesNotExist');
+    return { key, operator, ...(operator.endsWith('In') && { values: some(2, () => pick(...values[key])) }) };
+  };
+  const label = pick(...Object.keys(values));
+  return { matchLabels: maybe(0.45, { [label]: pick(...values[label]) }), matchExpressions: maybe(0.4, some(2, term)) };
+}
+
+function ipBlock() {
+  const { of, bits, zone, all } = pick(...FAMILIES);
+  const one = () => `${of(pick(0, 1, 2), pick(1, 2, 9))}/${bits}`;
+  return pick({ cidr: one() }, { cidr: zone }, { cidr: pick(...all), except: some(2, () => pick(one(), zone)) });
+}
+
+function policyPort() {
+  const range = { port: pick(80, 81), endPort: pick(4999, 5000) };
+  const port = pick({}, { port: pick(80, 5000, 8080) }, { port: pick('http', 'stats') }, range);
+  return { protocol: pick(undefined, 'TCP', 'UDP', 'UDP', 'SCTP'), ...port };
+}
+
+function policySpec(namespaces: string[]) {
+  const pods = () => selector({ app: ['web', 'db', 'none'], tier: ['front', 'back'] });
+  const spaces = () => selector({ team: ['red', 'blue'], 'kubernetes.io/metadata.name': namespaces });
+  const peer = () =>
+    pick(
+      { podSelector: pods() },
+      { namespaceSelector: spaces() },
+      { podSelector: pods(), namespaceSelector: spaces() },
+      { ipBlock: ipBlock() },
+    );
+  const list = (most, make) => pick(undefined, [], ...Array(4).fill(some(most, make)));
+  const rules = (side: string) => list(2, () => ({ [side]: list(3, peer), ports: list(3, policyPort) }));
+  const policyTypes = pick(undefined, ['Ingress'], ['Egress'], ['Ingress', 'Egress']);
+  return { podSelector: pods(), policyTypes, ingress: rules('from'), egress: rules('to') };
+}
+
+/** The object as the API server would store it. */
+function admitted({ cluster, namespace }: Stage, api: string, plural: string, manifest: object) {
+  return cluster.api.request('POST', `${api}/namespaces/${namespace}/${plural}?dryRun=All`, manifest);
+}
+
+/** Two pods, in which the same name stands for different ports, and an address that belongs to no pod. */
+async function populate(s: Stage, zone: number) {
+  const team = ['red', 'blue'][zone];
+  const namespace = await s.patch(`namespace/${s.namespace}`, { metadata: { labels: { team } } });
+  const addressesOf = (host: number) => FAMILIES.map(({ of }) => of(zone, host));
+  const party = async (name: string, host: number, labels, ports: object[]) => {
+    const pod = await admitted(s, '/api/v1', 'pods', app(name, { kind: 'Pod', labels, container: { ports } }));
+    pod.status.podIPs = addressesOf(host).map((ip) => ({ ip }));
+    return { raw: pod, pod: Pod.reduce(pod), namespaceLabels: namespace.metadata.labels, addresses: addressesOf(host) };
+  };
+  const stats = { name: 'stats', containerPort: 5000, protocol: 'UDP' };
+  const parties = await Promise.all([
+    party('web', 1, { tier: 'front' }, [{ name: 'http', containerPort: 80 }, stats]),
+    party('db', 2, team ? { tier: 'back' } : {}, [{ name: 'http', containerPort: 8080 }]),
+  ]);
+  return { namespace, parties: [...parties, { addresses: addressesOf(9) }] };
+}
+
+function randomFlow(parties) {
+  const family = pick(0, 0, 1);
+  const from = pick(...parties);
+  const to = pick(...parties.filter((party) => party !== from));
+  const over = (party) => ({ ...party, addresses: [party.addresses[family]] });
+  return { from: over(from), to: over(to), port: pick(80, 5000, 8080), protocol: pick('TCP', 'TCP', 'UDP', 'SCTP') };
+}
+
+function ourVerdict(policies, flow) {
+  return (['egress', 'ingress'] as const).find((way) => blocking(policies, flow, way).length > 0) ?? 'allowed';
+}
+
+test('kube-network-policies agrees with our verdict on every generated connection', async (t) => {
+  const stages = await Promise.all([1, 2, 3].map(() => openStage(t)));
+  const names = stages.map(({ namespace }) => namespace);
+  const zones = await Promise.all(stages.map(populate));
+  const parties = zones.flatMap((zone) => zone.parties);
+  const world = { namespaces: zones.map((zone) => zone.namespace), pods: parties.flatMap(({ raw }) => raw ?? []) };
+
+  const trials = [];
+  while (trials.length < TRIALS) {
+    const drafts = some(5, (at) => ({ s: pick(...stages), draft: networkPolicy(`policy-${at}`, policySpec(names)) }));
+    const policies = await Promise.all(
+      drafts.map(({ s, draft }) => admitted(s, '/apis/networking.k8s.io/v1', 'networkpolicies', draft)),
+    );
+    // A manifest in a file has no defaults filled in.
+    const written = drafts.map(({ draft }, at) => ({ ...draft, metadata: policies[at].metadata }));
+    trials.push({ policies, written, flows: Array.from({ length: PACKETS }, () => randomFlow(parties)) });
+  }
+
+  const packet = ({ from, to, port, protocol }) => ({ from: from.addresses[0], to: to.addresses[0], port, protocol });
+  const input = trials.map(({ policies, flows }) => JSON.stringify({ ...world, policies, packets: flows.map(packet) }));
+  const answers = (await must([await program('policy-judge')], { input: input.join('\n') })).trim().split('\n');
+  t.is(answers.length, TRIALS);
+
+  const tally = { allowed: 0, ingress: 0, egress: 0 };
+  const disagreements = trials.flatMap(({ policies, written, flows }, trial) => {
+    const passes = JSON.parse(answers[trial]);
+    const forms = [policies, written].map((form) => form.map(NetworkPolicy.reduce));
+    return flows.flatMap((flow, at) => {
+      const ours = forms.map((form) => ourVerdict(form, flow));
+      tally[ours[0]]++;
+      if (ours.every((verdict) => (verdict === 'allowed') === passes[at])) return [];
+      return JSON.stringify({ ours, packet: packet(flow), names, policies: forms[1] });
+    });
+  });
+  t.log(`${TRIALS} sets of policies with seed ${SEED}`, JSON.stringify(tally));
+  t.deepEqual(disagreements.slice(0, 3), []);
+  t.true(Object.values(tally).every((count) => count >= 1000));
+});
