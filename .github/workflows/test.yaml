@@ -1,4 +1,4 @@
-# The cluster tests need cgroup v1, which GitHub's runners lack: .ci/run has them.
+# The lab needs cgroup v1, which GitHub's runners lack. They run the scenarios that kind can; .ci/run has the rest.
 name: Test
 
 on:
@@ -22,3 +22,14 @@ jobs:
           node-version: ${{ matrix.node }}
       - run: npm ci && npm test
       - run: npm run package && npm run test:install
+
+  scenarios:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with: { node-version: 24 }
+      - run: npm ci && npm run package
+      - run: test/lab/kind-up "$RUNNER_TEMP/kubeconfig"
+      - run: LAB_KUBECONFIG="$RUNNER_TEMP/kubeconfig" npm run test:cluster:any

@@ -1,15 +1,18 @@
 import { readdirSync } from 'node:fs';
 import test, { type ExecutionContext } from 'ava';
 import pLimit from 'p-limit';
-import { eventually, mainCluster, ownsMainCluster, Stage, startCluster } from '../lab/index.ts';
+import { eventually, isFullRun, isInLab, mainCluster, ownsMainCluster, Stage, startCluster } from '../lab/index.ts';
 import type { Cluster, Scenario } from '../lab/index.ts';
 import { play } from '../lab/play.ts';
+import { needOfLab } from '../lab/portable.ts';
 import { refuseUnknownKeys } from '../lab/scenario.ts';
 
 async function loadScenarios() {
   const folder = new URL('../scenarios/', import.meta.url);
+  const inFolder = (path) => readdirSync(new URL(path, folder)).map((name) => path + name);
+  const files = [...inFolder(''), ...(isFullRun ? inFolder('full/') : [])].filter((name) => name.endsWith('.ts'));
   const scenarios: [string, Scenario][] = [];
-  for (const file of readdirSync(folder).filter((name) => name.endsWith('.ts'))) {
+  for (const file of files) {
     const { default: record = {} } = await import(new URL(file, folder).href);
     for (const name of Object.keys(record)) scenarios.push([`${file.slice(0, -3)}: ${name}`, record[name]]);
   }
@@ -72,7 +75,8 @@ function inTurn(exclusive: boolean, work: () => Promise<void>) {
 }
 
 for (const [title, scenario] of await loadScenarios()) {
-  if (scenario.exclusive && !ownsMainCluster) test.skip(`${title} (needs a cluster of its own)`, () => {});
+  const needs = scenario.exclusive && !ownsMainCluster ? 'a cluster of its own' : !isInLab && needOfLab(scenario);
+  if (needs) test.skip(`${title} (needs ${needs})`, () => {});
   else test(title, (t) => inTurn(Boolean(scenario.exclusive), () => stageAndPlay(t, scenario)));
 }
 

@@ -11,6 +11,8 @@ type Step = (stage: Stage) => unknown;
 export interface Scenario {
   /** It changes or reads the whole cluster, so it runs alone: after the others, or first. */
   exclusive?: boolean | 'first';
+  /** What it needs that only the lab has, where portable.ts can't tell. */
+  needsLab?: string;
   /** Contexts of further control planes, each with the same namespace, as `stage.peers.NAME`. */
   peers?: string[];
   objects?: Staged<Manifest[]>;
@@ -50,7 +52,7 @@ export type Scenarios = Record<string, Scenario>;
 
 // Tests are not type-checked, so a misspelt key would otherwise assert nothing.
 const KEYS =
-  'exclusive peers objects setup settled run rights asTenant finds notes says status check works repair afterFix remains undo'.split(
+  'exclusive needsLab peers objects setup settled run rights asTenant finds notes says status check works repair afterFix remains undo'.split(
     ' ',
   );
 
