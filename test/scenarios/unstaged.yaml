@@ -1,0 +1,18 @@
+# The finding ids that no cluster test expects, under the reason. Unit tests cover each of them.
+# test/checks/cluster-coverage.test.ts fails when an id is missing here, or no longer belongs here.
+
+A symptom, whose cause is reported in its place whenever the lab stages it:
+  - deletion-blocks-replacement
+  - deletion-namespace-stuck
+  - dns-down
+  - installer-waiting
+  - service-no-ready-endpoints
+  - storage-claim-waits-for-pod
+  - storage-pod-waits-for-claim
+  - webhook-backend-down
+
+No scenario is written yet:
+  - tiller-down
+  - tiller-elsewhere
+  - tiller-forward-failed
+  - tiller-version-bad
