@@ -6,3 +6,4 @@ export * from './shell.ts';
 export * from './time.ts';
 export * from './user-error.ts';
 export * from './words.ts';
+export * from './whole-word.ts';
