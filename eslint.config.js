@@ -19,7 +19,7 @@ const mayImport = {
   checks: knowledge,
   federation: knowledge,
   report: ['text', 'engine'],
-  probes: [...base, 'kube'],
+  probes: [...base, 'kube', 'logs'],
   gather: [...base, 'kube', 'probes', 'logs'],
   app: [...knowledge, 'kube', 'checks', 'federation', 'probes', 'gather', 'report'],
 };

@@ -5,9 +5,9 @@ import type { View } from './view.ts';
 /**
  * What about an object a check judges. A symptom is explained only by faults in the aspect that it depends on.
  * availability: it does its job now (passes traffic, has its pods, is bound, is ready). address: its external address.
- * upkeep: anything else, which explains no symptom.
+ * calls: the calls that its Ready pods make. upkeep: anything else, which explains no symptom.
  */
-export type Aspect = 'availability' | 'address' | 'upkeep';
+export type Aspect = 'availability' | 'address' | 'calls' | 'upkeep';
 
 /** What a fault is followed to, and folded into. */
 export interface Dependency {
@@ -21,6 +21,10 @@ export function availabilityOf(ref: Ref): Dependency {
 
 export function addressOf(ref: Ref): Dependency {
   return { ref, aspect: 'address' };
+}
+
+export function callsOf(ref: Ref): Dependency {
+  return { ref, aspect: 'calls' };
 }
 
 /** A sort of thing that checks examine: Services, workloads, a connection. */

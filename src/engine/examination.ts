@@ -19,7 +19,7 @@ export interface Raised {
   outage: Edge[];
 }
 
-const ASPECTS: readonly Aspect[] = ['availability', 'address', 'upkeep'];
+const ASPECTS: readonly Aspect[] = ['availability', 'address', 'calls', 'upkeep'];
 
 const appliesTo = (view: View, check: Check) => view.origin !== 'manifests' || check.onManifests === true;
 

@@ -30,6 +30,7 @@ import {
 import { backendsOf } from '../k8s/network/backends.ts';
 import { isActive, isReady } from '../k8s/pods.ts';
 import { controllerKinds, controllerRefOf, ownersOf, workloadAt, type Workload } from '../k8s/workload.ts';
+import { callsRule } from './calls/relation.ts';
 import { routesTo, servicesBehind } from './routes.ts';
 
 const isWorkload = (target: Ref) => [Pod, ...controllerKinds].some((kind) => isKind(target, kind));
@@ -151,4 +152,4 @@ const runsOn = ofPods(
       : [],
 );
 
-export const relations: readonly RelationRule[] = [owns, selects, routes, waitsForGateway, mounts, runsOn];
+export const relations: readonly RelationRule[] = [owns, selects, routes, waitsForGateway, mounts, runsOn, callsRule(workloadOf)];

@@ -6,3 +6,4 @@ export * from './offer-port.ts';
 export * from './rollout.ts';
 export * from './template-edits.ts';
 export * from './traffic-policy.ts';
+export * from './restart.ts';

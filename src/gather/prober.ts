@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { allows, crashed } from '../engine/index.ts';
 import type { Observation, ProbeWant, Scope, SkipCode, Snapshot } from '../engine/index.ts';
+import { recentLog } from '../k8s/probes/calls.ts';
 import { ApiError, gapOfError } from '../kube/api-error.ts';
 import { explainFailure } from '../kube/explain-failure.ts';
 import { runners } from '../probes/index.ts';
@@ -9,12 +10,14 @@ import { SECOND, UserError } from '../text/index.ts';
 import type { Outage } from './outage.ts';
 
 const AT_ONCE = 24;
-// What a sweep may spend, by level. Logs are asked for only where something is wrong.
+// What a sweep may spend, by level. These logs are those of containers in trouble.
 const SWEEP_BUDGET = {
   off: { count: 300, ms: 10 * SECOND },
   connect: { count: 300, ms: 3 * SECOND },
   deep: { count: 200, ms: 90 * SECOND },
 };
+// Ready pods' logs have a queue and a time of their own, so that they never crowd out another probe.
+const READY_LOGS_MS = 2 * SECOND;
 // Probes of what is already suspect may go on after the others have stopped.
 const SUSPECT_FACTOR = 5;
 
@@ -32,14 +35,18 @@ export class Prober {
   }
 
   async probe(snapshot: Pick<Snapshot, 'addObservation'>, wants: readonly ProbeWant[]): Promise<void> {
-    const limit = pLimit(AT_ONCE);
+    const [limit, logLimit] = [pLimit(AT_ONCE), pLimit(AT_ONCE)];
     const began = Date.now();
     const run = async (want: ProbeWant) => {
       const outcome = await this.#attempt(want, Date.now() - began);
       snapshot.addObservation({ probe: want.probe.id, request: want.request, ...outcome });
     };
-    await Promise.all(wants.map((want) => limit(run, want)));
-    for (const level of new Set(wants.map(({ probe }) => probe.level))) this.#spent[level].ms += Date.now() - began;
+    const others = wants.filter(({ probe }) => probe !== recentLog);
+    const runOthers = async () => {
+      await Promise.all(others.map((want) => limit(run, want)));
+      for (const level of new Set(others.map(({ probe }) => probe.level))) this.#spent[level].ms += Date.now() - began;
+    };
+    await Promise.all([runOthers(), ...wants.filter(({ probe }) => probe === recentLog).map((want) => logLimit(run, want))]);
     this.#context.signal.throwIfAborted();
   }
 
@@ -55,13 +62,14 @@ export class Prober {
     const spent = this.#spent[probe.level];
     const budget = SWEEP_BUDGET[probe.level];
     const used = Math.max(spent.count / budget.count, (spent.ms + elapsedMs) / budget.ms);
-    if (this.#scope.sweep && used >= (suspect ? SUSPECT_FACTOR : 1)) {
+    if (probe === recentLog) {
+      if (this.#scope.sweep && elapsedMs > READY_LOGS_MS) return { result: { complaints: [], isLeftOut: true } };
+    } else if (this.#scope.sweep && used >= (suspect ? SUSPECT_FACTOR : 1)) {
       return notTested(
         'limit',
         "some were left out to keep within a sweep's budget; name an object to test it in full",
       );
-    }
-    spent.count++;
+    } else spent.count++;
     try {
       return { result: await runner.run(request as never, this.#context) };
     } catch (error) {

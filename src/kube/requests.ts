@@ -19,7 +19,7 @@ export async function requestRaw(
   transport: Transport,
   path: string,
   options: RequestOptions & { maxBytes?: number },
-): Promise<{ status: number; body: string }> {
+): Promise<{ status: number; body: string; date?: string }> {
   let answer: Answer | undefined;
   try {
     return await transport.call({ ...options, lane: 'pod', isRead: false }, async (attempt) => {
@@ -27,7 +27,7 @@ export async function requestRaw(
       answer = await transport.read(response, attempt.deadline, { maxBytes: options.maxBytes });
       // The API server's own 401 calls for a new login. A pod's, through the proxy, does not.
       if (answer.status === 401 && fieldsOf(parseJson(answer.body)).kind === 'Status') throw new Refusal(answer);
-      return { status: answer.status, body: answer.body };
+      return { status: answer.status, body: answer.body, date: answer.headers.date };
     });
   } catch (error) {
     if (error instanceof Refusal && answer) return { status: answer.status, body: answer.body };

@@ -1,3 +1,4 @@
+import { callRunners } from './calls.ts';
 import { clusterRunners } from './cluster/index.ts';
 import { helmRunners } from './helm/index.ts';
 import { ingressRunners } from './ingress/index.ts';
@@ -7,6 +8,7 @@ import type { Runner } from './runner.ts';
 
 export const runners: readonly Runner[] = [
   ...readRunners,
+  ...callRunners,
   ...networkRunners,
   ...ingressRunners,
   ...clusterRunners,

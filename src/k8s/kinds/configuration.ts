@@ -7,11 +7,12 @@ import type {
   V1ServiceAccount,
 } from '@kubernetes/client-node';
 import type { ObjectOf } from '../../engine/index.ts';
+import { addressesIn, type ConfigAddress } from '../given-addresses.ts';
 import { defineKind } from './define-kind.ts';
 
 const core = { apiVersions: ['v1'], namespaced: true };
 
-/** People keep passwords in these too, so no value is kept. */
+/** People keep passwords in these too, so of their values only the addresses are kept. */
 export const ConfigMap = defineKind<V1ConfigMap>()({
   ...core,
   kind: 'ConfigMap',
@@ -19,7 +20,11 @@ export const ConfigMap = defineKind<V1ConfigMap>()({
   aliases: ['cm'],
   onDemand: true,
   keep: {},
-  derive: { keys: (raw) => Object.keys({ ...raw.data, ...raw.binaryData }).sort() },
+  derive: {
+    keys: (raw) => Object.keys({ ...raw.data, ...raw.binaryData }).sort(),
+    // Older snapshots have none.
+    addresses: (raw): ConfigAddress[] | undefined => addressesIn(raw.data),
+  },
 });
 export type ConfigMap = ObjectOf<typeof ConfigMap>;
 

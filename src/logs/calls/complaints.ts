@@ -1,7 +1,7 @@
 // Reduces a running container's log, with the node's timestamps, to the errors that repeat and still go on.
 import { groupBy, unique } from '../../engine/index.ts';
 import type { Complaint } from '../../k8s/probes/calls.ts';
-import { maskCredentials, SECOND } from '../../text/index.ts';
+import { maskCredentials, MINUTE, SECOND } from '../../text/index.ts';
 import { clean, unescape } from '../clean.ts';
 import type { Names } from '../diagnosis.ts';
 import { untilConnected } from '../failures/lib/success.ts';
@@ -22,6 +22,8 @@ interface Occurrence extends Sight {
   index: number;
 }
 
+/** How far back a log is read. */
+export const RECENT_MS = 10 * MINUTE;
 const SAME_MESSAGE_MS = 100;
 const SAME_ATTEMPT_MS = 500;
 const FEWEST_ATTEMPTS = 3;
@@ -107,7 +109,7 @@ function goesOn(occurrences: readonly Occurrence[], messages: readonly Message[]
 const isoOf = ({ message }: Occurrence) => new Date(message.time).toISOString();
 const definedIn = (names: Names) => Object.fromEntries(Object.entries(names).filter(([, name]) => name !== undefined));
 
-function toComplaint(first: Occurrence, last: Occurrence, count: number, total: number, isCut: boolean): Complaint {
+function toComplaint(first: Occurrence, last: Occurrence, count: number, total: number, isFromStart: boolean): Complaint {
   const { id, names, text, cue, message } = last;
   const line = excerpt(text, cue);
   const said = message.lines.filter((each) => !isFrame(each)).slice(0, MOST_CONTEXT);
@@ -122,7 +124,7 @@ function toComplaint(first: Occurrence, last: Occurrence, count: number, total: 
     count,
     first: isoOf(first),
     last: isoOf(last),
-    ...(isCut && first.index < total / 4 && { isFromStart: true }),
+    ...(isFromStart && { isFromStart }),
     share: Math.round((100 * count) / (total - first.index)) / 100,
     ...([text, ...said].every((each) => levelOf(each) === 'other') && isLevelled(text) && { isMild: true }),
   };
@@ -146,7 +148,8 @@ export function complaintsIn(log: string, now: number, isCut = false): Complaint
       const [first, last] = [standing[0], standing.at(-1)];
       if (!first || !last || !goesOn(standing, messages, now, isCut)) return [];
       const count = unique(standing.map(({ index }) => index)).length;
-      return [{ rank: last.rank, complaint: toComplaint(first, last, count, messages.length, isCut) }];
+      const isFromStart = (isCut && first.index < messages.length / 4) || now - first.message.time > RECENT_MS - MINUTE;
+      return [{ rank: last.rank, complaint: toComplaint(first, last, count, messages.length, isFromStart) }];
     })
     .sort((a, b) => a.rank - b.rank || b.complaint.count - a.complaint.count)
     .slice(0, MOST_COMPLAINTS)

@@ -1,4 +1,5 @@
 import { fieldValue } from '../../engine/index.ts';
+import { podMay } from '../../k8s/probes/calls.ts';
 import { accountMay, callerMay, callerName, type Right } from '../../k8s/probes/helm.ts';
 import { ApiError } from '../../kube/api-error.ts';
 import { defineRunner, NotTested, type ProbeContext } from '../runner.ts';
@@ -24,6 +25,13 @@ async function review(context: ProbeContext, kind: string, right: Right, who = {
   return { allowed };
 }
 
+function reviewAccount(context: ProbeContext, right: Right, home: string, account: string) {
+  return review(context, 'SubjectAccessReview', right, {
+    user: `system:serviceaccount:${home}:${account}`,
+    groups: ['system:serviceaccounts', `system:serviceaccounts:${home}`, 'system:authenticated'],
+  });
+}
+
 const callerMayRunner = defineRunner({
   probe: callerMay,
   needs: 'create on selfsubjectaccessreviews.authorization.k8s.io',
@@ -33,11 +41,13 @@ const callerMayRunner = defineRunner({
 const accountMayRunner = defineRunner({
   probe: accountMay,
   needs: 'create on subjectaccessreviews.authorization.k8s.io',
-  run: ({ account, ...right }, context) =>
-    review(context, 'SubjectAccessReview', right, {
-      user: `system:serviceaccount:${right.namespace}:${account}`,
-      groups: ['system:serviceaccounts', `system:serviceaccounts:${right.namespace}`, 'system:authenticated'],
-    }),
+  run: ({ account, ...right }, context) => reviewAccount(context, right, right.namespace, account),
+});
+
+const podMayRunner = defineRunner({
+  probe: podMay,
+  needs: accountMayRunner.needs,
+  run: ({ account, home, ...right }, context) => reviewAccount(context, right, home, account),
 });
 
 const callerNameRunner = defineRunner({
@@ -55,4 +65,4 @@ const callerNameRunner = defineRunner({
   },
 });
 
-export const rightsRunners = [callerMayRunner, accountMayRunner, callerNameRunner];
+export const rightsRunners = [callerMayRunner, accountMayRunner, podMayRunner, callerNameRunner];

@@ -1,0 +1,86 @@
+// The calls that a Ready pod's log shows to be failing now.
+import { groupBy, memoized, refKey, refOf, type Scope, type View } from '../../engine/index.ts';
+import type { Instance } from '../../k8s/container-state.ts';
+import type { Pod, Service } from '../../k8s/kinds/index.ts';
+import { readyPods } from '../../k8s/network/backends.ts';
+import { notReadySince } from '../../k8s/pods.ts';
+import type { Complaint } from '../../k8s/probes/calls.ts';
+import { ageOf, earliest, SECOND } from '../../text/index.ts';
+import { calleeOf, selects, serves, type Callee } from './callee.ts';
+import { callersInScope, recentLogsOf } from './callers.ts';
+
+/** How far a call gets. `right` is a request to the API server; `own` is no call, but something that the pod lacks. */
+export type Stage = 'lookup' | 'connection' | 'tls' | 'login' | 'database' | 'limit' | 'answer' | 'right' | 'own';
+
+const STAGES: readonly [RegExp, Stage][] = [
+  [/dns-not-answering|name-not-resolved/, 'lookup'],
+  [/connection-|host-unreachable|not-reached/, 'connection'],
+  [/certificate|tls/, 'tls'],
+  [/login/, 'login'],
+  [/database/, 'database'],
+  [/at-limit/, 'limit'],
+  [/bad-answer/, 'answer'],
+  [/forbidden/, 'right'],
+];
+
+export interface FailingCall extends Instance, Callee {
+  complaint: Complaint;
+  stage: Stage;
+  /** Every complaint that tells of it, the one above included. */
+  complaints: Complaint[];
+}
+
+/** Endpoints reach every node within this. */
+const SETTLING_MS = 3 * SECOND;
+
+/** It failed while the Service had no ready pod, and has not failed since. */
+function endedWithOutage(view: View, { service, stage, complaint }: FailingCall): boolean {
+  if (!service || !['lookup', 'connection', 'answer'].includes(stage)) return false;
+  const back = earliest((view.optional(() => readyPods(view, service)) ?? []).map(notReadySince));
+  const [sinceBack, sinceLast] = [ageOf(back, view.now), ageOf(complaint.last, view.now)];
+  return sinceLast > 2 * SETTLING_MS && sinceBack < sinceLast + SETTLING_MS;
+}
+
+function toCall(view: View, instance: Instance, complaint: Complaint): FailingCall[] {
+  const stage = STAGES.find(([ids]) => ids.test(complaint.id))?.[1] ?? 'own';
+  const bare = { ...instance, complaint, complaints: [complaint], stage };
+  if (stage === 'right' || stage === 'own') return [bare];
+  const call = { ...bare, ...calleeOf(view, instance, complaint) };
+  const { host, server, service, pod } = call;
+  const isServersView = ['login', 'database', 'limit', 'tls'].includes(stage) || !complaint.names.host;
+  if (server && isServersView && serves(view, pod, server)) return stage === 'limit' ? [{ ...bare, server }] : [];
+  // A server's error often has the URL that it was asked for.
+  if (stage === 'answer' && selects(service, pod)) return [];
+  const namesCallee = host ?? server ?? (complaint.id === 'log-dns-not-answering' || undefined);
+  return namesCallee && !endedWithOutage(view, call) ? [call] : [];
+}
+
+function calleeKey({ stage, service, host, server, complaint, container }: FailingCall): string {
+  const callee = service ? refKey(refOf(service)) : (host ?? server?.name ?? stage + (stage === 'own' ? complaint.id : ''));
+  return `${container.name} ${callee}`;
+}
+
+/** One for each callee: the most exact of its errors, unless another has taken its place. */
+export const failingCallsOf = memoized((view, pod: Pod): FailingCall[] => {
+  const complaints = recentLogsOf(view, pod).flatMap(({ instance, log }) =>
+    (log?.complaints ?? []).map((complaint) => ({ instance, complaint })),
+  );
+  const calls = view.each(complaints, ({ instance, complaint }) => toCall(view, instance, complaint)).flat();
+  return [...groupBy(calls, calleeKey).values()].map((alike) => {
+    const isReplaced = ({ complaint }: FailingCall) => alike.some((other) => other.complaint.first > complaint.last);
+    const current = alike.find((call) => !isReplaced(call)) ?? alike[0];
+    return { ...current, complaints: alike.map(({ complaint }) => complaint) };
+  });
+});
+
+const failingByService = memoized((view, scope: Scope) => {
+  const calls = view.each(callersInScope(view, scope).read, ({ ref, pod }) =>
+    failingCallsOf(view, pod).map((call) => ({ caller: ref, call })),
+  );
+  return groupBy(calls.flat(), ({ call: { service } }) => service && refKey(refOf(service)));
+});
+
+/** Of the workloads in scope whose logs are read, those that fail to call this Service. */
+export function failingCallsTo(view: View, service: Service) {
+  return view.origin === 'cluster' ? (failingByService(view, view.scope).get(refKey(refOf(service))) ?? []) : [];
+}

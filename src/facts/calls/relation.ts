@@ -1,0 +1,74 @@
+import { getOrAdd, isKind, memoized, refKey, refOf, uniqueBy } from '../../engine/index.ts';
+import type { Ref, RelationRule, View } from '../../engine/index.ts';
+import { CronJob, Service, type PodTemplate } from '../../k8s/kinds/index.ts';
+import { clusterIPsOf } from '../../k8s/network/ports.ts';
+import { allContainers } from '../../k8s/pods.ts';
+import type { Workload } from '../../k8s/workload.ts';
+import { addressesInSpec, addressesOf, namesTried, serviceAt, servicesNamed } from './addresses.ts';
+import { selects } from './callee.ts';
+import { replicaToRead, runningIn } from './callers.ts';
+import { failingCallsOf, failingCallsTo } from './failing.ts';
+
+/** What runs now, or will at its next schedule. A workload that is scaled to zero calls nothing. */
+function clientsIn(view: View, namespace: string | undefined): { ref: Ref; template: PodTemplate }[] {
+  const running = runningIn(view, namespace).flatMap(({ ref, pods }) => pods.slice(-1).map((template) => ({ ref, template })));
+  const scheduled = view.held(CronJob, { namespace }).filter(({ spec }) => !spec?.suspend);
+  return [...running, ...scheduled.map((each) => ({ ref: refOf(each), template: each.spec?.jobTemplate.spec?.template ?? {} }))];
+}
+
+/** By cluster IP and by each Service that a name may be, the workloads that are given it. */
+function indexOfClients(view: View, namespace: string | undefined, withConfigMaps: boolean): Map<string, Ref[]> {
+  const index = new Map<string, Ref[]>();
+  view.each(clientsIn(view, namespace), ({ ref, template }) => {
+    const addresses = view.each(allContainers(template), (container) =>
+      withConfigMaps ? addressesOf(view, ref.namespace, template, container) : addressesInSpec(view, container),
+    );
+    for (const { host } of addresses.flat()) {
+      const keys = [...namesTried(template, host), ...servicesNamed(ref.namespace, template, host).map(refKey)];
+      for (const key of keys) getOrAdd(index, key, () => []).push(ref);
+    }
+  });
+  return index;
+}
+
+const clientsBeside = memoized((view, namespace: string | undefined) => indexOfClients(view, namespace, true));
+/** A ConfigMap takes a request each, so those of other namespaces are left unread. */
+const clientsInScope = memoized((view, namespace: string | undefined) => indexOfClients(view, namespace, false));
+
+function callersOf(view: View, service: Service): Ref[] {
+  const { namespace } = service.metadata;
+  const keys = [refKey(refOf(service)), ...clusterIPsOf(service)];
+  const given = (index: Map<string, Ref[]>) => keys.flatMap((key) => index.get(key) ?? []);
+  const reads = [
+    () => given(clientsBeside(view, namespace)),
+    () => (view.scope.namespace === namespace ? [] : given(clientsInScope(view, view.scope.namespace))),
+    () => failingCallsTo(view, service).map(({ caller }) => caller),
+  ];
+  // A server is often told its own name.
+  const own = runningIn(view, namespace).filter(({ pods }) => pods.some((pod) => selects(service, pod)));
+  const callers = uniqueBy(view.each(reads, (read) => read()).flat(), refKey);
+  return callers.filter((caller) => !own.some(({ ref }) => refKey(ref) === refKey(caller)));
+}
+
+/** A workload calls the Services that its settings name, and those that its log shows it failing to reach. */
+export function callsRule(workloadOf: (view: View, target: Ref) => Workload | undefined): RelationRule {
+  return {
+    relation: 'calls',
+    targets(view, from) {
+      const pods = workloadOf(view, from)?.pods ?? [];
+      const ready = replicaToRead(pods);
+      const pod = ready ?? pods[0];
+      if (!pod) return [];
+      const addresses = view.each(allContainers(pod), (container) => addressesOf(view, from.namespace, pod, container));
+      const given = view.each(addresses.flat(), ({ host }) => serviceAt(view, from.namespace, pod, host));
+      // A log that a budget left out is not read for this.
+      const logged = (ready && view.peek(() => failingCallsOf(view, ready))) ?? [];
+      const all = [...given, ...logged.map(({ service }) => service)];
+      return uniqueBy(all.flatMap((service) => (service && !selects(service, pod) ? refOf(service) : [])), refKey);
+    },
+    sources(view, to) {
+      const service = isKind(to, Service) ? view.get(Service, to.namespace, to.name) : undefined;
+      return service ? callersOf(view, service) : [];
+    },
+  };
+}

@@ -1,0 +1,37 @@
+import { callsOf, doctor, typeAndName, type Dependency, type Subject, type View } from '../../engine/index.ts';
+import { Pod, type Service } from '../../k8s/kinds/index.ts';
+import { backendsOf } from '../../k8s/network/backends.ts';
+import { controllerKinds, workloadAt } from '../../k8s/workload.ts';
+import { count } from '../../text/index.ts';
+import { callersInScope, recentLogsOf, replicaToRead } from './callers.ts';
+
+function noteLeftOut(view: View, workloads: number): void {
+  const { probe, namespace } = view.scope;
+  const reason =
+    probe === 'off' && namespace === undefined
+      ? 'with --probe off, -A reads none; name a namespace to read them'
+      : `a sweep reads those that changed last; name a ${namespace === undefined ? 'namespace' : 'workload'} to read more`;
+  if (workloads > 0) view.skip({ code: 'limit', what: `The logs of ${count(workloads, 'Ready workload')}`, reason });
+}
+
+/** A workload, as the one Ready replica whose log is read. */
+export const callers: Subject<Pod> = {
+  area: 'Calls',
+  kinds: [Pod, ...controllerKinds],
+  takesOtherKinds: true,
+  all(view) {
+    if (view.origin === 'manifests') return [];
+    const { read, leftOut } = callersInScope(view, view.scope);
+    const logs = view.each(read, ({ ref, pod }) => ({ ref, logs: recentLogsOf(view, pod).map(({ log }) => log) }));
+    const late = logs.filter((each) => each.logs.some((log) => log?.isLeftOut));
+    noteLeftOut(view, leftOut + late.length);
+    return logs.filter((each) => each.logs.some((log) => log && !log.isLeftOut)).map(({ ref }) => ref);
+  },
+  load: (view, target) => replicaToRead(workloadAt(view, target)?.pods ?? []),
+  verify: (target) => doctor(target.namespace, typeAndName(target)),
+};
+
+/** The calls that the pods behind a Service make: where those fail, so do its answers. */
+export function callsBehind(view: View, service: Service): Dependency[] {
+  return (view.optional(() => backendsOf(view, service)) ?? []).map(({ owner }) => callsOf(owner));
+}

@@ -1,0 +1,69 @@
+import { fieldValue, isRecord } from '../engine/index.ts';
+import { configKeys, configValue, recentLog } from '../k8s/probes/calls.ts';
+import { lastApplied } from '../k8s/writes.ts';
+import { ApiError } from '../kube/api-error.ts';
+import { podPath } from '../kube/api.ts';
+import { complaintsIn, RECENT_MS } from '../logs/calls/complaints.ts';
+import { holdsWord, maskNamedValue, SECOND } from '../text/index.ts';
+import { defineRunner, NotTested, type ProbeContext } from './runner.ts';
+
+/** A stack trace can take a hundred lines. The second try is for a log whose lines are very long. */
+const TAILS = [800, 50];
+const MOST_BYTES = 1_000_000;
+const LONGEST_VALUE = 4096;
+
+const recentLogRunner = defineRunner({
+  probe: recentLog,
+  needs: 'get on pods/log',
+  async run(request, { client, signal }) {
+    for (const tail of TAILS) {
+      const query = { container: request.container, timestamps: 'true', sinceSeconds: String(RECENT_MS / SECOND), tailLines: String(tail) };
+      const options = { query, signal, timeoutMs: 3 * SECOND, maxBytes: MOST_BYTES };
+      const { status, body, date } = await client.raw(`${podPath(request)}/log`, options);
+      if (status === 401) throw new ApiError('unauthorized', 'unauthorized', status);
+      if (status === 403) throw new ApiError('forbidden', 'forbidden', status);
+      // The pod has gone.
+      if (status === 400 || status === 404) return { complaints: [] };
+      if (status !== 200) throw new NotTested(`the API server could not get them from the node (status ${status})`);
+      if (Buffer.byteLength(body) >= MOST_BYTES) continue;
+      // The user's own clock may be minutes off.
+      const now = Date.parse(date ?? '') || Date.now();
+      return { complaints: complaintsIn(body, now, body.split('\n').length > tail) };
+    }
+    throw new NotTested('their lines are too long');
+  },
+});
+
+function readConfigMap({ namespace, name }: { namespace: string; name: string }, { client, signal }: ProbeContext) {
+  return client.get(`/api/v1/namespaces/${encodeURIComponent(namespace)}/configmaps/${encodeURIComponent(name)}`, { signal });
+}
+
+function valuesOf(configMap: unknown): Map<string, string> {
+  const data = fieldValue(configMap, 'data');
+  return new Map(Object.entries(isRecord(data) ? data : {}).map(([key, value]) => [key, String(value)]));
+}
+
+const configValueRunner = defineRunner({
+  probe: configValue,
+  needs: 'get on configmaps',
+  async run({ key, ...target }, context) {
+    const configMap = await readConfigMap(target, context);
+    const [value, applied] = [configMap, lastApplied(fieldValue(configMap, 'metadata.annotations'))].map((each) => {
+      const text = valuesOf(each).get(key);
+      return text === undefined || text.length > LONGEST_VALUE ? undefined : maskNamedValue(key, text);
+    });
+    return { value, ...(applied !== value && { applied }), isImmutable: fieldValue(configMap, 'immutable') === true };
+  },
+});
+
+const configKeysRunner = defineRunner({
+  probe: configKeys,
+  needs: 'get on configmaps',
+  async run({ word, ...target }, context) {
+    const values = [...valuesOf(await readConfigMap(target, context))];
+    // Masked first, or the answer would confirm a guess at a password.
+    return { keys: values.filter(([key, value]) => holdsWord(maskNamedValue(key, value), word)).map(([key]) => key) };
+  },
+});
+
+export const callRunners = [recentLogRunner, configValueRunner, configKeysRunner];
