@@ -21,14 +21,18 @@ rules:
         namespaces,
       ]
     verbs: [get, list, watch]
-  # The last lines of a failing container.
+  # The last lines of a failing container, and of one Ready replica of each workload.
   - apiGroups: ['']
     resources: [pods/log]
     verbs: [get]
-  # Asks what tiller's service account may do. It stores nothing, but it can ask the same of anyone.
+  # Asks what a pod's service account may do. It stores nothing, but it can ask the same of anyone.
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
+  # Only where a pod logs that it is refused a right.
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [get, list, watch]
   - apiGroups: [apps]
     resources: [deployments, replicasets, statefulsets, daemonsets, controllerrevisions]
     verbs: [get, list, watch]

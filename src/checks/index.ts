@@ -1,3 +1,4 @@
+import { callsArea } from './calls/index.ts';
 import { clusterArea } from './cluster/index.ts';
 import { connectionArea } from './connection/index.ts';
 import { helmArea } from './helm/index.ts';
@@ -14,6 +15,7 @@ export const areas = {
   Workloads: workloadArea,
   Scheduling: schedulingArea,
   Services: serviceArea,
+  Calls: callsArea,
   'Load balancers': loadBalancerArea,
   Connections: connectionArea,
   'Ingresses and Gateways': ingressArea,

@@ -28,6 +28,7 @@ function rolloutBehind(view: View, workload: Workload, failing: readonly Pod[]):
   const podsOf = (revision: Revision) => pods.filter((pod) => isActive(pod) && isOfRevision(pod, revision));
   const works = (pod: Pod) =>
     isReady(pod) &&
+    !failing.includes(pod) &&
     containerStatuses(pod).every(({ lastState }) => ageOf(lastState?.terminated?.finishedAt, view.now) > HOUR);
   const proven = older.find((revision) => podsOf(revision).some(works));
   // An older revision whose pods are still there and don't work is no way back.

@@ -8,6 +8,7 @@ import { clientThrottled } from './failures/log-client-throttled.ts';
 import { connectionRefused } from './failures/log-connection-refused.ts';
 import { connectionTimedOut } from './failures/log-connection-timed-out.ts';
 import { crashLogged } from './failures/log-crash.ts';
+import { databaseMissing } from './failures/log-database-missing.ts';
 import { diskFull } from './failures/log-disk-full.ts';
 import { dnsLoop } from './failures/log-dns-loop.ts';
 import { dnsNotAnswering } from './failures/log-dns-not-answering.ts';
@@ -42,10 +43,12 @@ import { podUnschedulable } from './failures/log-pod-unschedulable.ts';
 import { portForwardFailed } from './failures/log-port-forward-failed.ts';
 import { portForwardLost } from './failures/log-port-forward-lost.ts';
 import { portUnavailable } from './failures/log-port-unavailable.ts';
+import { serverAtLimit } from './failures/log-server-at-limit.ts';
 import { serviceWithoutEndpoints } from './failures/log-service-without-endpoints.ts';
 import { streamRefused } from './failures/log-stream-refused.ts';
 import { tillerMissing } from './failures/log-tiller-missing.ts';
 import { tillerVersion } from './failures/log-tiller-version.ts';
+import { tlsRequired } from './failures/log-tls-required.ts';
 import { tlsToPlainPort } from './failures/log-tls-to-plain-port.ts';
 import { tokenNotMounted } from './failures/log-token-not-mounted.ts';
 import { unauthorizedLogged } from './failures/log-unauthorized.ts';
@@ -80,6 +83,7 @@ const knownFailures = [
   ],
   [podUnschedulable, volumeNotProvisioned, volumeNotMounted, imageNotPulled, podNetworkFailed, podRefused],
   [forbiddenLogged, unauthorizedLogged, tokenNotMounted, loginRefused, apiMissing, apiUnavailable],
+  [databaseMissing, serverAtLimit, tlsRequired],
   [helmOperationPending, helmNameTaken, helmObjectExists, fieldImmutable, helmWaiting, helmFailed, helmUnfinished],
   [certificateExpired, certificateWrongName, certificateUntrusted, tlsToPlainPort, certificateRejected],
   [dnsNotAnswering, nameNotResolved, dnsLoop, dnsUpstreamUnreachable, dnsRecordRefused],

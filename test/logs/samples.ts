@@ -28,6 +28,14 @@ export const samples: Record<string, [log: string, says: string][]> = {
       'api.example.com:443',
     ],
   ],
+  'log-server-at-limit': [
+    ['pq: sorry, too many clients already', 'connections'],
+    ["ReplyError: OOM command not allowed when used memory > 'maxmemory'.", 'memory'],
+  ],
+  'log-database-missing': [['FATAL:  database "orders_prod" does not exist', 'orders_prod']],
+  'log-tls-required': [
+    ['pq: no pg_hba.conf entry for host "192.0.2.5", user "app", database "app", no encryption', 'a server wants TLS'],
+  ],
   'log-host-unreachable': [['dial tcp 192.0.2.1:443: connect: no route to host', '192.0.2.1:443']],
   'log-leader-election-lost': [['F0304 10:00:00.000000 1 main.go:9] leaderelection lost', 'lease']],
   'log-etcd-full': [['Error from server: etcdserver: mvcc: database space exceeded', 'quota']],

@@ -29,9 +29,35 @@ const logLine = oneOf(
   'java.lang.OutOfMemoryError: Java heap space',
 );
 
+const complaint = fc
+  .record({
+    about: oneOf(
+      ['log-name-not-resolved', { host: 'db' }],
+      ['log-connection-refused', { host: '10.96.0.7', port: '5432' }],
+      ['log-connection-timed-out', {}],
+      ['log-login-refused', { user: 'app' }],
+      ['log-database-missing', { database: 'app' }],
+      ['log-server-at-limit', { limit: 'memory' }],
+      ['log-tls-required', { host: 'web' }],
+      ['log-forbidden', { user: 'system:serviceaccount:shop:default', verb: 'list', resource: 'pods' }],
+      ['log-disk-full', {}],
+      ['bad-answer', { host: 'web', port: '80' }],
+    ),
+    line: logLine,
+    share: oneOf(0.01, 1),
+  })
+  .map(({ about: [id, names], ...rest }) => ({ id, names, count: 5, first: ago(100), last: ago(1), ...rest }));
+
 /** By probe id: what its type allows it to answer. */
 export const probeResults = {
   log: shaped({ lines: few(logLine) }),
+  'recent-log': shaped({ complaints: few(complaint) }, { isLeftOut: fc.boolean() }),
+  'config-value': shaped(
+    {},
+    { value: oneOf('db', '5432', 'url=***'), applied: oneOf('web'), isImmutable: fc.boolean() },
+  ),
+  'config-keys': shaped({ keys: few(name) }),
+  'pod-may': verdict,
   version: shaped({ gitVersion: oneOf('v1.21.0', 'v1.34.1-gke.100', 'v1.30.2+k3s1', 'v0.0.0-master+$Format:%H$', '') }),
   names: shaped({ names: few(name) }),
   leftovers: shaped({

@@ -28,6 +28,8 @@ export interface FailingCall extends Instance, Callee {
   stage: Stage;
   /** Every complaint that tells of it, the one above included. */
   complaints: Complaint[];
+  /** The pod is the server, and says that it turns clients away. */
+  isServer?: boolean;
 }
 
 /** Endpoints reach every node within this. */
@@ -48,7 +50,8 @@ function toCall(view: View, instance: Instance, complaint: Complaint): FailingCa
   const call = { ...bare, ...calleeOf(view, instance, complaint) };
   const { host, server, service, pod } = call;
   const isServersView = ['login', 'database', 'limit', 'tls'].includes(stage) || !complaint.names.host;
-  if (server && isServersView && serves(view, pod, server)) return stage === 'limit' ? [{ ...bare, server }] : [];
+  if (server && isServersView && serves(view, pod, server))
+    return stage === 'limit' ? [{ ...bare, server, isServer: true }] : [];
   // A server's error often has the URL that it was asked for.
   if (stage === 'answer' && selects(service, pod)) return [];
   const namesCallee = host ?? server ?? (complaint.id === 'log-dns-not-answering' || undefined);
@@ -56,7 +59,9 @@ function toCall(view: View, instance: Instance, complaint: Complaint): FailingCa
 }
 
 function calleeKey({ stage, service, host, server, complaint, container }: FailingCall): string {
-  const callee = service ? refKey(refOf(service)) : (host ?? server?.name ?? stage + (stage === 'own' ? complaint.id : ''));
+  const callee = service
+    ? refKey(refOf(service))
+    : (host ?? server?.name ?? stage + (stage === 'own' ? complaint.id : ''));
   return `${container.name} ${callee}`;
 }
 

@@ -1,6 +1,5 @@
-import { callsOf, doctor, typeAndName, type Dependency, type Subject, type View } from '../../engine/index.ts';
-import { Pod, type Service } from '../../k8s/kinds/index.ts';
-import { backendsOf } from '../../k8s/network/backends.ts';
+import { doctor, typeAndName, type Subject, type View } from '../../engine/index.ts';
+import { Pod } from '../../k8s/kinds/index.ts';
 import { controllerKinds, workloadAt } from '../../k8s/workload.ts';
 import { count } from '../../text/index.ts';
 import { callersInScope, recentLogsOf, replicaToRead } from './callers.ts';
@@ -30,8 +29,3 @@ export const callers: Subject<Pod> = {
   load: (view, target) => replicaToRead(workloadAt(view, target)?.pods ?? []),
   verify: (target) => doctor(target.namespace, typeAndName(target)),
 };
-
-/** The calls that the pods behind a Service make: where those fail, so do its answers. */
-export function callsBehind(view: View, service: Service): Dependency[] {
-  return (view.optional(() => backendsOf(view, service)) ?? []).map(({ owner }) => callsOf(owner));
-}

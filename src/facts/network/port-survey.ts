@@ -8,6 +8,7 @@ import { applicationContainers, applicationPorts, podPortOf, protocolOf } from '
 import { isReady, notReadySince, podAddresses } from '../../k8s/pods.ts';
 import { serviceProxy } from '../../k8s/probes/network.ts';
 import { latest, listOf, MINUTE } from '../../text/index.ts';
+import { failingCallsTo } from '../calls/failing.ts';
 import { isDelicate } from './delicate-ports.ts';
 import { listeningOn, type Listening } from './listening.ts';
 
@@ -53,11 +54,20 @@ function looksWrong(pod: Pod, port: number): boolean {
   return (declared.length > 0 && !isDeclared) || namesLoopback(pod, port);
 }
 
+const isCalledInVain = (view: View, service: Service) =>
+  failingCallsTo(view, service).some(({ call }) => call.stage === 'connection');
+
 function sample(view: View, service: Service, port: ServicePort, backend: Backend, pod: Pod): Sample[] {
   const podPort = podPortOf(port, pod);
   if (podPort === undefined) return [];
   const suspect = view.scope.probe !== 'off' && looksWrong(pod, podPort);
-  if (view.scope.sweep && view.scope.probe === 'connect' && !suspect && isDelicate(podPort, port)) {
+  if (
+    view.scope.sweep &&
+    view.scope.probe === 'connect' &&
+    !suspect &&
+    isDelicate(podPort, port) &&
+    !isCalledInVain(view, service)
+  ) {
     view.skip({
       code: 'limit',
       what: 'Database and debugger ports',

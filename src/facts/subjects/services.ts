@@ -1,4 +1,13 @@
-import { addressOf, availabilityOf, doctor, inScope, isKind, objectSubject, refOf } from '../../engine/index.ts';
+import {
+  addressOf,
+  availabilityOf,
+  callsOf,
+  doctor,
+  inScope,
+  isKind,
+  objectSubject,
+  refOf,
+} from '../../engine/index.ts';
 import type { Kind } from '../../engine/index.ts';
 import { EndpointSlice, Service, StatefulSet } from '../../k8s/kinds/index.ts';
 import { backendsOf } from '../../k8s/network/backends.ts';
@@ -32,7 +41,11 @@ export const services = objectSubject(Service, {
     if (view.origin === 'manifests') return [];
     const backends = view.optional(() => backendsOf(view, service)) ?? [];
     const alias = aliasTarget(service);
+    // A sweep reads logs within its own budget.
+    const { sweep, namespace, port } = view.scope;
+    const followsCalls = !sweep && port === undefined && service.metadata.namespace === namespace;
     return [
+      ...(followsCalls ? backends.map(({ owner }) => callsOf(owner)) : []),
       ...[CLUSTER_DNS, ...connectionsTo(view, service), ...(alias ? [alias] : [])].map(availabilityOf),
       ...backends.filter(({ pods }) => !pods.every(isReady)).map(({ owner }) => availabilityOf(owner)),
       ...(isHeadless(service)

@@ -10,6 +10,7 @@ export * from './known.ts';
 export * from './load-balancers.ts';
 export * from './network.ts';
 export * from './pod.ts';
+export * from './rbac.ts';
 export * from './routing.ts';
 export * from './secret.ts';
 export * from './storage.ts';

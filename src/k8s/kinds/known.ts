@@ -6,6 +6,7 @@ import { hubKinds } from './hubs.ts';
 import { loadBalancerKinds } from './load-balancers.ts';
 import { networkKinds } from './network.ts';
 import { Pod } from './pod.ts';
+import { rbacKinds } from './rbac.ts';
 import { routingKinds } from './routing.ts';
 import { Secret } from './secret.ts';
 import { storageKinds } from './storage.ts';
@@ -18,6 +19,7 @@ export const kinds: readonly Kind[] = [
   ...networkKinds,
   ...routingKinds,
   ...configurationKinds,
+  ...rbacKinds,
   ...storageKinds,
   ...clusterKinds,
   ...loadBalancerKinds,

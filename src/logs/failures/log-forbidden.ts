@@ -10,7 +10,10 @@ const USER = String.raw`User "(?<user>\w[\w:@./+-]{0,252})"`;
 const SCOPE = String.raw`(?: in (?:the namespace|project) "${named('namespace')}")?`;
 const READING = ['get', 'list', 'watch'];
 
-function resourceOf({ resource = '', group }: Names): string {
+/** An informer that lists also gets and watches. */
+export const verbsFor = (verb: string) => (verb === 'list' || verb === 'watch' ? READING : [verb]);
+
+export function resourceOf({ resource = '', group }: Names): string {
   const [plural = '', subresource] = resource.split('/');
   return `${plural}${group ? `.${group}` : ''}${subresource ? `/${subresource}` : ''}`;
 }
@@ -24,9 +27,9 @@ function isHarmless({ verb = '', resource = '', group }: Names): boolean {
   );
 }
 
-function grant(account: string, home: string, denied: Names): Command[] {
+export function grant(account: string, home: string, denied: Names): Command[] {
   const { verb = '', namespace } = denied;
-  const verbs = verb === 'list' || verb === 'watch' ? READING : [verb];
+  const verbs = verbsFor(verb);
   const name = `${namespace === home ? '' : `${home}-`}${account}-${verbs.length > 1 ? 'read' : verb}-${resourceOf(denied).replace('/', '-')}`;
   const role = namespace ? 'role' : 'clusterrole';
   const create = kubectl(namespace, 'create');

@@ -12,6 +12,10 @@ export const tlsToPlainPort: KnownFailure = {
     ['does not look like a TLS handshake'],
     ['wrong version number'],
     ['WRONG_VERSION_NUMBER'],
+    ['SSL is not enabled on the server'],
+    ['server does not support SSL'],
+    ['plaintext connection?'],
+    ['not an SSL/TLS record'],
   ],
   ...handshake,
   advise: (names) => ({

@@ -8,6 +8,8 @@ const PEERS = [
   re`\bE(?:CONNREFUSED|TIMEDOUT|HOSTUNREACH|NETUNREACH) (?<host>[\w.:]{2,253}):${PORT}`,
   re`server at "${HOST}"(?: \([^)]{1,45}\))?, port ${PORT}`,
   re`host='?${HOST}'?,? port=${PORT}`,
+  re`<Host: ${HOST} Port: ${PORT}`,
+  re`\(${HOST}/[\d.]{0,15}:${PORT}\)`,
   re`upstream: "\w{1,8}://${ADDRESS}`,
   re`(?:connect(?:ion|ing)? to|server|refused:|failed:|host) ['"(]?(?:\w{1,12}://)?${HOST}(?: \([^)]{1,45}\))?(?:/[\d.]{7,15})?(?::| port )${PORT}\b`,
   re`\b[a-z]{2,12}://(?:[^\s/"]{1,200}@)?${HOST}(?::${PORT})?(?![\w:@.-])`,

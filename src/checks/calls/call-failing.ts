@@ -1,0 +1,133 @@
+import {
+  availabilityOf,
+  callsOf,
+  defineCheck,
+  doctor,
+  fromObject,
+  fromProbe,
+  inlineCommand,
+  refOf,
+  typeAndName,
+} from '../../engine/index.ts';
+import type { Dependency, Severity, View } from '../../engine/index.ts';
+import { describeSetting } from '../../facts/calls/addresses.ts';
+import { selects } from '../../facts/calls/callee.ts';
+import { OUTCOME_WORDS, type Outcome } from '../../facts/network/client.ts';
+import { CLUSTER_DNS } from '../../facts/network/dns.ts';
+import { byHand, sourceOf } from '../../fixes/index.ts';
+import { isLoopbackHost } from '../../k8s/named-hosts.ts';
+import { hostPort } from '../../k8s/network/addresses.ts';
+import { backendsOf, endpointsOf } from '../../k8s/network/backends.ts';
+import { podTarget } from '../../k8s/pods.ts';
+import { dialFromPod } from '../../k8s/probes/network.ts';
+import { count, SECOND } from '../../text/index.ts';
+import { calleeName, failingCall, serverOf, sinceRollout, type Call } from './lib/failing-call.ts';
+
+/** With nothing to confirm it, an error must be this much of the log, and come this often. Every network drops a call now and then. */
+const LEAST_SHARE = 0.2;
+const LEAST_MILD_SHARE = 0.5;
+const LONGEST_INTERVAL_MS = 30 * SECOND;
+
+const HOW: Partial<Record<string, string>> = {
+  'log-connection-refused': 'are refused',
+  'log-connection-timed-out': 'time out',
+  'log-host-unreachable': 'find no route',
+  'log-name-not-resolved': 'fail, as the name does not resolve',
+  'log-dns-not-answering': 'fail, as DNS does not answer',
+  'bad-answer': 'get errors or no answer in time',
+};
+
+/** Only to where its settings or a Service lead: a log may name any address. */
+function dialAgain(view: View, { pod, container, host, port, stage, address, service }: Call): Outcome | undefined {
+  if (view.scope.probe !== 'deep' || stage === 'answer' || !host || !port || !(address ?? service)) return undefined;
+  const outcome = view.observe(
+    dialFromPod,
+    { ...podTarget(pod), containers: [container.name], host, port },
+    { suspect: true },
+  )?.outcome;
+  return outcome === 'no-tool' ? undefined : outcome;
+}
+
+function severityByLog({ complaints, complaint, address, server, service, pod }: Call): Severity {
+  const isBeside = service?.metadata.namespace === pod.metadata.namespace;
+  // A proxy or a monitor reports on others, a cluster's members on each other, and a crawler on any URL that it is given.
+  const isNeeded =
+    !selects(service, pod) &&
+    (address !== undefined || server !== undefined || isBeside || complaint.id === 'log-dns-not-answering');
+  const interval = (Date.parse(complaint.last) - Date.parse(complaint.first)) / (complaint.count - 1);
+  const share = complaints.reduce((sum, each) => sum + each.share, 0);
+  if (!isNeeded || interval > LONGEST_INTERVAL_MS) return 'info';
+  if (complaint.isMild) return share >= LEAST_MILD_SHARE && (address ?? server) ? 'warning' : 'info';
+  return share >= LEAST_SHARE ? 'error' : 'info';
+}
+
+function suspects(view: View, { service, destination, stage, complaint, host = '', workload }: Call): Dependency[] {
+  const owners = ((service && view.optional(() => backendsOf(view, service))) ?? []).map(({ owner }) => owner);
+  const target = service ? refOf(service) : destination?.is === 'missing' ? destination.service : undefined;
+  const isVague = complaint.id === 'not-reached';
+  return [
+    ...[...(target ? [target] : []), ...owners, ...(isLoopbackHost(host) ? [workload.ref] : [])].map(availabilityOf),
+    ...(stage === 'lookup' || isVague ? [availabilityOf(CLUSTER_DNS)] : []),
+    // A server that takes the connection may be waiting for its own.
+    ...(stage === 'answer' || isVague ? owners.map(callsOf) : []),
+  ];
+}
+
+export const failing = defineCheck({
+  id: 'call-failing',
+  title: 'The calls of a Ready pod keep failing',
+  explanation: `The pod's log keeps saying that a server does not resolve, connect or answer. This is a symptom: it is folded into
+    whatever is wrong with that Service, its pods, their own calls or the cluster's DNS, so a chain of failing services is
+    one finding, on the last. By itself it is an error only where the pod depends on that server and the failures are a large
+    part of its log. Calls that fail now and then, and those for telemetry, are notes. --probe deep tries the call from the pod.`,
+  subject: failingCall,
+  aspect: 'calls',
+  run(view, call) {
+    const { stage, service, workload, complaint, address, host, port, pod } = call;
+    if (stage !== 'lookup' && stage !== 'connection' && stage !== 'answer') return undefined;
+    const ready =
+      service && service.spec?.type !== 'ExternalName'
+        ? view.optional(() => endpointsOf(view, service).ready.length)
+        : undefined;
+    const dialled = dialAgain(view, call);
+    const isProven = ready === 0 || (dialled !== undefined && dialled !== 'open');
+    const server = stage === 'answer' ? serverOf(view, call) : undefined;
+    const name = host ? calleeName(call) : call.server ? calleeName(call) : 'other hosts';
+    const how = HOW[complaint.id] ?? 'fail';
+    const test =
+      host && port && doctor(workload.ref.namespace, 'tcp', hostPort(host, port), '--from', pod.metadata.name);
+    const fix = server
+      ? byHand(
+          `Find why ${server.ref.name} fails them`,
+          `Its log may say: ${inlineCommand(view, doctor(server.ref.namespace, 'logs', typeAndName(server.ref)))}`,
+        )
+      : byHand(
+          service
+            ? `Find what stops them on the way to Service ${service.metadata.name}`
+            : 'Check the address, the server, and any firewall on the way',
+          ...(test ? [`Test each hop: ${inlineCommand(view, test)}`] : []),
+        );
+    const isOnService = service && stage !== 'lookup';
+    return sinceRollout(view, call, server ?? (service ? undefined : workload), {
+      object: server ? sourceOf(server) : isOnService ? refOf(service) : sourceOf(workload),
+      key: isOnService ? undefined : name,
+      severity:
+        dialled === 'open' && complaint.id !== 'not-reached'
+          ? 'info'
+          : isProven && !selects(service, pod)
+            ? 'error'
+            : severityByLog(call),
+      confidence: isProven ? 'confirmed' : 'likely',
+      summary: `Calls from ${workload.ref.name} to ${name} ${how}`,
+      evidence: [
+        ...(address ? [fromObject(`${describeSetting(address.setting)} has ${address.host}`)] : []),
+        ...(service && ready !== undefined
+          ? [fromObject(`Service ${service.metadata.name} has ${count(ready, 'ready endpoint')}`)]
+          : []),
+        ...(dialled ? [fromProbe(`${name} ${OUTCOME_WORDS[dialled]} from ${pod.metadata.name}`)] : []),
+      ],
+      fixes: [fix],
+      dependsOn: suspects(view, call),
+    });
+  },
+});

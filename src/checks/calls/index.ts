@@ -1,0 +1,33 @@
+import type { Area } from '../../engine/index.ts';
+import { callers } from '../../facts/calls/subject.ts';
+import { blockedByPolicy } from './call-blocked-by-policy.ts';
+import { configStale } from './call-config-stale.ts';
+import { databaseMissing } from './call-database-missing.ts';
+import { failing } from './call-failing.ts';
+import { forbiddenCall } from './call-forbidden.ts';
+import { hostWrong } from './call-host-wrong.ts';
+import { loginRefused } from './call-login-refused.ts';
+import { portWrong } from './call-port-wrong.ts';
+import { resourceLacking } from './call-resource-lacking.ts';
+import { serverAtLimit } from './call-server-at-limit.ts';
+import { tlsFailing } from './call-tls-failing.ts';
+import { withoutClusterDns } from './call-without-cluster-dns.ts';
+
+export const callsArea: Area = {
+  subjects: [callers],
+  // The more exact cause comes first.
+  checks: [
+    configStale,
+    hostWrong,
+    portWrong,
+    withoutClusterDns,
+    blockedByPolicy,
+    forbiddenCall,
+    loginRefused,
+    databaseMissing,
+    serverAtLimit,
+    tlsFailing,
+    resourceLacking,
+    failing,
+  ],
+};

@@ -1,0 +1,95 @@
+import { callsOf, fromLog, sameRef } from '../../../engine/index.ts';
+import type { Dependency, Fault, Symptom, View } from '../../../engine/index.ts';
+import { isTelemetry, textOf } from '../../../facts/calls/callee.ts';
+import { callersInScope } from '../../../facts/calls/callers.ts';
+import { failingCallsOf, type FailingCall } from '../../../facts/calls/failing.ts';
+import { callers } from '../../../facts/calls/subject.ts';
+import { withRollout } from '../../../fixes/index.ts';
+import type { Pod } from '../../../k8s/kinds/index.ts';
+import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
+import { backendsOf } from '../../../k8s/network/backends.ts';
+import { isOfRevision, revisionsOf } from '../../../k8s/revisions.ts';
+import { ownerOf, workloadAt, type Workload } from '../../../k8s/workload.ts';
+import { count, formatDuration, MINUTE, SECOND } from '../../../text/index.ts';
+import { TELEMETRY } from '../../../vendors/servers.ts';
+
+export interface Call extends FailingCall {
+  /** The caller. */
+  workload: Workload;
+}
+
+const GRACE_MS = 30 * SECOND;
+const DOES_WITHOUT =
+  /fall(?:s|ing)? ?back|\boptional\b|(?:continuing|running|proceeding) without|non-?(?:fatal|critical)|best.effort/i;
+
+/** "orders-db:5432", "its Redis server" */
+export function calleeName({ host, port, service, server, address }: FailingCall): string {
+  if (!host) return `its ${server ? `${server.name} ` : ''}server`;
+  const name = isAddress(host) ? (address?.host ?? service?.metadata.name ?? host) : host;
+  return port ? hostPort(name, port) : name;
+}
+
+/** The workload behind the Service that is called. */
+export function serverOf(view: View, { service }: Call): Workload | undefined {
+  const [backend] = (service && view.optional(() => backendsOf(view, service))) ?? [];
+  return backend && view.optional(() => workloadAt(view, backend.owner));
+}
+
+/** Adds what a rollout changed, and its undo, where the call has failed ever since that workload's new pods started. */
+export function sinceRollout(view: View, { complaint }: Call, workload: Workload | undefined, fault: Fault): Fault {
+  const [current] = workload?.controller ? revisionsOf(view, workload.controller) : [];
+  const pods = (current && workload?.pods.filter((pod) => isOfRevision(pod, current))) ?? [];
+  const beganWith = ({ status }: Pod) => {
+    const after = Date.parse(complaint.first) - Date.parse(status?.startTime ?? '');
+    return after >= 0 && (after < 2 * MINUTE || complaint.isFromStart);
+  };
+  return workload && pods.some(beganWith) ? withRollout(view, workload, pods, fault) : fault;
+}
+
+function isDispensable(call: Call): boolean {
+  const text = textOf(call.complaint);
+  if (call.stage === 'right' || call.stage === 'own') return false;
+  const isKnown = call.service ?? call.address ?? call.server;
+  return isTelemetry(call) || (!isKnown && TELEMETRY.words.test(text)) || DOES_WITHOUT.test(call.complaint.line);
+}
+
+/** An error travels up a chain of calls word for word. It belongs to the workload whose setting holds the address. */
+function passedUpFrom(view: View, call: Call): Dependency[] {
+  if (call.address || !(call.host ?? call.server)) return [];
+  const isSame = (other: FailingCall) =>
+    other.address &&
+    other.complaint.id === call.complaint.id &&
+    (call.complaint.names.host ? other.host === call.host : other.server === call.server);
+  const beside = callersInScope(view, view.scope).read.filter(
+    ({ ref }) => ref.namespace === call.workload.ref.namespace && !sameRef(ref, call.workload.ref),
+  );
+  return view.each(beside, ({ ref, pod }) => (failingCallsOf(view, pod).some(isSame) ? callsOf(ref) : [])).flat();
+}
+
+function complete(view: View, call: Call, fault: Fault): Fault {
+  const { pod, complaint, status } = call;
+  const lasted = formatDuration(Date.parse(complaint.last) - Date.parse(complaint.first));
+  const said = fromLog(`${pod.metadata.name}, ${count(complaint.count, 'time')} in ${lasted}: ${complaint.line}`);
+  const since = complaint.isFromStart ? undefined : complaint.first.replace(/\.\d+Z$/, 'Z');
+  const isNote = fault.severity === 'info' || isDispensable(call);
+  return {
+    ...fault,
+    severity: isNote ? 'info' : fault.severity,
+    confidence: call.isInferred && call.stage !== 'limit' && !call.address ? 'likely' : fault.confidence,
+    evidence: [said, ...fault.evidence],
+    passOn: [said],
+    since,
+    dependsOn: [...(fault.dependsOn ?? []), ...(isNote ? [] : passedUpFrom(view, call))],
+    ...(!isNote && { grace: { since: since ?? status.state?.running?.startedAt, ms: GRACE_MS } }),
+  };
+}
+
+export const failingCall: Symptom<Call, Pod> = {
+  of: callers,
+  find(view, pod) {
+    const calls = failingCallsOf(view, pod);
+    const workload = calls.length > 0 ? workloadAt(view, ownerOf(view, pod)) : undefined;
+    return workload ? calls.map((call) => ({ ...call, workload })) : [];
+  },
+  complete,
+};

@@ -1,0 +1,89 @@
+import { fromObject, type Fault, type ProposedFix, type View } from '../../../engine/index.ts';
+import { describeSetting, type Setting } from '../../../facts/calls/addresses.ts';
+import { replicaToRead } from '../../../facts/calls/callers.ts';
+import { failingCallsOf } from '../../../facts/calls/failing.ts';
+import { holderOf, rewriteSetting } from '../../../facts/calls/settings.ts';
+import { byHand } from '../../../fixes/index.ts';
+import { replaceHost } from '../../../k8s/named-hosts.ts';
+import type { Workload } from '../../../k8s/workload.ts';
+import { holdsWord, wholeWord } from '../../../text/index.ts';
+import { sinceRollout, type Call } from './failing-call.ts';
+import type { Meant } from './meant-address.ts';
+
+/** Changes one of the caller's settings, and restarts all that fail by it. */
+export function correct(
+  view: View,
+  call: Call,
+  setting: Setting,
+  summary: string,
+  rewrite: (value: string) => string,
+): ProposedFix {
+  const alsoFails = ({ pods }: Workload) => {
+    const pod = replicaToRead(pods);
+    return (
+      !!pod &&
+      failingCallsOf(view, pod).some(
+        ({ stage, service, host }) => stage === call.stage && (service ? service === call.service : host === call.host),
+      )
+    );
+  };
+  return rewriteSetting(view, call.workload, call.container.name, setting, { summary, rewrite, alsoFails });
+}
+
+/** In a file, the same word may stand in other settings: a user is often named as its database is. */
+export function onLinesOf({ name }: Setting, rewrite: (line: string) => string) {
+  return (value: string) =>
+    value.trim().includes('\n')
+      ? value.replace(/^.*$/gm, (line) => (holdsWord(line, name) ? rewrite(line) : line))
+      : rewrite(value);
+}
+
+export function correctHost(view: View, call: Call, meant: Meant): ProposedFix {
+  const { address, host = '', port } = call;
+  const wrong = address?.host ?? host;
+  const summary = `Use ${meant.host} in place of ${wrong}`;
+  if (!address) return byHand(`${summary}, in the Secret or the image that gives it`);
+  // Loopback is also where the program itself listens.
+  const isThisOne = (line: string) => !line.includes(`${wrong}:`) || !port || line.includes(`${wrong}:${port}`);
+  const rewrite = onLinesOf(address.setting, (line) => (isThisOne(line) ? replaceHost(line, wrong, meant.host) : line));
+  return { ...correct(view, call, address.setting, summary, rewrite), isGuess: meant.isGuess };
+}
+
+export function correctPort(view: View, call: Call, right: number): ProposedFix | undefined {
+  const { address, port = 0 } = call;
+  if (!address) return undefined;
+  const host = wholeWord(address.host).source;
+  const rewrite = (value: string) => {
+    const beside = value.replace(
+      new RegExp(`(${host})${address.port ? `[: ]${port}\\b` : '(?!:)'}`, 'g'),
+      (whole: string, name: string) => `${name}${whole[name.length] ?? ':'}${right}`,
+    );
+    const isOnce = value.match(wholeWord(port))?.length === 1;
+    return beside !== value || !isOnce ? beside : value.replace(wholeWord(port), String(right));
+  };
+  // A lone host with no port beside it is dialled at its library's default.
+  if (!address.port && !address.scheme) return undefined;
+  return correct(view, call, address.portSetting, `Use port ${right} in place of ${port}`, rewrite);
+}
+
+/** A fault in one of the caller's own settings. */
+export function settingFault(
+  view: View,
+  call: Call,
+  setting: Setting | undefined,
+  holds: string,
+  rest: Pick<Fault, 'summary' | 'evidence' | 'fixes'> & Partial<Fault>,
+): Fault {
+  const where = setting
+    ? `${describeSetting(setting)} has ${holds}`
+    : `no variable, argument or ConfigMap of the pod has ${holds}`;
+  const fault: Fault = {
+    object: holderOf(call.workload, setting),
+    key: holds,
+    severity: 'error',
+    confidence: 'confirmed',
+    ...rest,
+    evidence: [fromObject(where), ...rest.evidence],
+  };
+  return setting?.in === 'ConfigMap' ? fault : sinceRollout(view, call, call.workload, fault);
+}
