@@ -152,4 +152,12 @@ const runsOn = ofPods(
       : [],
 );
 
-export const relations: readonly RelationRule[] = [owns, selects, routes, waitsForGateway, mounts, runsOn, callsRule(workloadOf)];
+export const relations: readonly RelationRule[] = [
+  owns,
+  selects,
+  routes,
+  waitsForGateway,
+  mounts,
+  runsOn,
+  callsRule(workloadOf),
+];

@@ -46,7 +46,10 @@ export class Prober {
       await Promise.all(others.map((want) => limit(run, want)));
       for (const level of new Set(others.map(({ probe }) => probe.level))) this.#spent[level].ms += Date.now() - began;
     };
-    await Promise.all([runOthers(), ...wants.filter(({ probe }) => probe === recentLog).map((want) => logLimit(run, want))]);
+    await Promise.all([
+      runOthers(),
+      ...wants.filter(({ probe }) => probe === recentLog).map((want) => logLimit(run, want)),
+    ]);
     this.#context.signal.throwIfAborted();
   }
 

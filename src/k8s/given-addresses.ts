@@ -91,7 +91,9 @@ function inText(fallback: string, text: string): Mention[] {
         return [...spelledOut(first, line), ...pairs];
       })
       .slice(0, MOST_ADDRESSES);
-    return found.filter(({ host }) => host).map((each) => ({ ...each, port: each.port ?? portBeside(each, found)?.port }));
+    return found
+      .filter(({ host }) => host)
+      .map((each) => ({ ...each, port: each.port ?? portBeside(each, found)?.port }));
   });
 }
 

@@ -82,7 +82,10 @@ export interface ApiClient {
 
   get(path: string, options?: RequestOptions): Promise<unknown>;
   /** Any status is an answer here, and nothing is retried: for logs and the pod proxy. */
-  raw(path: string, options?: RequestOptions & { maxBytes?: number }): Promise<{ status: number; body: string; date?: string }>;
+  raw(
+    path: string,
+    options?: RequestOptions & { maxBytes?: number },
+  ): Promise<{ status: number; body: string; date?: string }>;
   /** The body as it arrives. The deadline applies to each wait for more. */
   stream(path: string, options?: RequestOptions): AsyncIterable<Uint8Array>;
   /** The body of a PATCH is a JSON merge patch. */

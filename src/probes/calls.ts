@@ -17,7 +17,12 @@ const recentLogRunner = defineRunner({
   needs: 'get on pods/log',
   async run(request, { client, signal }) {
     for (const tail of TAILS) {
-      const query = { container: request.container, timestamps: 'true', sinceSeconds: String(RECENT_MS / SECOND), tailLines: String(tail) };
+      const query = {
+        container: request.container,
+        timestamps: 'true',
+        sinceSeconds: String(RECENT_MS / SECOND),
+        tailLines: String(tail),
+      };
       const options = { query, signal, timeoutMs: 3 * SECOND, maxBytes: MOST_BYTES };
       const { status, body, date } = await client.raw(`${podPath(request)}/log`, options);
       if (status === 401) throw new ApiError('unauthorized', 'unauthorized', status);
@@ -35,7 +40,9 @@ const recentLogRunner = defineRunner({
 });
 
 function readConfigMap({ namespace, name }: { namespace: string; name: string }, { client, signal }: ProbeContext) {
-  return client.get(`/api/v1/namespaces/${encodeURIComponent(namespace)}/configmaps/${encodeURIComponent(name)}`, { signal });
+  return client.get(`/api/v1/namespaces/${encodeURIComponent(namespace)}/configmaps/${encodeURIComponent(name)}`, {
+    signal,
+  });
 }
 
 function valuesOf(configMap: unknown): Map<string, string> {

@@ -24,7 +24,8 @@ export const SERVER_KINDS: readonly ServerKind[] = [
   {
     name: 'MySQL',
     ports: [3306],
-    words: /mysql|mariadb|access denied for user|unknown database|\b(?:1040|08004)\b.{0,20}too many connections|communications link/i,
+    words:
+      /mysql|mariadb|access denied for user|unknown database|\b(?:1040|08004)\b.{0,20}too many connections|communications link/i,
     variables: /^(?:MYSQL|MARIADB)_/,
     firstUser: 'root',
   },
@@ -43,9 +44,18 @@ export const SERVER_KINDS: readonly ServerKind[] = [
   },
   { name: 'SQL Server', ports: [1433], words: /mssql|sql ?server|SqlClient|login failed for user/i },
   { name: 'Kafka', ports: [9092, 9093], words: /kafka|sarama|broker may not be available|available brokers/i },
-  { name: 'RabbitMQ', ports: [5672, 5671], words: /rabbit|amqp|\bpika\b|ACCESS.REFUSED|\bvhost\b/i, variables: /^RABBITMQ_/ },
+  {
+    name: 'RabbitMQ',
+    ports: [5672, 5671],
+    words: /rabbit|amqp|\bpika\b|ACCESS.REFUSED|password not allowed|\bvhost\b/i,
+    variables: /^RABBITMQ_/,
+  },
   { name: 'memcached', ports: [11211], words: /memcache/i },
-  { name: 'Elasticsearch', ports: [9200], words: /elastic|opensearch|security_exception|flood.stage|circuit_breaking/i },
+  {
+    name: 'Elasticsearch',
+    ports: [9200],
+    words: /elastic|opensearch|security_exception|flood.stage|circuit_breaking/i,
+  },
   { name: 'NATS', ports: [4222], words: /\bnats\b/i, forgetsPassword: true },
   { name: 'Cassandra', ports: [9042], words: /cassandra|scylla|gocql/i },
 ];

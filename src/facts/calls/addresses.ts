@@ -31,7 +31,8 @@ export function ownSettings(container: Container): { setting: Setting; value: st
   );
   const words = (['command', 'args'] as const).flatMap((list) =>
     (container[list] ?? []).map((value, index, all) => {
-      const flag = /^-[\w.-]+(?==)/.exec(value) ?? /^-[\w.-]+$/.exec(value.startsWith('-') ? '' : (all[index - 1] ?? ''));
+      const flag =
+        /^-[\w.-]+(?==)/.exec(value) ?? /^-[\w.-]+$/.exec(value.startsWith('-') ? '' : (all[index - 1] ?? ''));
       return { setting: { name: flag?.[0] ?? '', in: list, index }, value };
     }),
   );
@@ -75,7 +76,12 @@ function toAddresses(given: readonly Given[]): Address[] {
 }
 
 /** Variables come first, then ConfigMaps, then the command line. */
-export function addressesOf(view: View, namespace: string | undefined, pod: PodTemplate, container: Container): Address[] {
+export function addressesOf(
+  view: View,
+  namespace: string | undefined,
+  pod: PodTemplate,
+  container: Container,
+): Address[] {
   const own = givenInSpec(view, container);
   return toAddresses([
     ...own.filter(({ setting }) => setting.in === 'env'),
@@ -106,7 +112,12 @@ export function servicesNamed(namespace: string | undefined, pod: PodTemplate, h
 }
 
 /** The Service that an address leads to, if it exists. */
-export function serviceAt(view: View, namespace: string | undefined, pod: PodTemplate, host: string): Service | undefined {
+export function serviceAt(
+  view: View,
+  namespace: string | undefined,
+  pod: PodTemplate,
+  host: string,
+): Service | undefined {
   const [name = host] = namesTried(pod, host);
   if (isAddress(name)) return view.held(Service, { namespace }).find((each) => clusterIPsOf(each).includes(name));
   for (const target of servicesNamed(namespace, pod, host)) {

@@ -28,12 +28,17 @@ export interface Callee {
 type Candidate = Callee & { host: string };
 
 export const selects = (service: Service | undefined, { metadata }: Pod): boolean =>
-  service?.metadata.namespace === metadata.namespace && !!service && !!selectorOf(service) && hasLabels(metadata.labels, selectorOf(service));
+  service?.metadata.namespace === metadata.namespace &&
+  !!service &&
+  !!selectorOf(service) &&
+  hasLabels(metadata.labels, selectorOf(service));
 
 /** As the pod's resolver would answer. */
 export function destinationFor(view: View, pod: Pod, host: string): Destination {
   const names = namesTried(pod, host).filter((name) => !isPublicName(name) && !isLoopbackHost(name));
-  const found = names.flatMap((name) => view.optional(() => destinationOf(view, pod.metadata.namespace ?? '', name)) ?? []);
+  const found = names.flatMap(
+    (name) => view.optional(() => destinationOf(view, pod.metadata.namespace ?? '', name)) ?? [],
+  );
   return found.find(({ is }) => is === 'service' || is === 'pod') ?? found[0] ?? { is: 'outside' };
 }
 
@@ -41,7 +46,9 @@ function serviceOf(view: View, destination: Destination, port: number | undefine
   if (destination.is !== 'pod') return destination.is === 'service' ? destination.service : undefined;
   const { pod, via } = destination;
   const selecting = view.held(Service, { namespace: pod.metadata.namespace }).filter((each) => selects(each, pod));
-  return via ?? selecting.find(({ spec }) => spec?.ports?.some((each) => podPortOf(each, pod) === port)) ?? selecting[0];
+  return (
+    via ?? selecting.find(({ spec }) => spec?.ports?.some((each) => podPortOf(each, pod) === port)) ?? selecting[0]
+  );
 }
 
 const portsOf = (service: Service | undefined) => (service?.spec?.ports ?? []).map(({ port }) => port);
@@ -53,8 +60,13 @@ function isOfKind({ host, port, address, service }: Candidate, { ports, words }:
 }
 
 export function isTelemetry({ host, port, address }: Callee): boolean {
-  const name = host && (isPublicName(host) || isAddress(host) ? host : labelOf(host).replace(/^o(?:pen)?tel(?:emetry)?-demo-/, ''));
-  return TELEMETRY.ports.includes(port ?? 0) || TELEMETRY.words.test(`${name ?? ''} ${address?.setting.name.replaceAll('_', ' ') ?? ''}`);
+  const name =
+    host &&
+    (isPublicName(host) || isAddress(host) ? host : labelOf(host).replace(/^o(?:pen)?tel(?:emetry)?-demo-/, ''));
+  return (
+    TELEMETRY.ports.includes(port ?? 0) ||
+    TELEMETRY.words.test(`${name ?? ''} ${address?.setting.name.replaceAll('_', ' ') ?? ''}`)
+  );
 }
 
 /** Whether the pod is that kind of server. Its log then tells of its clients' mistakes. */
@@ -90,7 +102,8 @@ function named(view: View, instance: Instance, host: string, logged: number | un
   // The log has the address that an outside name resolved to.
   const mayBeIt = (each: Candidate) => isOutside(each.service) && !isAddress(each.host) && portOf(each) === logged;
   const behindName = destination.is === 'outside' && isAddress(host) && !isLoopbackHost(host) && logged;
-  const given = same.find((each) => portOf(each) === logged) ?? same[0] ?? (behindName ? only(all.filter(mayBeIt)) : undefined);
+  const given =
+    same.find((each) => portOf(each) === logged) ?? same[0] ?? (behindName ? only(all.filter(mayBeIt)) : undefined);
   return { host, port: logged ?? (given && portOf(given)), destination, service, address: given?.address };
 }
 
@@ -103,7 +116,10 @@ function isMentioned(text: string, { host, address }: Candidate): boolean {
   const asCallee = String.raw`\b(?:to|from|with|reach|calling|upstream|service|host)[ :="']{1,3}${alone(name)}|${alone(name)}[:/ ](?:\d|service)`;
   const stem = name.replace(/(?:\[-_ \]\?)?(?:service|svc)$/, '');
   const isTelling = address !== undefined || host.includes('-') || stem !== name;
-  return new RegExp(isTelling ? alone(address && stem.length > 3 ? `${stem}(?:[-_ ]?service)?` : name) : asCallee, 'i').test(text);
+  return new RegExp(
+    isTelling ? alone(address && stem.length > 3 ? `${stem}(?:[-_ ]?service)?` : name) : asCallee,
+    'i',
+  ).test(text);
 }
 
 /** What the cluster's state shows that no call could reach. */
@@ -117,7 +133,10 @@ function leadsNowhere(view: View, pod: Pod, { host, port, service }: Candidate, 
 function neighbours(view: View, pod: Pod): Candidate[] {
   const services = view.held(Service, { namespace: pod.metadata.namespace }).filter((each) => !selects(each, pod));
   const headlessLast = services.toSorted((a, b) => Number(isHeadless(a)) - Number(isHeadless(b)));
-  return uniqueBy(headlessLast, (each) => formatLabels(selectorOf(each)) || each).map((service) => ({ host: service.metadata.name, service }));
+  return uniqueBy(headlessLast, (each) => formatLabels(selectorOf(each)) || each).map((service) => ({
+    host: service.metadata.name,
+    service,
+  }));
 }
 
 function inferred(view: View, instance: Instance, { id }: Complaint, text: string, server: ServerKind | undefined) {
@@ -129,9 +148,17 @@ function inferred(view: View, instance: Instance, { id }: Complaint, text: strin
   const isLookup = /dns|resolved/.test(id);
   const isUnreached = isLookup || /connection-|unreachable|not-reached/.test(id);
   const broken = (all: Candidate[]) =>
-    isUnreached ? only(view.each(all, (each) => (leadsNowhere(view, pod, each, isLookup) ? each : [])).flat()) : undefined;
+    isUnreached
+      ? only(view.each(all, (each) => (leadsNowhere(view, pod, each, isLookup) ? each : [])).flat())
+      : undefined;
   const [own, beside] = [fitting(given), fitting(neighbours(view, pod))];
-  if (!server) return mentioned(own) ?? mentioned(beside) ?? broken(own) ?? (isUnreached && id.startsWith('log-') ? only(own) : undefined);
+  if (!server)
+    return (
+      mentioned(own) ??
+      mentioned(beside) ??
+      broken(own) ??
+      (isUnreached && id.startsWith('log-') ? only(own) : undefined)
+    );
   if (own.length > 0) return only(own) ?? mentioned(own) ?? broken(own);
   // Its address is in a Secret or in the image. A server is often named after its one client: "orders-db".
   const client = pod.metadata.labels?.app ?? pod.metadata.name.split('-')[0] ?? '';

@@ -1,5 +1,15 @@
 // Whose logs are read: one replica of each workload, as far as a sweep's budget goes.
-import { compareText, groupBy, isSelected, memoized, refKey, refOf, type Ref, type Scope, type View } from '../../engine/index.ts';
+import {
+  compareText,
+  groupBy,
+  isSelected,
+  memoized,
+  refKey,
+  refOf,
+  type Ref,
+  type Scope,
+  type View,
+} from '../../engine/index.ts';
 import { instancesOf, type Instance } from '../../k8s/container-state.ts';
 import { Pod } from '../../k8s/kinds/index.ts';
 import { isMeshSidecar } from '../../k8s/mesh.ts';
@@ -21,7 +31,9 @@ const controllerKey = (pod: Pod) => refKey(controllerRefOf(pod) ?? refOf(pod));
 
 /** Of the newest revision, which may be the broken one, the oldest pod, which may hold old settings. */
 export function replicaToRead(pods: readonly Pod[]): Pod | undefined {
-  const oldestFirst = pods.filter((pod) => isActive(pod) && isReady(pod)).sort((a, b) => compareText(madeAt(a), madeAt(b)));
+  const oldestFirst = pods
+    .filter((pod) => isActive(pod) && isReady(pod))
+    .sort((a, b) => compareText(madeAt(a), madeAt(b)));
   return [...groupBy(oldestFirst, controllerKey).values()].at(-1)?.[0];
 }
 
@@ -58,7 +70,10 @@ export const callersInScope = memoized((view, { namespace, probe, sweep }: Scope
 /** What each of a pod's own containers keeps complaining of. No log where it could not be read. */
 export function recentLogsOf(view: View, pod: Pod): { instance: Instance; log: RecentLog | undefined }[] {
   const running = instancesOf(pod)
-    .filter(({ container, status, role }) => role !== 'init container' && status.state?.running && !isMeshSidecar(container.name))
+    .filter(
+      ({ container, status, role }) =>
+        role !== 'init container' && status.state?.running && !isMeshSidecar(container.name),
+    )
     .sort((a, b) => Number(a.role === 'sidecar') - Number(b.role === 'sidecar'));
   return view.each(running.slice(0, MOST_CONTAINERS), (instance) => ({
     instance,

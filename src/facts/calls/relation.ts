@@ -1,6 +1,7 @@
 import { getOrAdd, isKind, memoized, refKey, refOf, uniqueBy } from '../../engine/index.ts';
 import type { Ref, RelationRule, View } from '../../engine/index.ts';
 import { CronJob, Service, type PodTemplate } from '../../k8s/kinds/index.ts';
+import { backendsOf } from '../../k8s/network/backends.ts';
 import { clusterIPsOf } from '../../k8s/network/ports.ts';
 import { allContainers } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
@@ -11,9 +12,14 @@ import { failingCallsOf, failingCallsTo } from './failing.ts';
 
 /** What runs now, or will at its next schedule. A workload that is scaled to zero calls nothing. */
 function clientsIn(view: View, namespace: string | undefined): { ref: Ref; template: PodTemplate }[] {
-  const running = runningIn(view, namespace).flatMap(({ ref, pods }) => pods.slice(-1).map((template) => ({ ref, template })));
+  const running = runningIn(view, namespace).flatMap(({ ref, pods }) =>
+    pods.slice(-1).map((template) => ({ ref, template })),
+  );
   const scheduled = view.held(CronJob, { namespace }).filter(({ spec }) => !spec?.suspend);
-  return [...running, ...scheduled.map((each) => ({ ref: refOf(each), template: each.spec?.jobTemplate.spec?.template ?? {} }))];
+  return [
+    ...running,
+    ...scheduled.map((each) => ({ ref: refOf(each), template: each.spec?.jobTemplate.spec?.template ?? {} })),
+  ];
 }
 
 /** By cluster IP and by each Service that a name may be, the workloads that are given it. */
@@ -50,7 +56,7 @@ function callersOf(view: View, service: Service): Ref[] {
   return callers.filter((caller) => !own.some(({ ref }) => refKey(ref) === refKey(caller)));
 }
 
-/** A workload calls the Services that its settings name, and those that its log shows it failing to reach. */
+/** A workload calls the Services that its settings name, those that its log complains of, and the workloads that answer it badly. */
 export function callsRule(workloadOf: (view: View, target: Ref) => Workload | undefined): RelationRule {
   return {
     relation: 'calls',
@@ -63,8 +69,13 @@ export function callsRule(workloadOf: (view: View, target: Ref) => Workload | un
       const given = view.each(addresses.flat(), ({ host }) => serviceAt(view, from.namespace, pod, host));
       // A log that a budget left out is not read for this.
       const logged = (ready && view.peek(() => failingCallsOf(view, ready))) ?? [];
-      const all = [...given, ...logged.map(({ service }) => service)];
-      return uniqueBy(all.flatMap((service) => (service && !selects(service, pod) ? refOf(service) : [])), refKey);
+      const called = [...given, ...logged.map(({ service }) => service)].flatMap((each) =>
+        each && !selects(each, pod) ? each : [],
+      );
+      const answering = logged.flatMap(({ service, stage }) =>
+        service && stage === 'answer' ? backendsOf(view, service) : [],
+      );
+      return uniqueBy([...called.map(refOf), ...answering.map(({ owner }) => owner)], refKey);
     },
     sources(view, to) {
       const service = isKind(to, Service) ? view.get(Service, to.namespace, to.name) : undefined;

@@ -1,6 +1,15 @@
 // Finds the setting that holds a value, and builds the fix that changes it where it is written.
 import { isDefined, ref, sameRef, type ProposedFix, type Ref, type View } from '../../engine/index.ts';
-import { byHand, containerPath, editContainer, kubectlOn, mergePatch, patchSpec, restartPods, sourceOf } from '../../fixes/index.ts';
+import {
+  byHand,
+  containerPath,
+  editContainer,
+  kubectlOn,
+  mergePatch,
+  patchSpec,
+  restartPods,
+  sourceOf,
+} from '../../fixes/index.ts';
 import { configUses, takesKey, variableOf } from '../../k8s/container-config.ts';
 import type { Instance } from '../../k8s/container-state.ts';
 import { ConfigMap, type Container } from '../../k8s/kinds/index.ts';
@@ -33,7 +42,11 @@ export function configValueOf(view: View, namespace = '', { configMap, key }: In
 }
 
 /** The value of a container's variable whose name fits, unless a Secret holds it. */
-export function variableValue(view: View, { pod, container }: Pick<Instance, 'pod' | 'container'>, fits: (name: string) => boolean) {
+export function variableValue(
+  view: View,
+  { pod, container }: Pick<Instance, 'pod' | 'container'>,
+  fits: (name: string) => boolean,
+) {
   const { namespace } = pod.metadata;
   const own = container.env?.find(({ name, value }) => fits(name) && value);
   if (own?.value) return isMasked(own.value) ? undefined : { name: own.name, value: own.value };
@@ -71,8 +84,14 @@ function rewriteConfigMap(view: View, workload: Workload, setting: InConfigMap, 
   const { value, isImmutable } = configValueOf(view, target.namespace, setting);
   const change = uncapitalised(summary);
   if (value === undefined || isMasked(value) || rewrite(value) === value || isImmutable) {
-    const how = isImmutable ? 'The ConfigMap is immutable: delete it and create it again' : `Edit it with: ${kubectlOn(target, 'edit').join(' ')}`;
-    return { ...byHand(summary, how, `Then restart the pods of ${workload.ref.name}, which read it when they start`), change, target };
+    const how = isImmutable
+      ? 'The ConfigMap is immutable: delete it and create it again'
+      : `Edit it with: ${kubectlOn(target, 'edit').join(' ')}`;
+    return {
+      ...byHand(summary, how, `Then restart the pods of ${workload.ref.name}, which read it when they start`),
+      change,
+      target,
+    };
   }
   const restarted = [workload, ...othersTaking(view, workload, setting).filter((other) => alsoFails?.(other))];
   const restarts = restarted.flatMap(restartPods);
@@ -94,14 +113,25 @@ export interface Edit {
 }
 
 /** Changes one setting. It has no command where that would have to repeat a credential. */
-export function rewriteSetting(view: View, workload: Workload, container: string, setting: Setting, edit: Edit): ProposedFix {
+export function rewriteSetting(
+  view: View,
+  workload: Workload,
+  container: string,
+  setting: Setting,
+  edit: Edit,
+): ProposedFix {
   const summary = `${edit.summary} in ${describeSetting(setting)}`;
   if (setting.in === 'ConfigMap') return rewriteConfigMap(view, workload, setting, { ...edit, summary });
   const own = allContainers(workload.template).find(({ name }) => name === container);
   const path = containerPath(workload, container);
-  const value = setting.in === 'env' ? own?.env?.find(({ name }) => name === setting.name)?.value : own?.[setting.in]?.[setting.index];
+  const value =
+    setting.in === 'env'
+      ? own?.env?.find(({ name }) => name === setting.name)?.value
+      : own?.[setting.in]?.[setting.index];
   if (!path || value === undefined || isMasked(value) || edit.rewrite(value) === value) return byHand(summary);
   return setting.in === 'env'
     ? editContainer(workload, container, summary, { env: [{ name: setting.name, value: edit.rewrite(value) }] })
-    : patchSpec(workload, summary, [{ op: 'replace', path: [...path, setting.in, setting.index], value: edit.rewrite(value) }]);
+    : patchSpec(workload, summary, [
+        { op: 'replace', path: [...path, setting.in, setting.index], value: edit.rewrite(value) },
+      ]);
 }

@@ -16,7 +16,12 @@ export interface LaterEdit {
 }
 
 /** The edits, since a container started, of the keys that it takes and whose key or variable fits. */
-export function editsSinceStart(view: View, { pod, container, status }: Instance, fits: (name: string, use: ConfigUse) => boolean, kind?: ConfigUse['kind']): LaterEdit[] {
+export function editsSinceStart(
+  view: View,
+  { pod, container, status }: Instance,
+  fits: (name: string, use: ConfigUse) => boolean,
+  kind?: ConfigUse['kind'],
+): LaterEdit[] {
   const started = status.state?.running?.startedAt;
   const { namespace } = pod.metadata;
   const uses = started ? configUses(pod, container).filter((use) => use.kind === (kind ?? use.kind)) : [];
@@ -24,7 +29,9 @@ export function editsSinceStart(view: View, { pod, container, status }: Instance
   // A Secret is fetched only where it may matter.
   const telling = uses.filter((use) => use.keys?.some((key) => mayFit(use, key)) ?? true);
   const edits = view.each(telling, (use): LaterEdit[] => {
-    const object = view.optional(() => use.kind === 'Secret' ? view.get(Secret, namespace, use.name) : view.get(ConfigMap, namespace, use.name));
+    const object = view.optional(() =>
+      use.kind === 'Secret' ? view.get(Secret, namespace, use.name) : view.get(ConfigMap, namespace, use.name),
+    );
     if (!object) return [];
     const { creationTimestamp, writes = [] } = object.metadata;
     const written = writes.map(({ manager, time, fields }) => ({
@@ -32,16 +39,24 @@ export function editsSinceStart(view: View, { pod, container, status }: Instance
       time,
       keys: fields.flatMap((field) => /^(?:data|stringData|binaryData)\.(.+)$/.exec(field)?.[1] ?? []),
     }));
-    const [edit] = [...written.reverse(), { time: creationTimestamp, keys: object.keys }].flatMap(({ time = '', keys, ...by }) => {
-      const taken = keys.filter((key) => takesKey(container, use, key) && mayFit(use, key));
-      return time > (started ?? '') && taken.length > 0 ? [{ object: refOf(object), use, time, keys: taken, ...by }] : [];
-    });
+    const [edit] = [...written.reverse(), { time: creationTimestamp, keys: object.keys }].flatMap(
+      ({ time = '', keys, ...by }) => {
+        const taken = keys.filter((key) => takesKey(container, use, key) && mayFit(use, key));
+        return time > (started ?? '') && taken.length > 0
+          ? [{ object: refOf(object), use, time, keys: taken, ...by }]
+          : [];
+      },
+    );
     return edit ? [edit] : [];
   });
   return edits.flat();
 }
 
-export function describeEdit(view: View, { pod, status }: Instance, { object, time, manager, keys }: LaterEdit): string {
+export function describeEdit(
+  view: View,
+  { pod, status }: Instance,
+  { object, time, manager, keys }: LaterEdit,
+): string {
   const ago = (then: string | undefined) => `${formatDuration(ageOf(then, view.now))} ago`;
   const what = `${object.kind} ${object.name} (${listOf(keys)}) was ${manager ? 'changed' : 'created anew'} ${ago(time)}`;
   return `${what}${manager ? ` by ${manager}` : ''}; ${pod.metadata.name} started before that, ${ago(status.state?.running?.startedAt)}`;

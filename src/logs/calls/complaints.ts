@@ -67,9 +67,22 @@ function failuresIn({ lines }: Message): Sight[] {
     );
   const [best] = sights.toSorted((a, b) => a.rank - b.rank);
   if (!best) return [];
-  if (best.names.host || hasNoPeer(best.id) || best.id === RECOVERY) return sights.filter(({ id, names }) => id === best.id && Boolean(names.host) === Boolean(best.names.host));
+  if (best.names.host || hasNoPeer(best.id) || best.id === RECOVERY)
+    return sights.filter(({ id, names }) => id === best.id && Boolean(names.host) === Boolean(best.names.host));
   const named = sights.find(({ names }) => names.host)?.names;
-  const peer = named ?? peerIn(maskCredentials(unescape(telling.filter((line) => !isFrame(line)).slice(0, 8).join(' ').slice(0, 2000))));
+  const peer =
+    named ??
+    peerIn(
+      maskCredentials(
+        unescape(
+          telling
+            .filter((line) => !isFrame(line))
+            .slice(0, 8)
+            .join(' ')
+            .slice(0, 2000),
+        ),
+      ),
+    );
   return [{ ...best, names: { ...best.names, host: peer.host, port: peer.port } }];
 }
 
@@ -93,7 +106,12 @@ function sinceRecovery(occurrences: readonly Occurrence[], recoveries: readonly 
 }
 
 /** Whether it has repeated, and would not have paused for so long if it were over. Retries may back off. */
-function goesOn(occurrences: readonly Occurrence[], messages: readonly Message[], now: number, isCut: boolean): boolean {
+function goesOn(
+  occurrences: readonly Occurrence[],
+  messages: readonly Message[],
+  now: number,
+  isCut: boolean,
+): boolean {
   const attempts: number[] = [];
   for (const { message } of occurrences) {
     if (message.time - (attempts.at(-1) ?? -Infinity) >= SAME_ATTEMPT_MS) attempts.push(message.time);
@@ -103,18 +121,30 @@ function goesOn(occurrences: readonly Occurrence[], messages: readonly Message[]
   if (!last || !repeats) return false;
   const pauses = attempts.slice(-6).map((time, at, recent) => time - (recent[at - 1] ?? time));
   const isBusy = messages.length - last.index > 5;
-  return now - last.message.time <= Math.max(isBusy ? LONGEST_BUSY_PAUSE_MS : LONGEST_PAUSE_MS, 3 * Math.max(...pauses));
+  return (
+    now - last.message.time <= Math.max(isBusy ? LONGEST_BUSY_PAUSE_MS : LONGEST_PAUSE_MS, 3 * Math.max(...pauses))
+  );
 }
 
 const isoOf = ({ message }: Occurrence) => new Date(message.time).toISOString();
 const definedIn = (names: Names) => Object.fromEntries(Object.entries(names).filter(([, name]) => name !== undefined));
 
-function toComplaint(first: Occurrence, last: Occurrence, count: number, total: number, isFromStart: boolean): Complaint {
+function toComplaint(
+  first: Occurrence,
+  last: Occurrence,
+  count: number,
+  total: number,
+  isFromStart: boolean,
+): Complaint {
   const { id, names, text, cue, message } = last;
   const line = excerpt(text, cue);
   const said = message.lines.filter((each) => !isFrame(each)).slice(0, MOST_CONTEXT);
   // The first frame names the library, and so the kind of server.
-  const context = unique([...said, ...message.lines.filter((each) => /^\s+at /.test(each)).slice(0, 1)].map((each) => excerpt(unescape(each))));
+  const context = unique(
+    [...said, ...message.lines.filter((each) => /^\s+at /.test(each)).slice(0, 1)].map((each) =>
+      excerpt(unescape(each)),
+    ),
+  );
   const others = names.host ? [] : context.filter((each) => each !== line);
   return {
     id,

@@ -30,14 +30,23 @@ import { re } from '../rule.ts';
 type Failure = Pick<KnownFailure, 'id' | 'signs' | 'refine'>;
 
 /** What the program itself lacks. The table's own advice fits, as no other party is involved. */
-export const OWN_LACKS: readonly KnownFailure[] = [tokenNotMounted, unauthorizedLogged, diskFull, fileNotWritable, outOfMemory];
+export const OWN_LACKS: readonly KnownFailure[] = [
+  tokenNotMounted,
+  unauthorizedLogged,
+  diskFull,
+  fileNotWritable,
+  outOfMemory,
+];
 
 // These two say too little for a log by itself. With the cluster at hand, the callee tells the rest.
 const CANNOT = String.raw`(?:fail(?:ed|ure)?|unable|(?:could|can) ?(?:not|n?'t)|(?:not|n't) (?:able|possible)|error)`;
 const notReached: Failure = {
   id: 'not-reached',
   signs: [
-    ['connect', re`${CANNOT}(?: to| while)? (?:re)?connect|connect(?:ion)?(?: attempt| to \S{1,200})? (?:failed|failure|error|timeout)`],
+    [
+      'connect',
+      re`${CANNOT}(?: to| while)? (?:re)?connect|connect(?:ion)?(?: attempt| to \S{1,200})? (?:failed|failure|error|timeout)`,
+    ],
     [' reach', re`${CANNOT}(?: to)? reach`],
     ['connection', re`${CANNOT} to (?:open|establish|obtain|acquire|get) (?:\w+ ){0,2}connection`],
     ['could not be established'],
@@ -49,17 +58,21 @@ const notReached: Failure = {
     ['available brokers'],
     ['no living connections'],
     ['no healthy upstream'],
+    ['no_healthy_upstream'],
+    ['upstream_reset_before_response'],
     ['unavailable', /(?:code ?[=:] ?"?|StatusCode[.=]"?|\b14 |Exception: )Unavailable/i],
     ['operation not permitted', re`dial tcp|connect`],
     ['connect EPERM'],
   ],
 };
 
-const SERVER_ERROR = String.raw`(?<status>50[0234])\b(?![.,]\d| ?ms)`;
+const SERVER_ERROR = String.raw`(?<status>50[0234])\b(?![.,]\d| ?ms| [a-z]+s\b)`;
 const badAnswer: Failure = {
   id: 'bad-answer',
   signs: [
-    ...['returned', 'responded', 'replied', 'answered', 'received'].map((cue) => [cue, re`${cue}[^\d]{0,40}${SERVER_ERROR}`] as const),
+    ...['returned', 'responded', 'replied', 'answered', 'received'].map(
+      (cue) => [cue, re`${cue}[^\d]{0,40}${SERVER_ERROR}`] as const,
+    ),
     ['status', re`(?:upstream.?|unexpected |bad |with |response )status[^\d]{0,40}${SERVER_ERROR}`],
     ['status code', re`status code[^\d]{0,40}${SERVER_ERROR}`],
     ['HTTP Error 5', re`Error ${SERVER_ERROR}`],
@@ -112,6 +125,8 @@ const USERS_REQUEST =
   /\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) \/\S*(?:.{0,200} HTTP\/[\d.]+)?"? (?:- )?[234]\d\d\b|\b(?:status|status_?code)"?[=:] ?"?[234]\d\d\b/i;
 const FOR_DEVELOPERS = /\b(?:level|lvl|severity)"?[=:] ?"?(?:debug|trace)|^.{0,60}\b(?:DEBUG|TRACE)\b/;
 
+const FOR_INFORMATION = /\b(?:level|lvl|severity)"?[=:] ?"?info|^.{0,60}\b(?:INFO\b|info:)|^I\d{4} /;
+
 export function sight(line: string): Sight | undefined {
   finder ??= new CueFinder(signs.map(({ cue }) => cue));
   for (const hit of finder.find(line) ?? []) {
@@ -129,6 +144,7 @@ export function sight(line: string): Sight | undefined {
     // These two come with a status of 400 or 403 from the callee.
     const isAnswer = failure === forbiddenLogged || failure === tlsRequired || text.includes('security_exception');
     if (FOR_DEVELOPERS.test(text) || (!isAnswer && USERS_REQUEST.test(text))) return undefined;
+    if ((failure === notReached || failure === badAnswer) && FOR_INFORMATION.test(text)) return undefined;
     return { id: failure.id, rank, cue, names, text };
   }
   return undefined;

@@ -2,7 +2,21 @@ import test from 'ava';
 import { ago } from '../../support/diagnose.ts';
 import { listensOn, policy } from '../../support/network.ts';
 import { revision } from '../workload/objects.ts';
-import { app, at, commands, configMap, edited, mountsSettings, repeating, running, server, service, sweep, takesSettings, words } from './objects.ts';
+import {
+  app,
+  at,
+  commands,
+  configMap,
+  edited,
+  mountsSettings,
+  repeating,
+  running,
+  server,
+  service,
+  sweep,
+  takesSettings,
+  words,
+} from './objects.ts';
 
 const noSuchHost = (host) => `ERROR dial tcp: lookup ${host} on 10.96.0.10:53: no such host`;
 const refused = (address) => `ERROR dial tcp ${address}: connect: connection refused`;
@@ -19,26 +33,38 @@ test('a host in a ConfigMap is corrected there, and all that fail by it restart'
     'rollout restart deployment api',
     'rollout restart deployment worker',
   ]);
-  t.deepEqual(report.findings[0].affects.map(({ name }) => name), ['api', 'worker']);
+  t.deepEqual(
+    report.findings[0].affects.map(({ name }) => name),
+    ['api', 'worker'],
+  );
 });
 
 test('in a file only the line that holds the address changes', (t) => {
   const file = 'server:\n  port: 8080\nstore:\n  host: db.staging\n  port: 5432\n  note: db.staging\n';
-  const report = sweep([app('api', {}, mountsSettings), db, configMap({ 'app.yaml': file })], { api: noSuchHost('db.staging') });
+  const report = sweep([app('api', {}, mountsSettings), db, configMap({ 'app.yaml': file })], {
+    api: noSuchHost('db.staging'),
+  });
   t.deepEqual(report.found, ['call-host-wrong ConfigMap/settings']);
-  t.is(JSON.parse(report.findings[0].fixes[0].commands[0].at(-1)).data['app.yaml'], file.replace('host: db.staging', 'host: db'));
+  t.is(
+    JSON.parse(report.findings[0].fixes[0].commands[0].at(-1)).data['app.yaml'],
+    file.replace('host: db.staging', 'host: db'),
+  );
 });
 
 test('a file with a password is never printed', (t) => {
   const file = 'url=jdbc:postgresql://db.staging.svc.cluster.local:5432/app\npassword=hunter2hunter2\n';
-  const report = sweep([app('api', {}, mountsSettings), db, configMap({ 'app.properties': file })], { api: noSuchHost('db.staging.svc.cluster.local') });
+  const report = sweep([app('api', {}, mountsSettings), db, configMap({ 'app.properties': file })], {
+    api: noSuchHost('db.staging.svc.cluster.local'),
+  });
   t.deepEqual(commands(report), []);
   t.regex(words(report), /Use db in place of db\.staging.* url from app\.properties/);
   t.notRegex(JSON.stringify(report.findings), /hunter2/);
 });
 
 test('an argument is corrected by its position', (t) => {
-  const report = sweep([app('api', {}, { container: { args: ['--verbose', '--store=bd:5432'] } }), db], { api: noSuchHost('bd') });
+  const report = sweep([app('api', {}, { container: { args: ['--verbose', '--store=bd:5432'] } }), db], {
+    api: noSuchHost('bd'),
+  });
   t.regex(commands(report)[0], /"path":"\/spec\/template\/spec\/containers\/0\/args\/1","value":"--store=db:5432"/);
 });
 
@@ -49,7 +75,10 @@ test('the only Service with the port is a guess', (t) => {
 });
 
 test('a Service that was deleted is created again', (t) => {
-  const objects = [app('api', { CART_ADDR: 'cart:7070' }), app('cart', {}, { container: { ports: [{ containerPort: 7000 }] } })];
+  const objects = [
+    app('api', { CART_ADDR: 'cart:7070' }),
+    app('cart', {}, { container: { ports: [{ containerPort: 7000 }] } }),
+  ];
   const report = sweep(objects, { api: noSuchHost('cart') });
   t.deepEqual(report.found, ['call-host-wrong Service/cart']);
   t.deepEqual(commands(report), ['expose deployment cart --port=7070 --target-port=7000']);
@@ -71,7 +100,9 @@ test('a wrong port is corrected in the setting beside the host', (t) => {
 });
 
 test('a URL without a port gains one', (t) => {
-  const report = sweep([app('web', { API_URL: 'http://api/v1' }), server('api', 8000)], { web: timedOut('10.96.0.9:80') });
+  const report = sweep([app('web', { API_URL: 'http://api/v1' }), server('api', 8000)], {
+    web: timedOut('10.96.0.9:80'),
+  });
   t.regex(commands(report)[0], /"value":"http:\/\/api:8000\/v1"/);
 });
 
@@ -99,7 +130,11 @@ test("a pod's own search domains are tried", (t) => {
 
 test('a policy is to blame only for a call that fails', (t) => {
   const rule = { from: [{ podSelector: { matchLabels: { app: 'reports' } } }] };
-  const closed = policy('db', { podSelector: { matchLabels: { app: 'db' } }, policyTypes: ['Ingress'], ingress: [rule] });
+  const closed = policy('db', {
+    podSelector: { matchLabels: { app: 'db' } },
+    policyTypes: ['Ingress'],
+    ingress: [rule],
+  });
   const objects = [app('api', { DB_HOST: 'db' }), app('reports'), db, closed];
   const report = sweep(objects, { api: timedOut('10.96.0.7:5432') });
   t.deepEqual(report.found, ['call-blocked-by-policy NetworkPolicy/db']);
@@ -117,17 +152,28 @@ test('an egress policy that stops lookups gets the rule for the connection too',
 test('a chain of three is one finding, on the last, though a sweep leaves that port alone', (t) => {
   const cache = [app('cache'), service('cache', 6379, { ports: [{ port: 6379, targetPort: 6380 }] })];
   const objects = [app('web', { API_URL: 'http://api' }), server('api', 80, { REDIS_HOST: 'cache' }), cache];
-  const logs = { web: 'ERROR upstream http://api/cart returned 502', api: 'Error: connect ECONNREFUSED 10.96.0.8:6379' };
+  const logs = {
+    web: 'ERROR upstream http://api/cart returned 502',
+    api: 'Error: connect ECONNREFUSED 10.96.0.8:6379',
+  };
   for (const target of [undefined, 'deploy/web', 'svc/api']) {
     const report = sweep(objects, logs, { target, probes: listensOn(80, 6379) });
     t.deepEqual(report.found, ['service-target-port-closed Service/cache']);
-    if (target !== 'svc/api') t.deepEqual([report.findings[0].chain[0].name, report.findings[0].chain[0].relation], ['web', 'calls']);
+    if (target !== 'svc/api')
+      t.deepEqual([report.findings[0].chain[0].name, report.findings[0].chain[0].relation], ['web', 'calls']);
   }
 });
 
 test('an error that is passed up word for word belongs to the workload that holds the address', (t) => {
-  const objects = [app('web', { API_ADDR: 'api:80' }), server('api', 80, { PAY_ADDR: 'paymnt:50051' }), server('payment', 50051)];
-  const logs = { api: noSuchHost('paymnt'), web: `rpc error: code = Internal desc = failed to charge: ${noSuchHost('paymnt')}` };
+  const objects = [
+    app('web', { API_ADDR: 'api:80' }),
+    server('api', 80, { PAY_ADDR: 'paymnt:50051' }),
+    server('payment', 50051),
+  ];
+  const logs = {
+    api: noSuchHost('paymnt'),
+    web: `rpc error: code = Internal desc = failed to charge: ${noSuchHost('paymnt')}`,
+  };
   t.deepEqual(sweep(objects, logs).found, ['call-host-wrong Deployment/api']);
 });
 
@@ -145,7 +191,12 @@ test('refusals that ended when the server came back are over', (t) => {
 });
 
 test('--probe deep tries the call from the pod', (t) => {
-  const dialled = (outcome) => sweep([app('api', { DB_HOST: 'db' }), db], { api: timedOut('10.96.0.7:5432') }, { probe: 'deep', probes: { 'dial-from-pod': () => ({ outcome }) } });
+  const dialled = (outcome) =>
+    sweep(
+      [app('api', { DB_HOST: 'db' }), db],
+      { api: timedOut('10.96.0.7:5432') },
+      { probe: 'deep', probes: { 'dial-from-pod': () => ({ outcome }) } },
+    );
   t.is(dialled('timed-out').findings[0].confidence, 'confirmed');
   t.deepEqual(dialled('open').found, []);
 });
@@ -159,12 +210,22 @@ test('a failure that has just begun is a note', (t) => {
 test('a rollout that brought the wrong address can be undone', (t) => {
   const env = (value) => ({ container: { env: [{ name: 'PAY_URL', value }] } });
   const before = revision('api', 1, { ...env('https://pay.example.com'), pods: 0, age: 9000 });
-  const now = app('api', {}, { ...env('https://pya.example.com'), number: 2, age: 130, status: { startTime: ago(130) } });
-  t.deepEqual(commands(sweep([before, now], { api: noSuchHost('pya.example.com') })), ['rollout undo deployment api --to-revision=1']);
+  const now = app(
+    'api',
+    {},
+    { ...env('https://pya.example.com'), number: 2, age: 130, status: { startTime: ago(130) } },
+  );
+  t.deepEqual(commands(sweep([before, now], { api: noSuchHost('pya.example.com') })), [
+    'rollout undo deployment api --to-revision=1',
+  ]);
 });
 
 test('a pod that still dials the host from before an edit needs only a restart', (t) => {
-  const objects = (seconds) => [app('api', {}, takesSettings), db, configMap({ DB_HOST: 'db' }, edited(seconds, 'DB_HOST'))];
+  const objects = (seconds) => [
+    app('api', {}, takesSettings),
+    db,
+    configMap({ DB_HOST: 'db' }, edited(seconds, 'DB_HOST')),
+  ];
   const report = sweep(objects(60), { api: noSuchHost('postgres') });
   t.deepEqual(report.found, ['call-config-stale Deployment/api']);
   t.deepEqual(commands(report), ['rollout restart deployment api']);
@@ -174,5 +235,7 @@ test('a pod that still dials the host from before an edit needs only a restart',
 
 test('an edit that left the wrong host in place is not cured by a restart', (t) => {
   const settings = configMap({ DB_HOST: 'bd', LEVEL: 'info' }, edited(60, 'DB_HOST', 'LEVEL'));
-  t.deepEqual(sweep([app('api', {}, takesSettings), db, settings], { api: noSuchHost('bd') }).found, ['call-host-wrong ConfigMap/settings']);
+  t.deepEqual(sweep([app('api', {}, takesSettings), db, settings], { api: noSuchHost('bd') }).found, [
+    'call-host-wrong ConfigMap/settings',
+  ]);
 });

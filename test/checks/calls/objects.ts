@@ -23,7 +23,9 @@ export function repeating(message, { from = 120, until = 1, every = 2 } = {}) {
 export const complaints = (log, isCut?) => complaintsIn(log, Date.parse(NOW), isCut);
 
 const variables = (env) =>
-  Object.entries(env).map(([name, value]) => (typeof value === 'string' ? { name, value } : { name, valueFrom: value }));
+  Object.entries(env).map(([name, value]) =>
+    typeof value === 'string' ? { name, value } : { name, valueFrom: value },
+  );
 
 export const fromSecret = (name, key = 'password') => ({ secretKeyRef: { name, key } });
 
@@ -33,7 +35,11 @@ export const app = (name, env = {}, { container = {}, ...options } = {}) =>
 export const ADDRESS = { db: '10.96.0.7', cache: '10.96.0.8', api: '10.96.0.9' };
 
 export function service(name, port, spec = {}, metadata = {}) {
-  const defaults = { selector: { app: name }, clusterIP: ADDRESS[name] ?? '10.96.0.20', ports: [{ port, protocol: 'TCP' }] };
+  const defaults = {
+    selector: { app: name },
+    clusterIP: ADDRESS[name] ?? '10.96.0.20',
+    ports: [{ port, protocol: 'TCP' }],
+  };
   return { kind: 'Service', metadata: { name, ...metadata }, spec: { ...defaults, ...spec } };
 }
 
@@ -42,12 +48,24 @@ export const server = (name, port, env = {}, options = {}) => [app(name, env, op
 /** Metadata that says when these keys were last written. */
 export const edited = (seconds, ...keys) => ({
   managedFields: [
-    { manager: 'kubectl-edit', time: ago(seconds), fieldsV1: { 'f:data': Object.fromEntries(keys.map((key) => [`f:${key}`, {}])) } },
+    {
+      manager: 'kubectl-edit',
+      time: ago(seconds),
+      fieldsV1: { 'f:data': Object.fromEntries(keys.map((key) => [`f:${key}`, {}])) },
+    },
   ],
 });
 
-export const configMap = (data, metadata = {}) => ({ kind: 'ConfigMap', metadata: { name: 'settings', ...metadata }, data });
-export const secret = (name, metadata = {}) => ({ kind: 'Secret', metadata: { name, ...metadata }, data: { password: 'aHVudGVyMg==' } });
+export const configMap = (data, metadata = {}) => ({
+  kind: 'ConfigMap',
+  metadata: { name: 'settings', ...metadata },
+  data,
+});
+export const secret = (name, metadata = {}) => ({
+  kind: 'Secret',
+  metadata: { name, ...metadata },
+  data: { password: 'aHVudGVyMg==' },
+});
 
 export const takesSettings = { container: { envFrom: [{ configMapRef: { name: 'settings' } }] } };
 export const mountsSettings = {
@@ -58,7 +76,8 @@ export const mountsSettings = {
 /** Sweeps the namespace. `logs` gives each workload's log by its name; a bare message is repeated until now. */
 export function sweep(objects, logs, { probes, ...options } = {}) {
   const all = withEndpoints(objects, clusterDns());
-  const valuesOf = (name) => all.find(({ kind, metadata }) => kind === 'ConfigMap' && metadata.name === name)?.data ?? {};
+  const valuesOf = (name) =>
+    all.find(({ kind, metadata }) => kind === 'ConfigMap' && metadata.name === name)?.data ?? {};
   const logOf = (pod) => {
     const log = logs[pod.replace(/-r\d+-\d+$/, '')] ?? '';
     return /^$|^2030-01-01T[\d:]+\.\d{9}Z /.test(log) ? log : repeating(log);
@@ -68,7 +87,9 @@ export function sweep(objects, logs, { probes, ...options } = {}) {
     probes: {
       'recent-log': ({ pod }) => ({ complaints: complaints(logOf(pod)) }),
       'config-value': ({ name, key }) => ({ value: maskNamedValue(key, valuesOf(name)[key] ?? '') }),
-      'config-keys': ({ name, word }) => ({ keys: Object.keys(valuesOf(name)).filter((key) => holdsWord(valuesOf(name)[key], word)) }),
+      'config-keys': ({ name, word }) => ({
+        keys: Object.keys(valuesOf(name)).filter((key) => holdsWord(valuesOf(name)[key], word)),
+      }),
       ...probes,
     },
   });

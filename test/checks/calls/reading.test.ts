@@ -8,22 +8,47 @@ import { app, at, complaints, configMap, mountsSettings, repeating, server, swee
 const found = (data) => addressesIn(data).map(({ name, host = '', port = '' }) => `${name} ${host}:${port}`);
 
 test('addresses are found in values and in files of any common form', (t) => {
-  t.deepEqual(found({ DB_HOST: 'db', DB_PORT: '5432', BROKERS: 'k-0.k:9092,k-1.k:9092', DSN: 'app@tcp(mysql:3306)/app' }), ['DB_HOST db:', 'DB_PORT :5432', 'BROKERS k-0.k:9092', 'BROKERS k-1.k:9092', 'DSN mysql:3306']);
-  t.deepEqual(found({ A: 'Host=db;Port=5432;Database=app', B: 'mongodb://a:1,b:2/app' }), ['Host db:5432', 'B a:1', 'B b:2']);
-  t.deepEqual(found({ 'a.yaml': 'server:\n  port: 8080\ndbs:\n  - port: 1111\n    host: a\n  - host: b\nimage: postgres:16\n# host: c' }), ['host a:1111', 'host b:']);
-  t.deepEqual(found({ 'a.json': '{\r\n  "cart": {\r\n    "addr": "cart",\r\n    "port": 9090\r\n  }\r\n}' }), ['addr cart:9090']);
+  t.deepEqual(
+    found({ DB_HOST: 'db', DB_PORT: '5432', BROKERS: 'k-0.k:9092,k-1.k:9092', DSN: 'app@tcp(mysql:3306)/app' }),
+    ['DB_HOST db:', 'DB_PORT :5432', 'BROKERS k-0.k:9092', 'BROKERS k-1.k:9092', 'DSN mysql:3306'],
+  );
+  t.deepEqual(found({ A: 'Host=db;Port=5432;Database=app', B: 'mongodb://a:1,b:2/app' }), [
+    'Host db:5432',
+    'B a:1',
+    'B b:2',
+  ]);
+  t.deepEqual(
+    found({
+      'a.yaml': 'server:\n  port: 8080\ndbs:\n  - port: 1111\n    host: a\n  - host: b\nimage: postgres:16\n# host: c',
+    }),
+    ['host a:1111', 'host b:'],
+  );
+  t.deepEqual(found({ 'a.json': '{\r\n  "cart": {\r\n    "addr": "cart",\r\n    "port": 9090\r\n  }\r\n}' }), [
+    'addr cart:9090',
+  ]);
   t.deepEqual(found({ 'a.ini': '[db]\nhost = db\n[web]\nport = 80' }), ['host db:']);
-  t.deepEqual(found({ 'nginx.conf': 'upstream u {\n  server api:8080;\n}\nproxy_pass http://web/;' }).sort(), ['proxy_pass web:', 'server api:8080']);
+  t.deepEqual(found({ 'nginx.conf': 'upstream u {\n  server api:8080;\n}\nproxy_pass http://web/;' }).sort(), [
+    'proxy_pass web:',
+    'server api:8080',
+  ]);
 });
 
 test('nothing else of a ConfigMap is kept', (t) => {
-  const data = { PASSWORD: 'hunter2:1234', NOTE: 'hunter2', 'a.conf': 'url=postgres://app:hunter2@db/hunter2\npassword=hunter2:1234\nname=hunter2' };
+  const data = {
+    PASSWORD: 'hunter2:1234',
+    NOTE: 'hunter2',
+    'a.conf': 'url=postgres://app:hunter2@db/hunter2\npassword=hunter2:1234\nname=hunter2',
+  };
   t.deepEqual(addressesIn(data), [{ key: 'a.conf', name: 'url', host: 'db', port: undefined, scheme: 'postgres' }]);
 });
 
 test('of a log only its standing errors are kept, masked', (t) => {
-  const log = at(200, 'INFO ada ordered a cake') + repeating('ERROR postgres://app:hunter2@db:5432/app: connection refused');
-  t.deepEqual(complaints(log).map(({ line }) => line), ['ERROR postgres://app:***@db:5432/app: connection refused']);
+  const log =
+    at(200, 'INFO ada ordered a cake') + repeating('ERROR postgres://app:hunter2@db:5432/app: connection refused');
+  t.deepEqual(
+    complaints(log).map(({ line }) => line),
+    ['ERROR postgres://app:***@db:5432/app: connection refused'],
+  );
   t.notRegex(JSON.stringify(complaints(log)), /hunter2|cake/);
 });
 
@@ -33,17 +58,26 @@ test('a log so busy that all of it is one moment still repeats', (t) => {
   t.deepEqual(complaints(flood), []);
 });
 
-const logsRead = ({ wants }) => [...new Set(wants.filter(({ probe }) => probe?.id === 'recent-log').map(({ request }) => request.pod))];
+const logsRead = ({ wants }) => [
+  ...new Set(wants.filter(({ probe }) => probe?.id === 'recent-log').map(({ request }) => request.pod)),
+];
 
 test('a sweep reads one replica each, the latest changed first, and counts the rest', (t) => {
-  const report = sweep(Array.from({ length: 103 }, (_, index) => app(`w${index}`, {}, { replicas: 2, age: 3000 - index })), {});
+  const report = sweep(
+    Array.from({ length: 103 }, (_, index) => app(`w${index}`, {}, { replicas: 2, age: 3000 - index })),
+    {},
+  );
   t.is(logsRead(report).length, 100);
   t.false(logsRead(report).some((pod) => /^w[012]-/.test(pod)));
   t.true(report.skipped.some(({ code, what }) => code === 'limit' && what === 'The logs of 3 Ready workloads'));
 });
 
 test('with --probe off, -A reads no log and no ConfigMap', (t) => {
-  const report = sweep([app('api', {}, takesSettings), server('db', 5432), configMap({})], {}, { allNamespaces: true, probe: 'off' });
+  const report = sweep(
+    [app('api', {}, takesSettings), server('db', 5432), configMap({})],
+    {},
+    { allNamespaces: true, probe: 'off' },
+  );
   t.deepEqual(logsRead(report), []);
   t.false(report.wants.some(({ kind, query }) => kind?.kind === 'ConfigMap' && query.name === 'settings'));
   t.true(report.skipped.some(({ what }) => what === 'The logs of 3 Ready workloads'));
@@ -73,6 +107,10 @@ test('the graph knows who calls a Service, by settings, files, addresses and log
     app('stranger', { DB_HOST: 'db.other' }),
     configMap({ 'app.yaml': 'host: db\nport: 5432' }),
   ];
-  sweep(objects, { 'by-log': 'ERROR dial tcp 10.96.0.7:5432: i/o timeout' }, { subjects: [services], catalog: { ...catalog, checks: [asks] } });
+  sweep(
+    objects,
+    { 'by-log': 'ERROR dial tcp 10.96.0.7:5432: i/o timeout' },
+    { subjects: [services], catalog: { ...catalog, checks: [asks] } },
+  );
   t.deepEqual(callers.map(({ name }) => name).sort(), ['by-address', 'by-file', 'by-log', 'by-name']);
 });

@@ -49,7 +49,7 @@ export function sinceRollout(view: View, { complaint }: Call, workload: Workload
 function isDispensable(call: Call): boolean {
   const text = textOf(call.complaint);
   if (call.stage === 'right' || call.stage === 'own') return false;
-  const isKnown = call.service ?? call.address ?? call.server;
+  const isKnown = call.server ?? (call.isInferred ? undefined : (call.service ?? call.address));
   return isTelemetry(call) || (!isKnown && TELEMETRY.words.test(text)) || DOES_WITHOUT.test(call.complaint.line);
 }
 

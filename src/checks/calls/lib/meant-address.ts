@@ -52,7 +52,9 @@ function asApplied(view: View, call: Call): Meant | undefined {
   const setting = address?.setting;
   if (setting?.in !== 'ConfigMap') return undefined;
   const { applied = '' } = configValueOf(view, namespace, setting);
-  const before = only(mentionsIn(setting.key, applied).filter(({ name }) => name === setting.name || name === setting.key));
+  const before = only(
+    mentionsIn(setting.key, applied).filter(({ name }) => name === setting.name || name === setting.key),
+  );
   const service = before?.host && serviceAt(view, namespace, pod, before.host);
   return before?.host && service ? { service, host: before.host } : undefined;
 }

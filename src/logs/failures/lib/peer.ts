@@ -12,7 +12,7 @@ const PEERS = [
   re`\(${HOST}/[\d.]{0,15}:${PORT}\)`,
   re`upstream: "\w{1,8}://${ADDRESS}`,
   re`(?:connect(?:ion|ing)? to|server|refused:|failed:|host) ['"(]?(?:\w{1,12}://)?${HOST}(?: \([^)]{1,45}\))?(?:/[\d.]{7,15})?(?::| port )${PORT}\b`,
-  re`\b[a-z]{2,12}://(?:[^\s/"]{1,200}@)?${HOST}(?::${PORT})?(?![\w:@.-])`,
+  re`\b[a-z]{2,12}://(?:[^\s/"]{1,200}@)?${HOST}(?::${PORT})?(?![\w@.-]|:\S)`,
   re`(?:server on|remote host|to host) ['(]?${HOST}(?::${PORT})?`,
   re`(?<![\w.])(?<host>\d{1,3}(?:\.\d{1,3}){3}):${PORT}`,
 ];
