@@ -1,3 +1,4 @@
+import { MASK, secretMasker } from '../text/index.ts';
 import { compareText, getOrAdd, isRecord } from './collections.ts';
 import type { Kind, KubeObject } from './kind.ts';
 import { ObjectStore } from './object-store.ts';
@@ -115,4 +116,14 @@ export class Snapshot {
     }
     return undefined;
   }
+}
+
+/** Masks what was seen under a secret's name. A password that is also an object's name stays, or nothing could be followed. */
+export function maskerFor(snapshots: readonly Snapshot[]): (text: string) => string {
+  let names: Set<string | undefined> | undefined;
+  const objects = () => snapshots.flatMap(({ stores }) => [...stores.values()].flatMap((store) => store.all()));
+  return secretMasker(MASK, (value) => {
+    names ??= new Set(objects().flatMap(({ metadata }) => [metadata.name, metadata.namespace]));
+    return names.has(value);
+  });
 }

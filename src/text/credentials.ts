@@ -1,3 +1,5 @@
+import { noteSecret } from './secret-values.ts';
+
 // Every repeat below is bounded or consumes what it scans, so masking takes linear time.
 
 export const MASK = '***';
@@ -11,6 +13,8 @@ const FORMS = [
   /(\w:)[^\s:"']{1,128}(?=@(?:tcp|unix)\()/g,
   /(\bcurl [^\n|;]{0,200}?(?:-u|--user) ['"]?[^\s:]{1,64}:)[^\s'"]+/g,
   /(\b(?:mysql(?:dump|admin)? [^\n|;]{0,200}?(?<= )-p|redis-cli [^\n|;]{0,200}?(?<= )-a ))\S+/g,
+  /(\b(?:password|identified (?:with \w{1,40} )?by) \\?(['"]))(?:(?!\\?\2)[^\n]){1,256}/gi,
+  /(\b(?:\w{1,20}_header|more_set_(?:input_)?headers) ["']?[\w-]{0,40}(?:auth|token|key|secret|cookie|pass)[\w-]{0,40}:? ["']?)(?!\$)[^;"'\n]+/gi,
   /(jdbc:oracle:\w{1,8}:\w{1,64}\/)[^\s@]{1,128}(?=@)/g,
   /(authorization\\?["']? ?[:=] ?\[?\\?["']?(?:bearer|basic|token|negotiate|apikey) )[\w+/.~=-]+/gi,
   /(\b(?:[Bb]earer|Basic) )(?=[\w+/.~-]{0,64}?(?:[\d=]|[a-z][A-Z]))(?!realm=|error=)[\w+/.~=-]{8,}/g,
@@ -25,17 +29,17 @@ const FORMS = [
 
 /** Most text holds none of these, and is done after one pass. */
 const HINT =
-  /:\/\/|@|pass|pw|secret|token|key|cred|auth|bearer|basic |cookie|curl |mysql|redis-cli|sig|hooks|telegram|eyJ|LS0t|A[KS]IA|AIza|ya29|hv[sb]\.|SG\.|gh[pousr]_|_pat_|npm_|hf_|dop_|[sr]k[_-]|gl(?:pa|r)t-|xox/i;
+  /:\/\/|@|pass|pw|secret|token|key|cred|auth|bearer|basic |cookie|identified|curl |mysql|redis-cli|sig|hooks|telegram|eyJ|LS0t|A[KS]IA|AIza|ya29|hv[sb]\.|SG\.|gh[pousr]_|_pat_|npm_|hf_|dop_|[sr]k[_-]|gl(?:pa|r)t-|xox/i;
 
 const SECRET_WORD =
-  /(?:^|_)(?:[a-z]*(?:password|passwd|passphrase|secret|token|apikey)s?|(?:require)?pass|masterauth|erlang_cookie|pwd|pw|credentials?|creds|auth(?=$)|salt|(?:api|access|account|private|license|licence|encryption|signing|master|app|auth|client|shared|admin|session|ssh|secret)_?keys?)(?:_|\d|$)/;
+  /(?:^|_)(?:[a-z]*(?:password|passwd|passphrase|secret|token|apikey)s?|[a-z]*(?<!by|com|sur|encom|tres)pass|[a-z]+pwd?|authorization|pin|masterauth|erlang_cookie|pwd|pw|credentials?|creds|auth(?=$)|salt|(?:api|access|account|private|license|licence|encryption|signing|master|app|auth|client|shared|admin|session|ssh|secret)_?keys?)(?:_|\d|$)/;
 /** The name is about a credential, and does not hold one. */
 const ABOUT =
   /_(?:names?|namespace|ns|ref|file|filename|path|dir|directory|url|uri|endpoint|host|port|addr|address|server|user|username|(?<!secret_)id|arn|service|svc|algorithm|type|mode|method|provider|backend|enabled?|disabled?|required|ttl|timeout|expiry|expiration|lifetime|seconds|length|size|count|limit|header|issuer|audience|realm|policy|env|version|format|mount|store|role|signin|snippet|scope|location|source|plugin|mechanism|strategy|domain|prefix|annotation|label)$|(?:existing|pull|tls|cert|ca|ssl|from)_secrets?$|^(?:use|enable|disable|allow|skip|max|no|automount)_|(?:proxy|ssl)_pass$/;
 const NO_VALUE = /^(?:|true|false|yes|no|on|off|null|nil|<nil>|none|[01]|\*+|\$\(\w+\)|\$\{\w+\})$/i;
 const PATH = /^\/(?:etc|var|run|mnt|opt|home|root|tmp|app|vault|secrets?|config)\/[\w./-]*$/;
 
-function wordsOf(name: string): string {
+export function wordsOf(name: string): string {
   return name
     .slice(-128)
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
@@ -44,8 +48,8 @@ function wordsOf(name: string): string {
     .replace(/^_/, '');
 }
 
-function namesCredential(name: string): boolean {
-  if (!/pass|pw|secret|token|key|cred|auth|salt|cookie/i.test(name)) return false;
+export function namesCredential(name: string): boolean {
+  if (!/pass|pw|secret|token|key|cred|auth|salt|cookie|pin/i.test(name)) return false;
   const slash = name.lastIndexOf('/');
   const words = wordsOf(name.slice(slash + 1));
   // An annotation such as example.com/auth-secret names a Secret.
@@ -93,6 +97,7 @@ function maskAssignments(text: string): string {
     const value = quote ? written.slice(quote.length) : written.replace(/[,)}\]']{1,4}$/, '');
     const end = start + quote.length + value.length;
     if (isCredential(name, separator, value, quote !== '', text.slice(end, end + 40))) {
+      noteSecret(value);
       masked += text.slice(copied, start + quote.length) + MASK;
       copied = ASSIGNMENT.lastIndex = end;
     } else if (value.length > 256) {
@@ -105,14 +110,20 @@ function maskAssignments(text: string): string {
 /** Replaces what can be recognised as a credential with `***`. */
 export function maskCredentials(text: string): string {
   if (!HINT.test(text)) return text;
-  return maskAssignments(FORMS.reduce((masked, form) => masked.replace(form, `$1${MASK}`), text));
+  const hide = (found: string, kept: string) => {
+    noteSecret(found.slice(kept.length));
+    return kept + MASK;
+  };
+  return maskAssignments(FORMS.reduce((masked, form) => masked.replace(form, hide), text));
 }
 
 /** For environment variables and annotations: masks the whole value where the name says that it is secret. */
 export function maskNamedValue(name: string, value: string): string {
   // Most names that end in KEY are not secret, so the value must also look random.
   const isKey = name.endsWith('_KEY') && /^(?=.{0,64}\d)[\w+/=-]{20,}$/.test(value);
-  return isKey || holdsCredential(name, value) ? MASK : maskCredentials(value);
+  if (!isKey && !holdsCredential(name, value)) return maskCredentials(value);
+  noteSecret(value);
+  return MASK;
 }
 
 /** One-letter flags that take a password, by a word that tells the program. It may be in `command` while they are in `args`. */

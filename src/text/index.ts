@@ -7,3 +7,5 @@ export * from './time.ts';
 export * from './user-error.ts';
 export * from './words.ts';
 export * from './whole-word.ts';
+export * from './harmless.ts';
+export * from './secret-values.ts';

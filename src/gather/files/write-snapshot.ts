@@ -3,7 +3,7 @@ import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { createGzip } from 'node:zlib';
-import type { Kind, Snapshot } from '../../engine/index.ts';
+import { maskerFor, type Kind, type Snapshot } from '../../engine/index.ts';
 import { messageOf, UserError } from '../../text/index.ts';
 import { SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type Entry, type Header } from './snapshot-format.ts';
 
@@ -21,10 +21,12 @@ export function* snapshotText(snapshot: Snapshot, kinds: readonly Kind[]): Itera
   const fields = Object.fromEntries(held.map(({ id, fields }) => [id, snapshot.savedFields.get(id) ?? fields]));
   const header: Header = { format: SNAPSHOT_FORMAT, version: SNAPSHOT_VERSION, ...snapshot.provenance, fields };
   let chunk = `${JSON.stringify(header)}\n`;
+  const mask = maskerFor([snapshot]);
+  const masking = (_key: string, value: unknown) => (typeof value === 'string' ? mask(value) : value);
   let end = 0;
   for (const entry of entries(snapshot)) {
     end++;
-    chunk += `${JSON.stringify(entry)}\n`;
+    chunk += `${JSON.stringify(entry, masking)}\n`;
     if (chunk.length < CHUNK_LENGTH) continue;
     yield chunk;
     chunk = '';

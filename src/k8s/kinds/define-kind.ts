@@ -1,25 +1,10 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
 import { fieldValue, groupOf, unlessInvalid } from '../../engine/index.ts';
 import type { Kind, KindAddress, KubeObject, Metadata } from '../../engine/index.ts';
-import { maskCredentials, maskNamedValue } from '../../text/index.ts';
+import { maskCredentials } from '../../text/index.ts';
 import { lastApplied, noteAppliedValues, writesIn } from '../writes.ts';
+import { annotationsMask, keepAnnotations } from './annotations.ts';
 import { compileMask, maskPaths, whole, type Kept, type NestedMask, type Wire } from './fields.ts';
-
-// These hold a whole copy of the object, its secrets included.
-const COPY_OF_THE_OBJECT = /last-applied|^kapp\.k14s\.io\/original$|^objectset\.rio\.cattle\.io\/applied$/;
-/** All that is read of a Secret's or a ConfigMap's annotations: who manages it, and what to ignore. */
-const SAYS_WHO_MANAGES =
-  /^(?:kubectl-doctor\/ignore|meta\.helm\.sh\/release-name|argocd\.argoproj\.io\/tracking-id|cert-manager\.io\/certificate-name)$/;
-
-export function keepAnnotations(annotations: Record<string, string>): Record<string, string> {
-  const kept = Object.entries(annotations).filter(([key]) => !COPY_OF_THE_OBJECT.test(key));
-  return Object.fromEntries(kept.map(([key, value]) => [key, maskNamedValue(key, value)]));
-}
-
-/** Any tool may copy an object's values into an annotation of its own. */
-function keepManagerAnnotations(annotations: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(annotations).filter(([key]) => SAYS_WHO_MANAGES.test(key)));
-}
 
 const metadataMask = {
   ...whole('name', 'namespace', 'uid', 'generation', 'labels', 'finalizers', 'creationTimestamp', 'deletionTimestamp'),
@@ -55,7 +40,7 @@ export function defineKind<Raw>() {
   ) => {
     type Reduced = { apiVersion: string; kind: Name; metadata: Metadata } & Kept<Wire<Raw>, M> & Derived;
     const { keep, derive, ...address } = definition;
-    const metadata = address.onDemand ? { ...metadataMask, annotations: keepManagerAnnotations } : metadataMask;
+    const metadata = { ...metadataMask, annotations: annotationsMask(address) };
     const mask = { metadata, ...(keep as object) };
     // Most runs read few kinds and save no snapshot, so neither this nor `fields` is worked out at start-up.
     let applyMask: ((raw: unknown) => unknown) | undefined;

@@ -1,26 +1,40 @@
+import { createHmac, randomBytes } from 'node:crypto';
 import type { V1Container, V1EnvVar, V1Pod, V1PodSpec, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { ObjectOf } from '../../engine/index.ts';
-import { maskArguments, maskCredentials, maskNamedValue } from '../../text/index.ts';
-import { conditionMask, defineKind, keepAnnotations } from './define-kind.ts';
+import { keepArguments, keepSetting, maskCredentials, remembering } from '../../text/index.ts';
+import { keepAnnotations } from './annotations.ts';
+import { conditionMask, defineKind } from './define-kind.ts';
 import { whole, type Kept, type NestedMask, type Wire } from './fields.ts';
 
-function keepEnvironment(variables: Wire<V1EnvVar>[]): Wire<V1EnvVar>[] {
-  return variables.map((variable) => {
-    const value = variable.value && maskNamedValue(variable.name, variable.value);
-    return value === variable.value ? variable : { ...variable, value };
-  });
+type Variable = Wire<V1EnvVar> & { digest?: string };
+
+const DIGEST_KEY = randomBytes(16);
+
+/** Tells masked values apart within one run, and nothing more: its key is never saved. The part before ":" names the run. */
+function digestOf(value: string): string {
+  const digest = (text: string) => createHmac('sha256', DIGEST_KEY).update(text).digest('base64url').slice(0, 6);
+  return `${digest('')}:${digest(value)}`;
+}
+
+const keepVariable = remembering((name, given) => {
+  const value = keepSetting(name, given);
+  return value === given ? { name, value } : { name, value, digest: digestOf(given) };
+});
+
+function keepEnvironment(variables: Wire<V1EnvVar>[]): Variable[] {
+  return variables.map((variable) => (variable.value ? keepVariable(variable.name, variable.value) : variable));
 }
 
 const probeMask = {
   ...whole('tcpSocket', 'grpc', 'initialDelaySeconds', 'periodSeconds', 'timeoutSeconds', 'failureThreshold'),
   httpGet: { ...whole('port', 'scheme', 'host'), path: maskCredentials },
-  exec: { command: maskArguments },
+  exec: { command: keepArguments },
 };
 
 const containerMask = {
   ...whole('name', 'image', 'imagePullPolicy', 'ports', 'resources', 'envFrom', 'restartPolicy', 'securityContext'),
-  command: maskArguments,
-  args: maskArguments,
+  command: keepArguments,
+  args: keepArguments,
   env: keepEnvironment,
   volumeMounts: whole('name', 'mountPath', 'subPath', 'readOnly'),
   readinessProbe: probeMask,

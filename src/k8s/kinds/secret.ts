@@ -1,7 +1,16 @@
 import type { V1Secret } from '@kubernetes/client-node';
 import type { ObjectOf } from '../../engine/index.ts';
+import { maskNamedValue } from '../../text/index.ts';
 import { tlsFactsOf } from '../certificates.ts';
 import { defineKind } from './define-kind.ts';
+import type { Wire } from './fields.ts';
+
+function keysOf({ data = {}, stringData = {} }: Wire<V1Secret>): string[] {
+  const decoded = Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()] as const);
+  // A program may log what it was given. Masking notes the value, so that it is hidden there too.
+  for (const [key, value] of [...decoded, ...Object.entries(stringData)]) maskNamedValue(key, value.trim().slice(0, 1024));
+  return Object.keys({ ...data, ...stringData }).sort();
+}
 
 /** No value is ever kept. */
 export const Secret = defineKind<V1Secret>()({
@@ -11,6 +20,6 @@ export const Secret = defineKind<V1Secret>()({
   namespaced: true,
   onDemand: true,
   keep: { type: true },
-  derive: { keys: (raw) => Object.keys({ ...raw.data, ...raw.stringData }).sort(), tls: (raw) => tlsFactsOf(raw) },
+  derive: { keys: keysOf, tls: (raw) => tlsFactsOf(raw) },
 });
 export type Secret = ObjectOf<typeof Secret>;

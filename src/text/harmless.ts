@@ -1,0 +1,113 @@
+// Settings are kept by what they are known to be, since no list of bad names is ever complete.
+import { MASK, maskArguments, maskCredentials, maskNamedValue, wordsOf } from './credentials.ts';
+
+/** Longer text is a document or a key, and no setting that a check reads. */
+const LONGEST = 16_384;
+
+const AMOUNT = /^[+-]?\d{1,6}(?:\.\d{1,6}){0,3}(?:[a-zA-Z%]{1,3}(?:\d{1,2}[ms]){0,2})?$/;
+const TIME = /^\d{4}-\d\d-\d\d(?:T[\d:.]{5,18}(?:Z|[+-][\d:]{5}))?$/;
+const VARIABLE = /^\$(?:\(\w+\)|\{\w+\}|[A-Z_\d]+)$/;
+const IP = /^(?:\d{1,3}(?:\.\d{1,3}){3}|\[?[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}\]?)(?:\/\d{1,3}|:\d{1,5})?$/;
+const WITH_PORT = /^(?:[a-z\d$][a-z\d.-]{0,252}|\$\(\w+\)|\*)?:(?:\d{1,5}|\$\(\w+\))(?:\/(?:tcp|udp))?$/;
+const CLUSTER_NAME = /^[a-z\d][a-z\d.-]{0,252}\.(?:svc|local|internal|com|net|org|io|test|example)\.?$/;
+const URL = /^((?:jdbc:)?[a-z][a-z\d+]{1,15}:\/{2,3})(?:([^\s/]{0,512})@)?([\w.,:$(){}[\]*-]{0,1024})(\/[^?#;]*)?(.*)$/s;
+const COMMON =
+  /^(?:|true|false|yes|no|on|off|none|null|auto|all|always|never|default|(?:en|dis)abled?|required?|prefer|verify-(?:ca|full)|trace|debug|info|warn(?:ing)?|error|json|text|prod(?:uction)?|staging|dev(?:elopment)?|test|localhost|https?|grpcs?|tcp|udp|utc|utf-?8)$/i;
+
+/** A word of a language or a tool's name, where a password mixes letters, cases and digits. */
+const WORD = /^(?:[A-Z]?[a-z]{1,24}(?:[A-Z][a-z]{1,16})?|[A-Z]{1,24}|\d{1,6}[a-zA-Z]{0,2}|[a-zA-Z]{1,4}\d{1,3}[a-z]?|v\d+(?:alpha|beta)\d|(?:python|postgres(?:ql)?|mysql|redis|apache|oauth)\d{1,2}|)$/;
+const isWords = (text: string) => text.split(/[_./:@+*-]/).every((part) => WORD.test(part));
+
+/** The last word of a name whose value a check reads or a report should show: a place, an identity or a mode. */
+const NAMES_A_SETTING =
+  /(?:^|_)(?:[a-z]*(?:host|hostname|addr|address|server|endpoint|service|namespace|name|class|user|database|port|path|dir|file|url|uri|mode|level)e?s?|svc|upstreams?|backends?|targets?|peers?|seeds?|brokers?|nodes?|domain|bind|listen|db|ns|env|environment|profiles?|active|format|driver|provisioner|provider|region|zone|tz|lang|queue|topic|bucket|schema|type|protocol|scheme|policy|strategy|version|image|tag|selector|labels?|prefix|storage|config|configmap|role|[hnuUdc])$/;
+/** These hold a command line. */
+const NAMES_OPTIONS = /(?:^|_)(?:opts|options|args|flags|cmd|command|dsn|connection_?strings?)(?:_|$)/;
+const NAME = /^[a-z\d][\w.:/=-]{0,252}$/i;
+
+function keepUrl([, scheme = '', user, host = '', path = '', rest = '']: RegExpExecArray): string {
+  const [name = '', ...password] = user?.split(':') ?? [];
+  const hidden = (text: string) => (text === '' || VARIABLE.test(text) ? text : MASK);
+  const login = password.length > 0 ? `${isWords(name) ? name : hidden(name)}:${hidden(password.join(':'))}` : hidden(name);
+  const segments = path.split('/').map((segment) => (isWords(segment) ? segment : hidden(segment)));
+  const query = rest.replace(/([\w.-]{1,64}=)?([^?#&;]+)/g, (_, key: string | undefined, value: string) =>
+    key ? key + keepValue(key.slice(0, -1), value) : MASK,
+  );
+  // With no "@" found, what follows a colon may be the start of a password.
+  const place = /:(?![\d$]|[\da-f]*[:\]])/.test(host) ? MASK : host;
+  return `${scheme}${user === undefined ? '' : `${login}@`}${place}${segments.join('/')}${query}`;
+}
+
+/** The value, where its form alone shows that it is no credential. */
+function byForm(value: string): string | undefined {
+  if ([COMMON, AMOUNT, VARIABLE, IP, WITH_PORT, CLUSTER_NAME, TIME].some((form) => form.test(value))) return value;
+  if (/^\.{0,2}\//.test(value) && isWords(value.replace(/\$\(\w+\)/g, ''))) return value;
+  const url = /\s/.test(value) ? null : URL.exec(value);
+  return url ? keepUrl(url) : undefined;
+}
+
+function keepValue(name: string, value: string): string {
+  const known = byForm(value);
+  if (known !== undefined) return known;
+  const isSetting = name.length === 1 ? /[hnuUdc]/.test(name) : NAMES_A_SETTING.test(wordsOf(name));
+  const items = value.split(/, ?/);
+  const isKept = (item: string) => byForm(item) === item || (isSetting && NAME.test(item) && !isRandom(item));
+  return items.every(isKept) ? value : MASK;
+}
+
+const isRandom = (text: string) => text.split(/[^a-z\d]/i).some((part) => !WORD.test(part) && (/[A-Z]/.test(part) || part.length > 20));
+
+/** Words in a command are programs, hosts and paths. */
+function keepWord(word: string, before: string, after: string): string {
+  const [, name, value] = /^(-{0,2}[A-Za-z_][\w.-]{0,127}=)(.*)$/s.exec(word) ?? [];
+  if (name) return (isRandom(name.toLowerCase()) ? `${MASK}=` : name) + keepValue(name.replace(/^-+|=$/g, ''), value ?? '');
+  const flag = /^(?:--([\w.-]+)|-([a-z][\w.-]{3,}|[hpPakK]))$/.exec(before);
+  if (flag && !word.startsWith('-')) return keepValue(flag[1] ?? flag[2] ?? '', word);
+  const isHost = /^[a-z][a-z\d.-]{0,62}$/.test(word) && /^\d{2,5}$/.test(after);
+  const isFlag = /^(?:--[a-z][a-zA-Z\d.-]{0,127}|-[a-zA-Z]{1,8}-?|-Xm[sx]\d+[kmg]?)$/i.test(word);
+  const bare = word.replace(/\$(?:\(\w+\)|\{\w+\}|\w+)|[$!?,%#~^=]+/g, '-');
+  return byForm(word) ?? (isHost || isFlag || isWords(bare) ? word : MASK);
+}
+
+const TOKEN = /(?:\$\(\w+\)|\$\{\w+\}|\[[\da-f:]+\]|[?&]\w+=|[^\s"'`;|&<>(){}[\]\\])+/g;
+
+/** A script or another free text keeps its punctuation, and the words that are plain. */
+export function keepText(text: string, first = '', last = ''): string {
+  if (text.length > LONGEST) return MASK;
+  const masked = maskCredentials(text);
+  const words = [first, ...(masked.match(TOKEN) ?? []), last];
+  let at = 0;
+  return masked.replace(TOKEN, (word) => {
+    const before = words[at++] ?? '';
+    // NAME="value" is two tokens.
+    return /^[\w.-]+=$/.test(before) ? keepValue(before.slice(0, -1), word) : keepWord(word, before, words[at + 1] ?? '');
+  });
+}
+
+/** An environment variable's value, or any other under a name. */
+export function keepSetting(name: string, value: string): string {
+  const masked = maskNamedValue(name, value);
+  if (masked === MASK || value.length > LONGEST) return MASK;
+  const isText = NAMES_OPTIONS.test(wordsOf(name)) || /\b(?:host|server)=\S+[ ;]/i.test(value);
+  return isText ? keepText(masked) : keepValue(name, masked);
+}
+
+const MOST_REMEMBERED = 2000;
+
+/** Replicas repeat their settings, so each is judged once. */
+export function remembering<T>(judge: (name: string, value: string) => T): (name: string, value: string) => T {
+  const known = new Map<string, T>();
+  return (name, value) => {
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    const key = `${name}\0${value}`;
+    if (!known.has(key)) known.set(key, judge(name, value));
+    return known.get(key) as T;
+  };
+}
+
+const keepArgument = remembering((around, argument) => keepText(argument, ...around.split('\0', 2)));
+
+export function keepArguments(args: readonly string[]): string[] {
+  return maskArguments(args).map((argument, index, all) => keepArgument([all[index - 1]?.slice(0, 130), all[index + 1]?.slice(0, 6)].join('\0'), argument));
+}
+
