@@ -111,7 +111,9 @@ function maskAssignments(text: string): string {
 export function maskCredentials(text: string): string {
   if (!HINT.test(text)) return text;
   const hide = (found: string, kept: string) => {
-    noteSecret(found.slice(kept.length));
+    const value = found.slice(kept.length);
+    if (/^\$(?:\(\w+\)|\{\w+\})$/.test(value)) return found;
+    noteSecret(value);
     return kept + MASK;
   };
   return maskAssignments(FORMS.reduce((masked, form) => masked.replace(form, hide), text));

@@ -23,7 +23,7 @@ const NAMES_A_SETTING =
   /(?:^|_)(?:[a-z]*(?:host|hostname|addr|address|server|endpoint|service|namespace|name|class|user|database|port|path|dir|file|url|uri|mode|level)e?s?|svc|upstreams?|backends?|targets?|peers?|seeds?|brokers?|nodes?|domain|bind|listen|db|ns|env|environment|profiles?|active|format|driver|provisioner|provider|region|zone|tz|lang|queue|topic|bucket|schema|type|protocol|scheme|policy|strategy|version|image|tag|selector|labels?|prefix|storage|config|configmap|role|[hnuUdc])$/;
 /** These hold a command line. */
 const NAMES_OPTIONS = /(?:^|_)(?:opts|options|args|flags|cmd|command|dsn|connection_?strings?)(?:_|$)/;
-const NAME = /^[a-z\d][\w.:/=-]{0,252}$/i;
+const isName = (text: string) => /^[a-z\d][\w.:/=-]{0,252}$/i.test(text) && !isRandom(text);
 
 function keepUrl([, scheme = '', user, host = '', path = '', rest = '']: RegExpExecArray): string {
   const [name = '', ...password] = user?.split(':') ?? [];
@@ -51,7 +51,7 @@ function keepValue(name: string, value: string): string {
   if (known !== undefined) return known;
   const isSetting = name.length === 1 ? /[hnuUdc]/.test(name) : NAMES_A_SETTING.test(wordsOf(name));
   const items = value.split(/, ?/);
-  const isKept = (item: string) => byForm(item) === item || (isSetting && NAME.test(item) && !isRandom(item));
+  const isKept = (item: string) => byForm(item) === item || (isSetting && isName(item.replace(/\$\(\w+\)/g, 'x')));
   return items.every(isKept) ? value : MASK;
 }
 
@@ -60,7 +60,7 @@ const isRandom = (text: string) => text.split(/[^a-z\d]/i).some((part) => !WORD.
 /** Words in a command are programs, hosts and paths. */
 function keepWord(word: string, before: string, after: string): string {
   const [, name, value] = /^(-{0,2}[A-Za-z_][\w.-]{0,127}=)(.*)$/s.exec(word) ?? [];
-  if (name) return (isRandom(name.toLowerCase()) ? `${MASK}=` : name) + keepValue(name.replace(/^-+|=$/g, ''), value ?? '');
+  if (name) return (!name.startsWith('-') && isRandom(name.toLowerCase()) ? `${MASK}=` : name) + keepValue(name.replace(/^-+|=$/g, ''), value ?? '');
   const flag = /^(?:--([\w.-]+)|-([a-z][\w.-]{3,}|[hpPakK]))$/.exec(before);
   if (flag && !word.startsWith('-')) return keepValue(flag[1] ?? flag[2] ?? '', word);
   const isHost = /^[a-z][a-z\d.-]{0,62}$/.test(word) && /^\d{2,5}$/.test(after);
