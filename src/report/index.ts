@@ -5,7 +5,7 @@ import { renderMarkdown } from './markdown.ts';
 import type { Style } from './style.ts';
 import { renderText } from './text.ts';
 
-export const FORMATS = ['text', 'json', 'yaml', 'markdown', 'junit'] as const;
+export const FORMATS = ['text', 'json', 'yaml', 'markdown', 'junit', 'html'] as const;
 export type Format = (typeof FORMATS)[number];
 
 export const renderers: Record<Format, (report: Report, style: Style) => string | Promise<string>> = {
@@ -14,4 +14,5 @@ export const renderers: Record<Format, (report: Report, style: Style) => string 
   yaml: renderYaml,
   markdown: renderMarkdown,
   junit: renderJunit,
+  html: async (report, style) => (await import('./html/page.ts')).renderHtml(report, style),
 };

@@ -1,10 +1,10 @@
 import { describeRef, type Report } from '../engine/index.ts';
 import { printable } from '../text/index.ts';
+import { escapeMarkup } from './html/markup.ts';
 import type { Style } from './style.ts';
 import { findingLines } from './text.ts';
 
-const escapeXml = (text: string) => text.replace(/[<>&"']/g, (character) => `&#${character.charCodeAt(0)};`);
-const attribute = (text: string) => escapeXml(printable(text));
+const attribute = (text: string) => escapeMarkup(printable(text));
 
 function testCase(group: string, name: string, body = ''): string {
   return `    <testcase classname="${attribute(group)}" name="${attribute(name)}">${body}</testcase>`;
@@ -15,7 +15,7 @@ export function renderJunit(report: Report, style: Style): string {
   const fails = report.findings.filter(({ severity }) => style.failing.includes(severity));
   const cases = [
     ...report.findings.map((finding) => {
-      const detail = escapeXml(findingLines(finding, { ...style, color: false }).join('\n'));
+      const detail = escapeMarkup(findingLines(finding, { ...style, color: false }).join('\n'));
       const body = style.failing.includes(finding.severity)
         ? `<failure type="${finding.severity}" message="${attribute(finding.summary)}">${detail}</failure>`
         : `<system-out>${detail}</system-out>`;
