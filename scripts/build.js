@@ -2,8 +2,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { build } from 'esbuild';
-import { licensesOf } from './packaging/licenses.js';
+import { licensesOf, packagesOf } from './packaging/licenses.js';
 import { root } from './packaging/project.js';
+import { sbomOf } from './packaging/sbom.js';
 
 // Dependencies try these and manage without. Asking a single executable for one prints a warning.
 const withoutOptionalModules = {
@@ -67,4 +68,7 @@ const { metafile } = await build({
 // esbuild escapes all but regular expressions. One character beyond ASCII doubles the source in memory, and slows the start.
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 writeFileSync(bundle, readFileSync(bundle, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
-writeFileSync(join(root, 'dist/THIRD-PARTY-LICENSES'), licensesOf(Object.keys(metafile.inputs)));
+
+const packages = packagesOf(Object.keys(metafile.inputs));
+writeFileSync(join(root, 'dist/THIRD-PARTY-LICENSES'), licensesOf(packages));
+writeFileSync(join(root, 'dist/sbom.cdx.json'), sbomOf(packages));

@@ -27,6 +27,7 @@ jobs:
   build:
     needs: test
     strategy:
+      fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15-intel, macos-15, windows-2025]
     runs-on: ${{ matrix.runner }}
@@ -44,7 +45,9 @@ jobs:
           if-no-files-found: error
 
   publish:
-    needs: build
+    needs: [test, build]
+    # One platform that fails to build does not hold back the others.
+    if: ${{ !cancelled() && needs.test.result == 'success' }}
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -59,6 +62,7 @@ jobs:
           npm ci
           npm pack --pack-destination release
           node scripts/publish-manifest.js "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" >release/doctor.yaml
+          cp dist/sbom.cdx.json dist/THIRD-PARTY-LICENSES release/
           cd release
           sha256sum -- *.tar.gz *.tgz >SHA256SUMS
       - name: Publish the archives

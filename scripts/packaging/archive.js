@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { create } from 'tar';
 import { nodeLicense } from './licenses.js';
 import { archiveName, platform, releaseFolder, root } from './project.js';
+import { withNode } from './sbom.js';
 
 /** Packs the binary for krew, or for unpacking onto PATH. */
 export async function buildArchive(binary) {
@@ -18,6 +19,7 @@ export async function buildArchive(binary) {
   copyFileSync(join(root, 'LICENSE'), join(folder, 'LICENSE'));
   const bundled = readFileSync(join(root, 'dist/THIRD-PARTY-LICENSES'), 'utf8');
   writeFileSync(join(folder, 'THIRD-PARTY-LICENSES'), bundled + nodeLicense());
+  writeFileSync(join(folder, 'sbom.cdx.json'), withNode(readFileSync(join(root, 'dist/sbom.cdx.json'), 'utf8')));
 
   const file = join(releaseFolder, archiveName(platform));
   await create({ file, cwd: folder, gzip: true, portable: true }, readdirSync(folder).sort());

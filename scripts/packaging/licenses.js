@@ -6,12 +6,19 @@ function section(title, text) {
   return `${title}\n${'='.repeat(title.length)}\n\n${text.trim()}\n\n`;
 }
 
-/** The license of each package that these bundled files belong to. */
-export function licensesOf(files) {
+/** The packages that these bundled files belong to, each version once. */
+export function packagesOf(files) {
   const folders = new Set(files.flatMap((file) => file.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []));
-  const sections = [...folders].sort().map((relative) => {
+  const packages = [...folders].sort().map((relative) => {
     const folder = resolve(root, relative);
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    return [`${name} ${version}`, { folder, name, version, license }];
+  });
+  return [...new Map(packages).values()];
+}
+
+export function licensesOf(packages) {
+  const sections = packages.map(({ folder, name, version, license }) => {
     const texts = readdirSync(folder)
       .filter((file) => /^(licen[cs]e|notice)/i.test(file))
       .map((file) => readFileSync(join(folder, file), 'utf8'));

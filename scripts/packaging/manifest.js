@@ -6,16 +6,16 @@ import { parse, stringify } from 'yaml';
 import { archiveName, root, version } from './project.js';
 
 /**
- * Fills in krew-manifest.yaml from the archives in a folder. With the address that they will be downloaded from,
- * every platform needs one. Without, the manifest is for `krew install --archive`, and lists those that are there.
+ * Fills in krew-manifest.yaml for the platforms that have an archive in a folder. Without the address that they will
+ * be downloaded from, the manifest is for `krew install --archive`.
  */
-export function krewManifest(folder, { downloadUrl, homepage } = {}) {
+export function krewManifest(folder, { downloadUrl, homepage, onMissing } = {}) {
   const manifest = parse(readFileSync(join(root, 'krew-manifest.yaml'), 'utf8'));
   const platforms = manifest.spec.platforms.flatMap((platform) => {
     const name = archiveName(platform.selector.matchLabels);
     const file = join(folder, name);
     if (!existsSync(file)) {
-      if (downloadUrl) throw new Error(`${file} is missing: a published manifest needs every platform's archive.`);
+      onMissing?.(name);
       return [];
     }
     const uri = downloadUrl ? `${downloadUrl.replace(/\/$/, '')}/${name}` : pathToFileURL(file).href;

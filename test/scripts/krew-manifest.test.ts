@@ -30,9 +30,13 @@ test('a published manifest gives each platform its own archive and checksum', (t
   t.deepEqual(spec.platforms, expected);
 });
 
-test('a manifest is not published with a platform missing', (t) => {
-  const folder = folderWith(t, platforms.slice(1));
-  t.throws(() => krewManifest(folder, { downloadUrl }), { message: /linux_amd64\.tar\.gz is missing/ });
+test('a platform that was not built is named, and the others are published', (t) => {
+  const missing = [];
+  const options = { downloadUrl, onMissing: (archive) => missing.push(archive) };
+  const { spec } = parse(krewManifest(folderWith(t, platforms.slice(1)), options));
+  t.is(spec.platforms.length, platforms.length - 1);
+  t.deepEqual(missing, [`kubectl-doctor_v${version}_linux_amd64.tar.gz`]);
+  t.throws(() => krewManifest(folderWith(t, []), options), { message: /has no archive/ });
 });
 
 test('a local manifest lists only what was built', (t) => {
