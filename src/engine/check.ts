@@ -68,9 +68,10 @@ export interface Fault {
   key?: string;
   /**
    * Objects of one namespace whose faults have the same check and `cause` get one finding, which mends them all.
-   * That finding has the object and the summary given here, if any, and these fixes first.
+   * That finding has the object and the summary given here, if any, and these fixes first. With `together`, the cause
+   * lies outside any namespace: many such faults are a finding on the cluster, with that summary.
    */
-  shared?: { cause: string } & Partial<Pick<Fault, 'object' | 'summary' | 'fixes'>>;
+  shared?: { cause: string; together?: (many: number) => string } & Partial<Pick<Fault, 'object' | 'summary' | 'fixes'>>;
   severity: Severity;
   confidence: Confidence;
   summary: string;

@@ -9,6 +9,8 @@ export interface Style {
   shell: Shell;
   /** The severities that fail a run. */
   failing: readonly Severity[];
+  /** `--full`: nothing is cut short. */
+  full?: boolean;
 }
 
 /** Cluster text as safe lines of at most `width` columns. A long word, such as a name, is never cut. */

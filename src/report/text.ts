@@ -1,6 +1,7 @@
 import picocolors from 'picocolors';
 import { doctor, type Command, type Finding, type Fix, type Hop, type Report } from '../engine/index.ts';
-import { printable, quoteCommand } from '../text/index.ts';
+import { count, printable, quoteCommand } from '../text/index.ts';
+import { overview } from './overview.ts';
 import { wrap, type Style } from './style.ts';
 import { renderTable } from './table.ts';
 import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines, tally } from './wording.ts';
@@ -12,7 +13,23 @@ const INDENT = 2 + LABEL_WIDTH;
 const SEVERITY_COLORS = { error: 'red', warning: 'yellow', info: 'blue' } as const;
 const HOP_COLORS = { ok: 'green', warning: 'yellow', failed: 'red', untested: 'dim' } as const;
 
+/** More findings than this get an overview, and may be cut short. */
+const FEW = 3;
+/** Leaves room, under 200, for the words on what was left out. */
+const MOST_LINES = 195;
+const MOST_SKIPPED = 30;
+const MOST_COMMANDS = 12;
+
 const palette = (style: Style) => picocolors.createColors(style.color);
+
+function severityMark({ severity }: Finding, style: Style): string {
+  return palette(style)[SEVERITY_COLORS[severity]](SEVERITY_MARKS[severity]);
+}
+
+function cutShort(lines: string[], most: number, style: Style): string[] {
+  if (style.full || lines.length <= most + 1) return lines;
+  return [...lines.slice(0, most), `# and ${lines.length - most} more lines: add --full`];
+}
 
 /** Puts `first` before the first line, and indents the rest to match. */
 function hang(first: string, indent: number, lines: string[]): string[] {
@@ -44,17 +61,16 @@ export function findingLines(finding: Finding, style: Style): string[] {
     field(index === 0 ? 'Fix' : 'Or', [
       ...wrap(fixTitle(fix), room),
       ...(fix.steps ?? []).flatMap(stepLines),
-      ...fix.commands.map(command),
+      ...cutShort(fix.commands.map(command), MOST_COMMANDS, style),
       ...(fix.caution ? wrap(fix.caution, room).map((line) => colors.yellow(line)) : []),
     ]);
 
-  const mark = colors[SEVERITY_COLORS[finding.severity]](SEVERITY_MARKS[finding.severity]);
   const heading = wrap(headline(finding), style.width - 2).map((line) => colors.bold(line));
   // A table stands for the evidence that was read from objects.
   const evidence = finding.evidence.filter(({ source }) => !finding.table || source !== 'object');
   const isActionable = finding.severity !== 'info';
   return [
-    ...hang(`${mark} `, 2, heading),
+    ...hang(`${severityMark(finding, style)} `, 2, heading),
     ...(finding.table ? renderTable(finding.table, style.width - 2).map((line) => `  ${line}`) : []),
     ...field(
       'Evidence',
@@ -67,21 +83,47 @@ export function findingLines(finding: Finding, style: Style): string[] {
   ];
 }
 
+function overviewLines({ findings, takenAt }: Report, style: Style): string[] {
+  if (findings.length <= FEW) return [];
+  const { title, lines, rest } = overview(findings, takenAt, style.width, style.full ?? false);
+  return [
+    palette(style).bold(title),
+    ...lines.map(({ finding, text }) => `  ${severityMark(finding, style)} ${text}`),
+    ...rest.map((line) => `    ${line}`),
+  ];
+}
+
+const heightOf = (blocks: readonly string[][]) => blocks.reduce((sum, { length }) => sum + (length && length + 1), 0);
+
+/** All the findings where they fit the room, or else the first few. */
+function details(findings: readonly Finding[], room: number, style: Style): string[][] {
+  const blocks: string[][] = [];
+  let left = room;
+  for (const finding of findings) {
+    const lines = findingLines(finding, style);
+    left -= lines.length + 1;
+    if (left < 0 && !style.full && findings.length > FEW && blocks.length > 0) break;
+    blocks.push(lines);
+  }
+  if (blocks.length === findings.length) return blocks;
+  const shown = blocks.slice(0, FEW);
+  const how = `${count(findings.length - shown.length, 'more finding')} not shown in full: add --full or -o html, or ask about one object.`;
+  return [...shown, wrap(how, style.width)];
+}
+
 export function renderText(report: Report, style: Style): string {
   const colors = palette(style);
   const skipped = skippedLines(report.skipped).flatMap((line) => hang('Skipped  ', 9, wrap(line, style.width - 9)));
-  const blocks = [
-    [colors.bold(printable(report.title))],
-    pathLines(report.path, style),
-    ...report.findings.map((finding) => findingLines(finding, style)),
+  const top = [[colors.bold(printable(report.title))], overviewLines(report, style), pathLines(report.path, style)];
+  const bottom = [
     ...(report.appendices ?? []).map(({ title, lines }) => [
       colors.bold(printable(title)),
       ...lines.flatMap((line) => hang('  ', 4, wrap(line, style.width - 4))),
     ]),
-    skipped.map((line) => colors.dim(line)),
+    cutShort(skipped, MOST_SKIPPED, style).map((line) => colors.dim(line)),
     [tally(report)],
   ];
-  return blocks
+  return [...top, ...details(report.findings, MOST_LINES - heightOf([...top, ...bottom]), style), ...bottom]
     .filter((lines) => lines.length > 0)
     .map((lines) => `${lines.join('\n')}\n`)
     .join('\n');

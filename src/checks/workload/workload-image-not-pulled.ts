@@ -10,6 +10,9 @@ import { readPullSecrets } from './lib/pull-secrets.ts';
 import { failingContainers } from './lib/symptoms.ts';
 import { containerEvents, faultOf, type Trouble } from './lib/trouble.ts';
 
+/** These fail every image of a registry alike. */
+const OF_THE_REGISTRY: PullFailure[] = ['network', 'dns', 'certificate', 'http', 'rate'];
+
 /** Why the pull failed. The status may say only "back-off", or lag behind the event. */
 function pullMessage(view: View, trouble: Trouble): { text: string; source: 'object' | 'event' } | undefined {
   const { reason = '', message = '' } = trouble.status.state?.waiting ?? {};
@@ -60,7 +63,10 @@ export const imageNotPulled = defineCheck({
     const fault: Fault = {
       ...faultOf(workload, trouble),
       key: image,
-      shared: { cause: [image, failure, isLogin && login?.text].join() },
+      shared:
+        advice && OF_THE_REGISTRY.includes(failure)
+          ? { cause: advice.why, together: (many) => `${many} workloads can't pull their images: ${advice.why}` }
+          : { cause: [image, failure, isLogin && login?.text].join() },
       summary: `Image ${image} can't be pulled${advice ? `: ${advice.why}` : ''}${isLogin && login?.isBroken ? `, and ${login.text}` : ''}`,
       evidence: [
         { source: message.source, text: `${describePods(pods)}, container ${container.name}: ${clip(gist, 400)}` },
