@@ -13,7 +13,9 @@ export function sbomOf(packages) {
     bomFormat: 'CycloneDX',
     specVersion: '1.6',
     version: 1,
-    metadata: { component: component({ name: 'kubectl-doctor', version: ownVersion, license: 'Apache-2.0' }, 'application') },
+    metadata: {
+      component: component({ name: 'kubectl-doctor', version: ownVersion, license: 'Apache-2.0' }, 'application'),
+    },
     components: packages.map((each) => component(each)),
   });
 }

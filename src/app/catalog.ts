@@ -2,13 +2,14 @@ import { areas, checks, subjects } from '../checks/index.ts';
 import type { Catalog, Explanation } from '../engine/index.ts';
 import { managerCaution } from '../facts/managers.ts';
 import { relations } from '../facts/relations.ts';
+import { isEntrance, traits } from '../facts/traits.ts';
 import { federationExplanations } from '../federation/index.ts';
 import { kinds } from '../k8s/kinds/index.ts';
 import { logExplanations } from '../logs/explanations.ts';
 import { nearest, UserError } from '../text/index.ts';
 
 /** What every diagnosis starts from. */
-export const catalog: Catalog = { kinds, subjects, checks, relations, caution: managerCaution };
+export const catalog: Catalog = { kinds, subjects, checks, relations, traits, isEntrance, caution: managerCaution };
 
 /** Every finding id, under the headings of `explain` and the check reference. */
 export const explanationsByArea: Record<string, readonly Explanation[]> = {

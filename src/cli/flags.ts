@@ -25,7 +25,8 @@ export const commonFlags: Record<string, Options> = {
     'probe-image': valueFlag('The image for the pods of --probe deep'),
   }),
   ...grouped('Report:', {
-    output: valueFlag('text (default), json, yaml, markdown or junit', { alias: 'o' }),
+    output: valueFlag('text (default), json, yaml, markdown, junit or html', { alias: 'o' }),
+    full: { type: 'boolean', describe: 'Show every finding in full, however long the text report gets' },
     grace: valueFlag('How long work in progress stays a note, as 30s'),
     'fail-on': valueFlag('Exit 1 on: error (default), warning or never'),
     ignore: valueFlag('Hide a finding: ID[:OBJECT-GLOB]; repeatable'),

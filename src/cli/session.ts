@@ -47,6 +47,7 @@ export async function openSession(terminal: Terminal, settings: Settings): Promi
     color: usesColor(stdout, env),
     shell: shellOf(process.platform, env),
     failing: settings.failing,
+    full: settings.full,
   };
   const progress = await openProgress(stderr, usesColor(stderr, env));
   const caller: Caller = {

@@ -11,6 +11,7 @@ const FAILING = { error: ['error'], warning: ['error', 'warning'], never: [] } a
 /** The flags that every command takes, checked. */
 export interface Settings extends Request {
   format: Format;
+  full: boolean;
   watch: boolean;
   stableMs?: number;
 }
@@ -87,6 +88,7 @@ export function readSettings(args: Arguments): Settings {
     graceMs: duration(args, 'grace'),
     failing: FAILING[choice(args, 'fail-on', ['error', 'warning', 'never'], 'error')],
     ignore: texts(args, 'ignore').map(ignoreRule),
+    full: args.full === true,
     watch: args.watch === true,
     waitMs: duration(args, 'wait'),
     stableMs: duration(args, 'stable'),

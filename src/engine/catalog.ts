@@ -1,7 +1,9 @@
 import type { Check, Subject } from './check.ts';
+import type { Traits } from './common-ground.ts';
 import type { RelationRule } from './graph.ts';
 import type { Kind, KubeObject } from './kind.ts';
-import { isKind, type TypeMeta } from './ref.ts';
+import { isKind, type Ref, type TypeMeta } from './ref.ts';
+import type { View } from './view.ts';
 
 /** All that a diagnosis knows. It is passed in, so a run can add what it learnt from discovery or from a file. */
 export interface Catalog {
@@ -9,6 +11,9 @@ export interface Catalog {
   subjects: readonly Subject<unknown>[];
   checks: readonly Check[];
   relations: readonly RelationRule[];
+  traits: Traits;
+  /** Whether traffic from outside the cluster arrives at it. It reads only with `view.peek`. */
+  isEntrance: (view: View, object: Ref) => boolean;
   /** Names who would undo a change to this object, and what to do there. */
   caution: (object: KubeObject | undefined, change: string) => string | undefined;
 }

@@ -20,8 +20,12 @@ function stepsOf({ subject, fault, examined, outage }: Judged): Step[] {
   ];
 }
 
-/** The longest of the shortest ways from something affected down to the cause. */
-export function chainOf({ members, symptoms }: Cause, affects: readonly Ref[], graph: Graph): Link[] {
+/** The longest of the shortest ways from something affected down to the cause. It starts at an entrance, if any. */
+export function chainOf(
+  { members, symptoms }: Cause,
+  affects: readonly Ref[],
+  { graph, isEntrance }: { graph: Graph; isEntrance: (object: Ref) => boolean },
+): Link[] {
   const cause = members[0].fault.object;
   const into = groupBy([...members, ...symptoms].flatMap(stepsOf), ({ to }) => refKey(to));
   const next = new Map<string, Step | undefined>([[refKey(cause), undefined]]);
@@ -32,7 +36,8 @@ export function chainOf({ members, symptoms }: Cause, affects: readonly Ref[], g
     for (const step of (into.get(key) ?? []).toSorted((a, b) => compareText(refKey(b.from), refKey(a.from)))) {
       if (next.has(refKey(step.from))) continue;
       next.set(refKey(step.from), step);
-      if (objects.has(refKey(step.from))) outermost = step;
+      if (objects.has(refKey(step.from)) && (!outermost || isEntrance(step.from) || !isEntrance(outermost.from)))
+        outermost = step;
     }
   }
   const chain: Link[] = [];

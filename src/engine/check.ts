@@ -71,7 +71,9 @@ export interface Fault {
    * That finding has the object and the summary given here, if any, and these fixes first. With `together`, the cause
    * lies outside any namespace: many such faults are a finding on the cluster, with that summary.
    */
-  shared?: { cause: string; together?: (many: number) => string } & Partial<Pick<Fault, 'object' | 'summary' | 'fixes'>>;
+  shared?: { cause: string; together?: (many: number) => string } & Partial<
+    Pick<Fault, 'object' | 'summary' | 'fixes'>
+  >;
   severity: Severity;
   confidence: Confidence;
   summary: string;

@@ -1,8 +1,9 @@
-import { nearest } from '../text/index.ts';
+import { nearest, uncapitalised } from '../text/index.ts';
 import { Agenda } from './agenda.ts';
 import { Areas, withWaits } from './areas.ts';
 import { subjectsOf, type Catalog } from './catalog.ts';
-import { Examination } from './examination.ts';
+import { unique } from './collections.ts';
+import { Examination, type Raised } from './examination.ts';
 import { toFinding } from './finding.ts';
 import { fold, type Cause } from './fold.ts';
 import { applyGrace } from './grace.ts';
@@ -42,6 +43,8 @@ export class Diagnosis {
   #blind = true;
   #isEmpty = true;
   #missing: Outcome['missing'];
+  #causes: Cause[] | undefined;
+  #united: Cause[] | undefined;
 
   constructor(snapshot: Snapshot, question: Question, catalog: Catalog) {
     this.#catalog = catalog;
@@ -64,18 +67,27 @@ export class Diagnosis {
   /** Goes as far as the snapshot allows, and says what it lacks to go further. */
   advance(): Want[] {
     this.#agenda.advance();
+    const wants = this.#view.takeWants();
+    if (wants.length > 0 || this.#united) return wants;
+    // Only once all faults are known can it be asked what they share.
+    const setting = { view: this.#view, traits: this.#catalog.traits, snapshot: this.#snapshot };
+    const shown = this.#fold().filter((cause) => !this.#isIgnored(cause));
+    new Agenda(this.#view).attempt('Shared causes', () => (this.#united = unite(shown, setting)));
     return this.#view.takeWants();
   }
 
+  #fold(): Cause[] {
+    const { now, scope } = this.#view;
+    const graced = (raised: Raised) => ({ ...raised, fault: applyGrace(raised.fault, now, scope.graceMs) });
+    return (this.#causes ??= fold(this.#examination.raised.map(graced)));
+  }
+
   conclude(): Outcome {
-    const { about, connection, probeFlags, files, scope } = this.#question;
-    const { context, now, origin } = this.#view;
-    const judged = this.#examination.raised.map((raised) => ({
-      ...raised,
-      fault: applyGrace(raised.fault, now, scope.graceMs),
-    }));
-    const causes = fold(unite(judged, (alone) => this.#isIgnored({ members: [alone], symptoms: [] })));
-    const shown = causes.filter((cause) => !this.#isIgnored(cause));
+    const { about, connection, probeFlags, files } = this.#question;
+    const { context, origin } = this.#view;
+    const unignored = this.#fold().filter((cause) => !this.#isIgnored(cause));
+    const united = this.#united ?? unignored;
+    const shown = united.filter((cause) => !this.#isIgnored(cause));
     if (origin === 'dump' && shown.some(({ members }) => members[0].fault.inProgress)) {
       const reason = 'ages count from its newest timestamp; if it was taken later, add --grace 0s';
       this.#view.skip({ code: 'assumed', what: 'When the dump was taken', reason });
@@ -84,19 +96,23 @@ export class Diagnosis {
       snapshot: this.#snapshot,
       catalog: this.#catalog,
       graph: this.#graph,
+      isEntrance: (object: Ref) => this.#catalog.isEntrance(this.#view, object),
       connection,
       probeFlags,
       files,
       verify: this.#verify,
     };
-    const report = toReport({
-      title: context ? `${this.#title} on ${context}` : this.#title,
-      path: 'target' in about ? withWaits(this.#path, shown) : this.#areas.lines(shown, this.#view),
-      findings: shown.map((cause) => toFinding(cause, setting)),
-      skipped: this.#view.gaps,
-      ignored: causes.length - shown.length,
-    });
-    return { report, blind: this.#blind, isEmpty: scope.sweep && this.#isEmpty, missing: this.#missing };
+    const report = toReport(
+      {
+        title: context ? `${this.#title} on ${context}` : this.#title,
+        path: 'target' in about ? withWaits(this.#pathOrChecks(shown), shown) : this.#areas.lines(shown, this.#view),
+        findings: shown.map((cause) => toFinding(cause, setting)),
+        skipped: this.#view.gaps,
+        ignored: this.#fold().length - unignored.length + united.length - shown.length,
+      },
+      [this.#snapshot],
+    );
+    return { report, blind: this.#blind, isEmpty: this.#view.scope.sweep && this.#isEmpty, missing: this.#missing };
   }
 
   #startFrom({ target, orElse = [], title, verify }: Named): void {
@@ -125,6 +141,13 @@ export class Diagnosis {
         if (subject.path) this.#path = [...this.#path, ...subject.path(view, item)];
       });
     }
+  }
+
+  /** An object with no path of its own, and nothing wrong or unread, says what was looked for. */
+  #pathOrChecks(shown: readonly Cause[]): Hop[] {
+    const titles = this.#examination.ruledOut.map(({ title }) => uncapitalised(title));
+    if (this.#path.length > 0 || shown.length > 0 || titles.length === 0 || this.#view.unread > 0) return this.#path;
+    return [{ label: 'Ruled out', status: 'ok', text: unique(titles).join('; ') }];
   }
 
   #namesLike(target: Ref): string[] {

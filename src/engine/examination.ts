@@ -26,6 +26,8 @@ const appliesTo = (view: View, check: Check) => view.origin !== 'manifests' || c
 /** Runs checks on objects, and on whatever their faults depend on. */
 export class Examination {
   readonly raised: Raised[] = [];
+  /** The checks that found nothing. A sweep does not keep them. */
+  readonly ruledOut: Check[] = [];
   readonly #view: View;
   readonly #agenda: Agenda;
   readonly #begun = new Map<AnySubject, Map<string, readonly Aspect[]>>();
@@ -86,7 +88,9 @@ export class Examination {
   }
 
   #run(subject: AnySubject, checks: [Check, ...Check[]], examined: Ref, item: unknown): void {
-    for (const { check, fault } of this.#watching(subject, () => this.#judge(checks, item))) {
+    const found = this.#watching(subject, () => this.#judge(checks, item));
+    if (!this.#view.scope.sweep && found.length === 0) this.ruledOut.push(...checks);
+    for (const { check, fault } of found) {
       const raised: Raised = { check, subject, fault, examined, outage: [] };
       this.raised.push(raised);
       this.#follow(fault.dependsOn);

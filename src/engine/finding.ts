@@ -16,6 +16,7 @@ interface Setting {
   snapshot: Snapshot;
   catalog: Catalog;
   graph: Graph;
+  isEntrance: (object: Ref) => boolean;
   connection: Connection;
   /** The command that asks again, where an object was named. */
   verify?: Command;
@@ -75,7 +76,8 @@ export function toFinding(cause: Cause, setting: Setting): Finding {
     summary: fault.summary,
     evidence: [...fault.evidence, ...passedOn.slice(0, MOST_PASSED_ON), ...doubts],
     affects: affects.map((affected) => ({ context, ...affected })),
-    chain: chainOf(cause, affects, setting.graph).map((link) => ({ context, ...link })),
+    chain: chainOf(cause, affects, setting).map((link) => ({ context, ...link })),
+    ...([fault.object, ...affects].some(setting.isEntrance) && { reachedFromOutside: true }),
     fixes: fault.fixes.map((fix) => (isWritten ? toEdit : toFix)(fix, fault.object, setting)),
     verify: withConnection([...verify, ...again], setting.connection),
     ...(fault.inProgress && { inProgress: true }),

@@ -3,6 +3,7 @@ export * from './agenda.ts';
 export * from './catalog.ts';
 export * from './check.ts';
 export * from './collections.ts';
+export type { Trait, Traits } from './common-ground.ts';
 export * from './connection.ts';
 export * from './diagnosis.ts';
 export * from './evidence.ts';

@@ -82,6 +82,8 @@ export interface Finding {
   affects: ObjectRef[];
   /** From the outermost symptom down to `object`. */
   chain?: ChainLink[];
+  /** It touches an Ingress, a Gateway, a route, or a Service with a load balancer or a node port. */
+  reachedFromOutside?: boolean;
   /** When it began, where that is on record. */
   since?: string;
   /** What was done to its chain shortly before it began, the oldest first. That alone proves no cause. */

@@ -41,7 +41,10 @@ const faultOf = ({ members }: Cause) => members[0].fault;
 
 /** The one whose fix can be run stands for them all. */
 function inOrder(causes: readonly Cause[]): Cause[] {
-  const keyed = causes.map((cause) => ({ cause, key: `${hasCommands(faultOf(cause)) ? 0 : 1}${refKey(faultOf(cause).object)}` }));
+  const keyed = causes.map((cause) => ({
+    cause,
+    key: `${hasCommands(faultOf(cause)) ? 0 : 1}${refKey(faultOf(cause).object)}`,
+  }));
   return keyed.sort((a, b) => compareText(a.key, b.key)).map(({ cause }) => cause);
 }
 
@@ -84,7 +87,11 @@ function caseOf(cause: Cause, { view, traits, snapshot }: Setting) {
   const created = Date.parse(snapshot.find(examined)?.metadata.creationTimestamp ?? '');
   // What is applied in one go fails in one go, each for its own mistake.
   const hasWorked = onset - created > SETTLING;
-  return { cause, traits: view.optional(() => traits.ofFailing(view, examined)) ?? [], onset: hasWorked ? onset : undefined };
+  return {
+    cause,
+    traits: view.optional(() => traits.ofFailing(view, examined)) ?? [],
+    onset: hasWorked ? onset : undefined,
+  };
 }
 
 /** On the node that they share, or else on the cluster. */
@@ -93,7 +100,9 @@ function onCommonGround({ cases, trait, facts }: Group<{ cause: Cause }>, view: 
   const causes = cases.map(({ cause }) => cause);
   return merged(causes, ({ object, summary, evidence, shared, confidence }, many) => ({
     object: shared?.object ?? trait?.object ?? ref(Cluster, undefined, view.context || 'cluster'),
-    summary: shared?.together?.(many) ?? `${many} ${object.kind}s${place} fail alike. ${object.name}, for one: ${uncapitalised(summary)}`,
+    summary:
+      shared?.together?.(many) ??
+      `${many} ${object.kind}s${place} fail alike. ${object.name}, for one: ${uncapitalised(summary)}`,
     confidence: trait?.object ? 'likely' : confidence,
     evidence: [...facts.map(fromObject), ...evidence],
     fixes: shared?.fixes ?? [],
@@ -106,7 +115,11 @@ function uniteAlike(alike: [Cause, ...Cause[]], setting: Setting): Cause[] {
   const { shared } = fault;
   if (alike.length < MANY || (shared && !shared.together)) {
     if (!shared) return alike;
-    return merged(alike, ({ shared: own, summary }) => ({ object: own?.object, summary: own?.summary ?? summary, fixes: own?.fixes }));
+    return merged(alike, ({ shared: own, summary }) => ({
+      object: own?.object,
+      summary: own?.summary ?? summary,
+      fixes: own?.fixes,
+    }));
   }
   const cases = view.each(alike, (cause) => caseOf(cause, setting));
   const working = view.optional(() => traits.ofWorking(view, examined)) ?? { noun: '', each: [] };

@@ -1,5 +1,5 @@
 import { MASK, secretMasker } from '../text/index.ts';
-import { compareText, getOrAdd, isRecord } from './collections.ts';
+import { compareText, getOrAdd, isRecord, unique } from './collections.ts';
 import type { Kind, KubeObject } from './kind.ts';
 import { ObjectStore } from './object-store.ts';
 import type { Probe } from './probe.ts';
@@ -118,12 +118,16 @@ export class Snapshot {
   }
 }
 
-/** Masks what was seen under a secret's name. A password that is also an object's name stays, or nothing could be followed. */
+/** Masks what was seen under a secret's name. A password that is also part of a name stays, or nothing could be followed. */
 export function maskerFor(snapshots: readonly Snapshot[]): (text: string) => string {
-  let names: Set<string | undefined> | undefined;
-  const objects = () => snapshots.flatMap(({ stores }) => [...stores.values()].flatMap((store) => store.all()));
-  return secretMasker(MASK, (value) => {
-    names ??= new Set(objects().flatMap(({ metadata }) => [metadata.name, metadata.namespace]));
-    return names.has(value);
-  });
+  let names: string | undefined;
+  const namesIn = ({ stores, provenance }: Snapshot) => [
+    provenance.context,
+    ...[...stores.values()].flatMap((store) =>
+      store.all().flatMap(({ metadata }) => [metadata.name, metadata.namespace]),
+    ),
+  ];
+  const isName = (value: string) =>
+    /^[a-z\d.-]+$/.test(value) && (names ??= unique(snapshots.flatMap(namesIn)).join(' ')).includes(value);
+  return secretMasker(MASK, isName);
 }

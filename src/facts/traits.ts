@@ -44,11 +44,19 @@ export const traits: Traits = {
     }
     const failing = (workloadAt(view, object)?.pods ?? []).filter((pod) => isActive(pod) && !isReady(pod));
     const [first = [], ...others] = view.each(failing, (pod) => traitsOfPod(view, pod));
-    return first.filter(({ name, value }) => others.every((own) => own.some((each) => each.name === name && each.value === value)));
+    return first.filter(({ name, value }) =>
+      others.every((own) => own.some((each) => each.name === name && each.value === value)),
+    );
   },
   ofWorking(view, like) {
     if (!isKind(like, Node)) return { noun: 'ready pod', each: readyPods(view, undefined) };
-    return { noun: 'ready node', each: view.held(Node).filter(isUp).map((node) => traitsOfNode(view, node)) };
+    return {
+      noun: 'ready node',
+      each: view
+        .held(Node)
+        .filter(isUp)
+        .map((node) => traitsOfNode(view, node)),
+    };
   },
 };
 

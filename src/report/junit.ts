@@ -15,7 +15,7 @@ export function renderJunit(report: Report, style: Style): string {
   const fails = report.findings.filter(({ severity }) => style.failing.includes(severity));
   const cases = [
     ...report.findings.map((finding) => {
-      const detail = escapeMarkup(findingLines(finding, { ...style, color: false }).join('\n'));
+      const detail = escapeMarkup(findingLines(finding, { ...style, color: false, full: true }).join('\n'));
       const body = style.failing.includes(finding.severity)
         ? `<failure type="${finding.severity}" message="${attribute(finding.summary)}">${detail}</failure>`
         : `<system-out>${detail}</system-out>`;

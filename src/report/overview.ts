@@ -21,7 +21,9 @@ function oneLine(text: string, width: number): string {
 /** The findings that get a line, and a count of the rest by id. */
 export function overview(findings: readonly Finding[], takenAt: string | undefined, width: number, isWhole: boolean) {
   const isCut = !isWhole && findings.length > MOST_LINES;
-  const firsts = new Set([...groupBy(findings, ({ id }) => id).values()].flatMap((same) => same.slice(0, MOST_OF_ONE_ID)));
+  const firsts = new Set(
+    [...groupBy(findings, ({ id }) => id).values()].flatMap((same) => same.slice(0, MOST_OF_ONE_ID)),
+  );
   const listed = new Set(isCut ? findings.filter((finding) => firsts.has(finding)).slice(0, MOST_LINES) : findings);
   const age = ({ since }: Finding) => (since && takenAt ? formatDuration(ageOf(since, Date.parse(takenAt))) : '');
   const ageWidth = findings.some(age) ? 6 : 0;
@@ -29,9 +31,18 @@ export function overview(findings: readonly Finding[], takenAt: string | undefin
     finding,
     text: age(finding).padEnd(ageWidth) + oneLine(headline(finding), width - 4 - ageWidth),
   }));
-  const unlisted = [...groupBy(findings.filter((finding) => !listed.has(finding)), ({ id }) => id)];
+  const unlisted = [
+    ...groupBy(
+      findings.filter((finding) => !listed.has(finding)),
+      ({ id }) => id,
+    ),
+  ];
   const rest = unlisted.slice(0, MOST_IDS).map(([id, same]) => `and ${same.length} more of ${printable(id)}`);
   const others = unlisted.slice(MOST_IDS).flatMap(([, same]) => same).length;
   if (others > 0) rest.push(`and ${others} of other kinds`);
-  return { title: `${count(findings.length, 'finding')}, by impact${ageWidth > 0 ? ', with how long ago each began' : ''}`, lines, rest };
+  return {
+    title: `${count(findings.length, 'finding')}, by impact${ageWidth > 0 ? ', with how long ago each began' : ''}`,
+    lines,
+    rest,
+  };
 }

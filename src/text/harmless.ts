@@ -10,12 +10,14 @@ const VARIABLE = /^\$(?:\(\w+\)|\{\w+\}|[A-Z_\d]+)$/;
 const IP = /^(?:\d{1,3}(?:\.\d{1,3}){3}|\[?[\da-f]{0,4}(?::[\da-f]{0,4}){2,7}\]?)(?:\/\d{1,3}|:\d{1,5})?$/;
 const WITH_PORT = /^(?:[a-z\d$][a-z\d.-]{0,252}|\$\(\w+\)|\*)?:(?:\d{1,5}|\$\(\w+\))(?:\/(?:tcp|udp))?$/;
 const CLUSTER_NAME = /^[a-z\d][a-z\d.-]{0,252}\.(?:svc|local|internal|com|net|org|io|test|example)\.?$/;
-const URL = /^((?:jdbc:)?[a-z][a-z\d+]{1,15}:\/{2,3})(?:([^\s/]{0,512})@)?([\w.,:$(){}[\]*-]{0,1024})(\/[^?#;]*)?(.*)$/s;
+const URL =
+  /^((?:jdbc:)?[a-z][a-z\d+]{1,15}:\/{2,3})(?:([^\s/]{0,512})@)?([\w.,:$(){}[\]*-]{0,1024})(\/[^?#;]*)?(.*)$/s;
 const COMMON =
   /^(?:|true|false|yes|no|on|off|none|null|auto|all|always|never|default|(?:en|dis)abled?|required?|prefer|verify-(?:ca|full)|trace|debug|info|warn(?:ing)?|error|json|text|prod(?:uction)?|staging|dev(?:elopment)?|test|localhost|https?|grpcs?|tcp|udp|utc|utf-?8)$/i;
 
 /** A word of a language or a tool's name, where a password mixes letters, cases and digits. */
-const WORD = /^(?:[A-Z]?[a-z]{1,24}(?:[A-Z][a-z]{1,16})?|[A-Z]{1,24}|\d{1,6}[a-zA-Z]{0,2}|[a-zA-Z]{1,4}\d{1,3}[a-z]?|v\d+(?:alpha|beta)\d|(?:python|postgres(?:ql)?|mysql|redis|apache|oauth)\d{1,2}|)$/;
+const WORD =
+  /^(?:[A-Z]?[a-z]{1,24}(?:[A-Z][a-z]{1,16})?|[A-Z]{1,24}|\d{1,6}[a-zA-Z]{0,2}|[a-zA-Z]{1,4}\d{1,3}[a-z]?|v\d+(?:alpha|beta)\d|(?:python|postgres(?:ql)?|mysql|redis|apache|oauth)\d{1,2}|)$/;
 const isWords = (text: string) => text.split(/[_./:@+*-]/).every((part) => WORD.test(part));
 
 /** The last word of a name whose value a check reads or a report should show: a place, an identity or a mode. */
@@ -28,7 +30,8 @@ const isName = (text: string) => /^[a-z\d][\w.:/=-]{0,252}$/i.test(text) && !isR
 function keepUrl([, scheme = '', user, host = '', path = '', rest = '']: RegExpExecArray): string {
   const [name = '', ...password] = user?.split(':') ?? [];
   const hidden = (text: string) => (text === '' || VARIABLE.test(text) ? text : MASK);
-  const login = password.length > 0 ? `${isWords(name) ? name : hidden(name)}:${hidden(password.join(':'))}` : hidden(name);
+  const login =
+    password.length > 0 ? `${isWords(name) ? name : hidden(name)}:${hidden(password.join(':'))}` : hidden(name);
   const segments = path.split('/').map((segment) => (isWords(segment) ? segment : hidden(segment)));
   const query = rest.replace(/([\w.-]{1,64}=)?([^?#&;]+)/g, (_, key: string | undefined, value: string) =>
     key ? key + keepValue(key.slice(0, -1), value) : MASK,
@@ -55,12 +58,17 @@ function keepValue(name: string, value: string): string {
   return items.every(isKept) ? value : MASK;
 }
 
-const isRandom = (text: string) => text.split(/[^a-z\d]/i).some((part) => !WORD.test(part) && (/[A-Z]/.test(part) || part.length > 20));
+const isRandom = (text: string) =>
+  text.split(/[^a-z\d]/i).some((part) => !WORD.test(part) && (/[A-Z]/.test(part) || part.length > 20));
 
 /** Words in a command are programs, hosts and paths. */
 function keepWord(word: string, before: string, after: string): string {
   const [, name, value] = /^(-{0,2}[A-Za-z_][\w.-]{0,127}=)(.*)$/s.exec(word) ?? [];
-  if (name) return (!name.startsWith('-') && isRandom(name.toLowerCase()) ? `${MASK}=` : name) + keepValue(name.replace(/^-+|=$/g, ''), value ?? '');
+  if (name)
+    return (
+      (!name.startsWith('-') && isRandom(name.toLowerCase()) ? `${MASK}=` : name) +
+      keepValue(name.replace(/^-+|=$/g, ''), value ?? '')
+    );
   const flag = /^(?:--([\w.-]+)|-([a-z][\w.-]{3,}|[hpPakK]))$/.exec(before);
   if (flag && !word.startsWith('-')) return keepValue(flag[1] ?? flag[2] ?? '', word);
   const isHost = /^[a-z][a-z\d.-]{0,62}$/.test(word) && /^\d{2,5}$/.test(after);
@@ -80,7 +88,9 @@ export function keepText(text: string, first = '', last = ''): string {
   return masked.replace(TOKEN, (word) => {
     const before = words[at++] ?? '';
     // NAME="value" is two tokens.
-    return /^[\w.-]+=$/.test(before) ? keepValue(before.slice(0, -1), word) : keepWord(word, before, words[at + 1] ?? '');
+    return /^[\w.-]+=$/.test(before)
+      ? keepValue(before.slice(0, -1), word)
+      : keepWord(word, before, words[at + 1] ?? '');
   });
 }
 
@@ -108,6 +118,7 @@ export function remembering<T>(judge: (name: string, value: string) => T): (name
 const keepArgument = remembering((around, argument) => keepText(argument, ...around.split('\0', 2)));
 
 export function keepArguments(args: readonly string[]): string[] {
-  return maskArguments(args).map((argument, index, all) => keepArgument([all[index - 1]?.slice(0, 130), all[index + 1]?.slice(0, 6)].join('\0'), argument));
+  return maskArguments(args).map((argument, index, all) =>
+    keepArgument([all[index - 1]?.slice(0, 130), all[index + 1]?.slice(0, 6)].join('\0'), argument),
+  );
 }
-

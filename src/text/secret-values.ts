@@ -16,7 +16,11 @@ export function noteSecret(value: string): void {
 export function secretMasker(mask: string, isName: (value: string) => boolean = () => false): (text: string) => string {
   const forms = [...seen]
     .filter((value) => !isName(value))
-    .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), new URLSearchParams({ '': value }).toString().slice(1)])
+    .flatMap((value) => [
+      value,
+      JSON.stringify(value).slice(1, -1),
+      new URLSearchParams({ '': value }).toString().slice(1),
+    ])
     .sort((a, b) => b.length - a.length);
   if (forms.length === 0) return (text) => text;
   const pattern = new RegExp([...new Set(forms)].map((form) => form.replace(/[^\w]/g, '\\$&')).join('|'), 'g');

@@ -16,7 +16,7 @@ for (const [args, message] of [
   [['svcc'], /Did you mean: kubectl doctor svc/],
   [['svc', 'a', 'b'], /Too many arguments: b/],
   [['svc', '-n'], /-n needs a value/],
-  [['-o', 'xml'], /text, json, yaml, markdown or junit/],
+  [['-o', 'xml'], /text, json, yaml, markdown, junit or html/],
   [['--grace', '5'], /with its unit/],
   [['-l', 'a b'], /not a label selector/],
   [['--ignore', 'service-target-port-close'], /Did you mean service-target-port-closed/],

@@ -9,7 +9,9 @@ import { NOW } from '../support/diagnose.ts';
 const SECRETS = ['Xk29fLq81zPw', 'blue-otter-lamp', 'marmalade'];
 
 const variables = (secret) => ({
-  ...Object.fromEntries(['DBPASS', 'SSHPASS', 'AUTHORIZATION', 'WIDGET', 'SEED_PHRASE', 'HMAC'].map((n) => [n, secret])),
+  ...Object.fromEntries(
+    ['DBPASS', 'SSHPASS', 'AUTHORIZATION', 'WIDGET', 'SEED_PHRASE', 'HMAC'].map((n) => [n, secret]),
+  ),
   SETTINGS: JSON.stringify({ login: ['app', secret] }),
   DATABASE_URL: `postgres://app:${secret}@db:5432/shop`,
   SENTRY_DSN: `https://${secret}@sentry.example.com/1`,
@@ -29,7 +31,8 @@ const commands = (secret) => [
 
 for (const secret of SECRETS) {
   test(`no variable, argument or annotation keeps ${secret}`, (t) => {
-    for (const [name, value] of Object.entries(variables(secret))) t.false(keepSetting(name, value).includes(secret), name);
+    for (const [name, value] of Object.entries(variables(secret)))
+      t.false(keepSetting(name, value).includes(secret), name);
     for (const command of commands(secret)) t.false(keepArguments(command).join().includes(secret), command.join(' '));
     const snippet = `proxy_set_header X-Upstream-Token "${secret}";`;
     const kept = [
@@ -61,7 +64,11 @@ test('what checks read is kept', (t) => {
   for (const [name, value] of Object.entries(settings)) t.is(keepSetting(name, value), value);
   for (const command of [
     ['/nginx-ingress-controller', '--ingress-class=nginx', '--publish-service=$(POD_NAMESPACE)/front'],
-    ['sh', '-c', 'until nc -z orders 5432; do echo "waiting for orders"; sleep 2; done; exec httpd -f -p 127.0.0.1:8080'],
+    [
+      'sh',
+      '-c',
+      'until nc -z orders 5432; do echo "waiting for orders"; sleep 2; done; exec httpd -f -p 127.0.0.1:8080',
+    ],
     ['python3', '-m', 'http.server', '--bind', '127.0.0.1', '8000'],
   ]) {
     t.deepEqual(keepArguments(command), command);

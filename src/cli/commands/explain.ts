@@ -22,7 +22,8 @@ async function render({ settings, style }: Session, one: Explanation | undefined
     case 'yaml':
       return renderYaml(data);
     case 'junit':
-      throw new UserError('explain has no junit output', 'Use -o text, json, yaml or markdown.');
+    case 'html':
+      throw new UserError(`explain has no ${settings.format} output`, 'Use -o text, json, yaml or markdown.');
   }
 }
 

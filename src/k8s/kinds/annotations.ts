@@ -29,6 +29,9 @@ function keepManagerAnnotations(annotations: Record<string, string>): Record<str
   return Object.fromEntries(Object.entries(annotations).filter(([key]) => SAYS_WHO_MANAGES.test(key)));
 }
 
-export function annotationsMask({ kind, onDemand }: KindAddress): (all: Record<string, string>) => Record<string, string> {
+export function annotationsMask({
+  kind,
+  onDemand,
+}: KindAddress): (all: Record<string, string>) => Record<string, string> {
   return onDemand ? keepManagerAnnotations : (all) => keepAnnotations(all, kind === 'Ingress' || kind === 'Service');
 }

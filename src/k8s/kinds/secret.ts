@@ -8,7 +8,8 @@ import type { Wire } from './fields.ts';
 function keysOf({ data = {}, stringData = {} }: Wire<V1Secret>): string[] {
   const decoded = Object.entries(data).map(([key, value]) => [key, Buffer.from(value, 'base64').toString()] as const);
   // A program may log what it was given. Masking notes the value, so that it is hidden there too.
-  for (const [key, value] of [...decoded, ...Object.entries(stringData)]) maskNamedValue(key, value.trim().slice(0, 1024));
+  for (const [key, value] of [...decoded, ...Object.entries(stringData)])
+    maskNamedValue(key, value.trim().slice(0, 1024));
   return Object.keys({ ...data, ...stringData }).sort();
 }
 

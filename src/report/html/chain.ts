@@ -48,7 +48,10 @@ export function drawChain({ chain = [], object, reachedFromOutside }: Finding): 
     relation: chain[index]?.relation,
   }));
   const visitor = { kind: 'Visitor', name: 'outside the cluster', label: 'A visitor', relation: 'reaches' };
-  const boxes = reachedFromOutside ? [visitor, ...links] : links;
+  const boxes =
+    reachedFromOutside && /^(?:Ingress|HTTPRoute|Gateway|Service)$/.test(links[0]?.kind ?? '')
+      ? [visitor, ...links]
+      : links;
   const { width, height, tops } = layoutOf(boxes.length);
   const drawn = boxes.map(({ kind, name }, index) => {
     const isCause = index === boxes.length - 1;

@@ -1,0 +1,3 @@
+import unit from './ava.config.js';
+
+export default { ...unit, files: ['test/browser/**/*.test.ts'] };
