@@ -1,93 +1,8 @@
-import { defineCheck, fromObject, refKey, type View } from '../../engine/index.ts';
-import { addressesOf, describeSetting } from '../../facts/calls/addresses.ts';
-import { settingsHolding } from '../../facts/calls/settings.ts';
-import { describeEdit, editsSinceStart, type LaterEdit } from '../../facts/calls/stale.ts';
+import { defineCheck, fromObject, refKey } from '../../engine/index.ts';
+import { describeEdit } from '../../facts/calls/stale.ts';
 import { restart } from '../../fixes/index.ts';
-import { isAddress, hostPort } from '../../k8s/network/addresses.ts';
-import { isNear } from '../../text/index.ts';
-import { calleeName, failingCall, type Call } from './lib/failing-call.ts';
-
-const HOLDS_A_LOGIN =
-  /pass|pwd|auth|user|cred|secret|token|dsn|ur[il]$|conn|\.(?:ya?ml|json|properties|conf|ini|env|toml)$/i;
-const HOLDS_AN_ADDRESS = /host|addr|endpoint|dsn|ur[il]$|conn/i;
-
-interface Verdict {
-  edit: LaterEdit;
-  isProven: boolean;
-  /** What it would get if it started now. */
-  now?: string;
-}
-
-/** It dials a host or a port that its settings no longer have. */
-function oldAddress(view: View, call: Call): Verdict | undefined {
-  const { pod, container, host, port, address, destination, service, server, isInferred } = call;
-  if (!host || isInferred || (address && [undefined, port].includes(address.port))) return undefined;
-  // Kubernetes has no record of what a Secret's address was, or of which name an outside address stands for.
-  const isLost =
-    destination?.is === 'missing' || (!!service && !service.spec?.ports?.some((each) => each.port === port) && !!port);
-  const given = addressesOf(view, pod.metadata.namespace, pod, container);
-  for (const edit of editsSinceStart(view, call, () => true, 'ConfigMap')) {
-    const edited = given.filter(({ setting, portSetting }) =>
-      [setting, portSetting].some(
-        (each) => each.in === 'ConfigMap' && each.configMap === edit.object.name && edit.keys.includes(each.key),
-      ),
-    );
-    const replaces = edited.find((each) =>
-      address
-        ? each.host === address.host
-        : (!isAddress(host) || service) &&
-          ((port && each.port === port) || isNear(each.host, host) || server?.ports.includes(each.port ?? 0)),
-    );
-    const meant = replaces ?? (isLost ? edited[0] : undefined);
-    if (!meant) continue;
-    const now = `${describeSetting(meant.setting)} now leads to ${meant.port ? hostPort(meant.host, meant.port) : meant.host}`;
-    const isClear = replaces !== undefined || edited.length === 1;
-    return {
-      edit,
-      isProven: isClear && (isLost || !!address),
-      now: isClear ? now : `its settings no longer name ${host}`,
-    };
-  }
-  const [edit] = address || !isLost ? [] : editsSinceStart(view, call, (name) => HOLDS_AN_ADDRESS.test(name), 'Secret');
-  return edit && { edit, isProven: false };
-}
-
-function oldLogin(view: View, call: Call): Verdict | undefined {
-  const edits = editsSinceStart(view, call, (name) => HOLDS_A_LOGIN.test(name));
-  // A ConfigMap is edited for many reasons, so it counts only where the refusals followed.
-  const followed = ({ time }: LaterEdit) => !call.complaint.isFromStart && call.complaint.first > time;
-  const edit = edits.find(({ object }) => object.kind === 'Secret') ?? edits.find(followed);
-  return edit && { edit, isProven: edit.object.kind === 'Secret' && edit.use.as !== 'files' && followed(edit) };
-}
-
-function oldDatabase(view: View, call: Call): Verdict | undefined {
-  const { database = '' } = call.complaint.names;
-  const [edit] = editsSinceStart(
-    view,
-    call,
-    (name, { as }) => as !== 'variables' || /db|database|dsn|ur[il]$|conn/i.test(name),
-  );
-  if (!edit || settingsHolding(view, call, database).length > 0) return undefined;
-  return {
-    edit,
-    isProven: false,
-    now: edit.object.kind === 'ConfigMap' ? `its settings no longer name ${database}` : undefined,
-  };
-}
-
-function oldAuthority(view: View, call: Call): Verdict | undefined {
-  const [edit] = editsSinceStart(view, call, (name) => /^ca\b|bundle|trust/i.test(name));
-  return edit && call.complaint.id === 'log-certificate-untrusted' ? { edit, isProven: false } : undefined;
-}
-
-const JUDGES = {
-  lookup: oldAddress,
-  connection: oldAddress,
-  login: oldLogin,
-  database: oldDatabase,
-  tls: oldAuthority,
-};
-const isJudged = (stage: string): stage is keyof typeof JUDGES => stage in JUDGES;
+import { calleeName, failingCall } from './lib/failing-call.ts';
+import { oldValueBehind } from './lib/old-values.ts';
 
 export const configStale = defineCheck({
   id: 'call-config-stale',
@@ -99,7 +14,7 @@ export const configStale = defineCheck({
   subject: failingCall,
   aspect: 'calls',
   run(view, call) {
-    const verdict = isJudged(call.stage) ? JUDGES[call.stage](view, call) : undefined;
+    const verdict = oldValueBehind(view, call);
     if (!verdict) return undefined;
     const { edit, isProven, now } = verdict;
     const source = `${edit.object.kind} ${edit.object.name}`;

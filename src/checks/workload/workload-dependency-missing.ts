@@ -7,8 +7,8 @@ import { replaceHost } from '../../k8s/named-hosts.ts';
 import { describePods } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
-import { isUnresolved, networkFailure, peersOf, type Peer } from './lib/peers.ts';
-import { rewriteSettings } from './lib/rewrite-settings.ts';
+import { isUnresolved, networkFailure, ownCalls, peersOf, type Peer } from './lib/peers.ts';
+import { rewriteAddress } from './lib/rewrite-settings.ts';
 import { failingContainers } from './lib/symptoms.ts';
 import { faultOf, named, startingGrace, type Trouble } from './lib/trouble.ts';
 
@@ -54,7 +54,9 @@ function missingService(view: View, workload: Workload, trouble: Trouble, peer: 
     risk: 'safe',
     commands: [kubectl(ref.namespace, 'create', 'service', 'externalname', ref.name, target)],
   };
-  const edit = rewriteSettings(workload, trouble, summary, (text) => replaceHost(text, host, right.host));
+  const edit = rewriteAddress(view, workload, trouble, { host }, summary, (text) =>
+    replaceHost(text, host, right.host),
+  );
   return {
     summary: isElsewhere
       ? `${named(trouble)} needs ${host}, but that Service is in namespace ${namespace}`
@@ -64,7 +66,7 @@ function missingService(view: View, workload: Workload, trouble: Trouble, peer: 
   };
 }
 
-function missingPort(workload: Workload, trouble: Trouble, { host, port, ref, service }: Peer) {
+function missingPort(view: View, workload: Workload, trouble: Trouble, { host, port, ref, service }: Peer) {
   const { ports = [], clusterIP, type } = service?.spec ?? {};
   // These names lead straight to pods or hosts, on any port.
   if (!port || clusterIP === 'None' || type === 'ExternalName' || ports.some((each) => each.port === port)) return;
@@ -80,7 +82,7 @@ function missingPort(workload: Workload, trouble: Trouble, { host, port, ref, se
     summary: `${named(trouble)} dials ${host}:${port}, but that Service has only port ${offered}`,
     evidence: [fromObject(`${describeRef(ref)} has port ${offered}`)],
     fixes: [
-      (right === undefined ? undefined : rewriteSettings(workload, trouble, summary, rewrite)) ??
+      (right === undefined ? undefined : rewriteAddress(view, workload, trouble, { host, port }, summary, rewrite)) ??
         byHand(`Dial port ${offered}, or add port ${port} to ${describeRef(ref)}`),
     ],
   };
@@ -97,7 +99,9 @@ export const dependencyMissing = defineCheck({
     for (const peer of peersOf(view, trouble).filter(({ isDialled }) => isDialled)) {
       // A name that was refused or timed out did resolve, to something outside the cluster.
       if (!peer.service && networkFailure(view, trouble) && !isUnresolved(view, trouble)) continue;
-      const found = peer.service ? missingPort(workload, trouble, peer) : missingService(view, workload, trouble, peer);
+      const found = peer.service
+        ? missingPort(view, workload, trouble, peer)
+        : missingService(view, workload, trouble, peer);
       if (!found) continue;
       const dials = fromObject(
         `${describePods(trouble.pods)}: the command of ${trouble.container.name} names ${peer.host}`,
@@ -108,6 +112,7 @@ export const dependencyMissing = defineCheck({
         key: peer.host,
         shared: { cause: [refKey(peer.ref), peer.service && peer.port].join() },
         confidence: 'likely',
+        dependsOn: ownCalls(trouble),
         evidence: [peer.line ? fromLog(peer.line) : dials, ...found.evidence],
         ...(trouble.problem !== 'crashing' && { grace: startingGrace(trouble.pods) }),
       };

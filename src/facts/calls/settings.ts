@@ -135,3 +135,11 @@ export function rewriteSetting(
         { op: 'replace', path: [...path, setting.in, setting.index], value: edit.rewrite(value) },
       ]);
 }
+
+/** In a file, the same word may stand in other settings too. */
+export function onLinesOf({ name }: Setting, rewrite: (line: string) => string) {
+  return (value: string) =>
+    value.trim().includes('\n')
+      ? value.replace(/^.*$/gm, (line) => (holdsWord(line, name) ? rewrite(line) : line))
+      : rewrite(value);
+}

@@ -1,5 +1,6 @@
-import { doctor, typeAndName, type Subject, type View } from '../../engine/index.ts';
+import { doctor, isKind, typeAndName, type Subject, type View } from '../../engine/index.ts';
 import { Pod } from '../../k8s/kinds/index.ts';
+import { isActive } from '../../k8s/pods.ts';
 import { controllerKinds, workloadAt } from '../../k8s/workload.ts';
 import { count } from '../../text/index.ts';
 import { callersInScope, recentLogsOf, replicaToRead } from './callers.ts';
@@ -13,7 +14,7 @@ function noteLeftOut(view: View, workloads: number): void {
   if (workloads > 0) view.skip({ code: 'limit', what: `The logs of ${count(workloads, 'Ready workload')}`, reason });
 }
 
-/** A workload, as the one Ready replica whose log is read. */
+/** A workload, as the one Ready replica whose log is read; or one pod, ready or not. */
 export const callers: Subject<Pod> = {
   area: 'Calls',
   kinds: [Pod, ...controllerKinds],
@@ -26,6 +27,9 @@ export const callers: Subject<Pod> = {
     noteLeftOut(view, leftOut + late.length);
     return logs.filter((each) => each.logs.some((log) => log && !log.isLeftOut)).map(({ ref }) => ref);
   },
-  load: (view, target) => replicaToRead(workloadAt(view, target)?.pods ?? []),
+  load(view, target) {
+    const pods = workloadAt(view, target)?.pods ?? [];
+    return isKind(target, Pod) ? pods.find(isActive) : replicaToRead(pods);
+  },
   verify: (target) => doctor(target.namespace, typeAndName(target)),
 };

@@ -1,7 +1,7 @@
 import test from 'ava';
 import { ago } from '../../support/diagnose.ts';
 import { listensOn, policy } from '../../support/network.ts';
-import { revision } from '../workload/objects.ts';
+import { crashed, revision } from '../workload/objects.ts';
 import {
   app,
   at,
@@ -238,4 +238,27 @@ test('an edit that left the wrong host in place is not cured by a restart', (t) 
   t.deepEqual(sweep([app('api', {}, takesSettings), db, settings], { api: noSuchHost('bd') }).found, [
     'call-host-wrong ConfigMap/settings',
   ]);
+});
+
+test('a pod that is not ready for an old address needs a restart too', (t) => {
+  const unready = app('api', {}, { ...takesSettings, state: running(3000, { ready: false }) });
+  const probes = { log: () => ({ lines: [noSuchHost('postgres')] }) };
+  const found = (host, seconds) =>
+    sweep(
+      [unready, db, configMap({ DB_HOST: host }, edited(seconds, 'DB_HOST'))],
+      { api: noSuchHost('postgres') },
+      { probes },
+    ).found;
+  t.deepEqual(found('db', 60), ['call-config-stale Deployment/api']);
+  t.deepEqual(found('postgres', 60), ['workload-dependency-missing Deployment/api']);
+});
+
+test('a container that crashes on a host from a ConfigMap has it corrected there', (t) => {
+  const objects = [
+    app('api', {}, { ...takesSettings, state: crashed() }),
+    server('orders-db', 5432),
+    configMap({ DB_HOST: 'order-db' }),
+  ];
+  const report = sweep(objects, {}, { probes: { log: () => ({ lines: [noSuchHost('order-db')] }) } });
+  t.regex(commands(report)[0], /^patch configmap settings .*"DB_HOST":"orders-db"/);
 });

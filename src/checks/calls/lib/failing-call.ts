@@ -8,10 +8,12 @@ import { withRollout } from '../../../fixes/index.ts';
 import type { Pod } from '../../../k8s/kinds/index.ts';
 import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
 import { backendsOf } from '../../../k8s/network/backends.ts';
+import { isReady } from '../../../k8s/pods.ts';
 import { isOfRevision, revisionsOf } from '../../../k8s/revisions.ts';
 import { ownerOf, workloadAt, type Workload } from '../../../k8s/workload.ts';
 import { count, formatDuration, MINUTE, SECOND } from '../../../text/index.ts';
 import { TELEMETRY } from '../../../vendors/servers.ts';
+import { oldValueBehind } from './old-values.ts';
 
 export interface Call extends FailingCall {
   /** The caller. */
@@ -87,7 +89,10 @@ function complete(view: View, call: Call, fault: Fault): Fault {
 export const failingCall: Symptom<Call, Pod> = {
   of: callers,
   find(view, pod) {
-    const calls = failingCallsOf(view, pod);
+    // The workload checks explain a pod that is not ready. These causes are beyond them.
+    const counts = (call: FailingCall) =>
+      isReady(pod) || ['database', 'limit'].includes(call.stage) || oldValueBehind(view, call);
+    const calls = view.each(failingCallsOf(view, pod), (call) => (counts(call) ? call : [])).flat();
     const workload = calls.length > 0 ? workloadAt(view, ownerOf(view, pod)) : undefined;
     return workload ? calls.map((call) => ({ ...call, workload })) : [];
   },

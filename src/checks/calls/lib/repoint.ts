@@ -2,11 +2,11 @@ import { fromObject, type Fault, type ProposedFix, type View } from '../../../en
 import { describeSetting, type Setting } from '../../../facts/calls/addresses.ts';
 import { replicaToRead } from '../../../facts/calls/callers.ts';
 import { failingCallsOf } from '../../../facts/calls/failing.ts';
-import { holderOf, rewriteSetting } from '../../../facts/calls/settings.ts';
+import { holderOf, onLinesOf, rewriteSetting } from '../../../facts/calls/settings.ts';
 import { byHand } from '../../../fixes/index.ts';
 import { replaceHost } from '../../../k8s/named-hosts.ts';
 import type { Workload } from '../../../k8s/workload.ts';
-import { holdsWord, wholeWord } from '../../../text/index.ts';
+import { wholeWord } from '../../../text/index.ts';
 import { sinceRollout, type Call } from './failing-call.ts';
 import type { Meant } from './meant-address.ts';
 
@@ -28,14 +28,6 @@ export function correct(
     );
   };
   return rewriteSetting(view, call.workload, call.container.name, setting, { summary, rewrite, alsoFails });
-}
-
-/** In a file, the same word may stand in other settings: a user is often named as its database is. */
-export function onLinesOf({ name }: Setting, rewrite: (line: string) => string) {
-  return (value: string) =>
-    value.trim().includes('\n')
-      ? value.replace(/^.*$/gm, (line) => (holdsWord(line, name) ? rewrite(line) : line))
-      : rewrite(value);
 }
 
 export function correctHost(view: View, call: Call, meant: Meant): ProposedFix {

@@ -1,5 +1,6 @@
 import {
   availabilityOf,
+  callsOf,
   fromLog,
   fromObject,
   hasLabels,
@@ -116,6 +117,9 @@ export function isUnresolved(view: View, trouble: Trouble): boolean {
   return /not-resolved|dns-not/.test(networkFailure(view, trouble)?.id ?? '');
 }
 
+/** A container that runs may hold an old setting, or be turned away by a server that is up. */
+export const ownCalls = ({ problem, pod }: Trouble) => (problem === 'unready' ? [callsOf(refOf(pod))] : []);
+
 /** Makes a container's fault a symptom of whatever is wrong with the Services that it can't reach. */
 export function waitingOnPeers(view: View, trouble: Trouble): Pick<Fault, 'dependsOn' | 'passOn'> {
   const { metadata } = trouble.pod;
@@ -126,9 +130,9 @@ export function waitingOnPeers(view: View, trouble: Trouble): Pick<Fault, 'depen
   const refs = [...peers.map((peer) => peer.ref), ...(isUnresolved(view, trouble) ? [CLUSTER_DNS] : [])];
   const line = networkFailure(view, trouble)?.line ?? peers[0]?.line;
   const who = `${named(trouble).toLowerCase()} of ${metadata.name}`;
-  if (refs.length === 0) return {};
+  if (refs.length === 0) return { dependsOn: ownCalls(trouble) };
   return {
-    dependsOn: refs.map(availabilityOf),
+    dependsOn: [...refs.map(availabilityOf), ...ownCalls(trouble)],
     passOn: [line ? fromLog(`${who}: ${line}`) : fromObject(`${who} waits for ${peers[0]?.host ?? 'DNS'}`)],
   };
 }

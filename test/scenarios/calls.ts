@@ -1,0 +1,48 @@
+import { eventually, object, type Scenarios } from '../lab/index.ts';
+import { complains, goClient, nodeClient, PASSWORD, postgres, pythonClient, succeeds, valkey } from '../lab/software/databases.ts';
+
+const login = { PGUSER: 'app', PGPASSWORD: PASSWORD };
+
+export default {
+  'Node dials a mistyped host from a ConfigMap': {
+    objects: [
+      ...postgres(),
+      object('v1', 'ConfigMap', 'settings', { data: { PGHOST: 'order-db', PGPORT: '5432' } }),
+      nodeClient('api', login, { envFrom: [{ configMapRef: { name: 'settings' } }] }),
+    ],
+    settled: async (s) => (await s.ready('deploy/orders-db')) && complains('api', 'getaddrinfo ENOTFOUND')(s),
+    asTenant: true,
+    finds: ['call-host-wrong ConfigMap/settings'],
+    says: ['PGHOST', 'order-db'],
+    works: succeeds('api'),
+  },
+
+  'Go keeps the password from before its rotation': {
+    objects: [...postgres(), goClient('api', 'postgres://app:$(PASSWORD)@orders-db/app?sslmode=disable', { PASSWORD })],
+    async setup(s) {
+      await eventually(() => succeeds('api')(s));
+      // Kubernetes records times to the second.
+      const started = Date.parse((await s.pods('api'))[0].status.containerStatuses[0].state.running.startedAt);
+      await eventually(() => Date.now() > started + 1000);
+      await s.patch('secret/db', { stringData: { password: 'second-s3cret-w0rd' } });
+      await s.exec((await s.pods('orders-db'))[0].metadata.name, `psql -h 127.0.0.1 -U postgres -c "alter role app password 'second-s3cret-w0rd'"`);
+    },
+    settled: complains('api', 'password authentication failed'),
+    finds: ['call-config-stale Deployment/api'],
+    says: ['Secret db', 'restart'],
+    check: (t, { stdout }) => t.notRegex(stdout, /s3cret/),
+    works: succeeds('api'),
+  },
+
+  'Python writes to a full Valkey': {
+    objects: [...valkey('--maxmemory', '4mb'), pythonClient('api', { REDIS_URL: 'redis://cache:6379' })],
+    async setup(s) {
+      await s.rollout('deploy/cache');
+      await s.exec((await s.pods('cache'))[0].metadata.name, 'valkey-cli setrange big 5000000 x');
+    },
+    settled: complains('api', 'used memory'),
+    finds: ['call-server-at-limit Deployment/cache'],
+    says: ['maxmemory', '8mb'],
+    works: succeeds('api'),
+  },
+} satisfies Scenarios;
