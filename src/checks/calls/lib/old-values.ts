@@ -1,9 +1,9 @@
 import type { View } from '../../../engine/index.ts';
-import { describeSetting } from '../../../facts/calls/addresses.ts';
+import { addressesOf, describeSetting } from '../../../facts/calls/addresses.ts';
 import type { FailingCall } from '../../../facts/calls/failing.ts';
 import { settingsHolding } from '../../../facts/calls/settings.ts';
 import { editsSinceStart, type LaterEdit } from '../../../facts/calls/stale.ts';
-import { addressesOf, hostPort, isAddress } from '../../../k8s/network/addresses.ts';
+import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
 import { isNear } from '../../../text/index.ts';
 
 // Whether a call fails as it would with a value that has been changed since the container started.

@@ -1,9 +1,8 @@
 import { View } from '../../../engine/index.ts';
-import type { Address } from '../../../facts/calls/addresses.ts';
+import { addressesOf, type Address } from '../../../facts/calls/addresses.ts';
 import { onLinesOf, rewriteSetting } from '../../../facts/calls/settings.ts';
 import { editContainer } from '../../../fixes/index.ts';
 import type { NamedHost } from '../../../k8s/named-hosts.ts';
-import { addressesOf } from '../../../k8s/network/addresses.ts';
 import { allContainers } from '../../../k8s/pods.ts';
 import type { Workload } from '../../../k8s/workload.ts';
 import { isMasked } from '../../../text/index.ts';
