@@ -4,7 +4,7 @@ import { lastApplied } from '../k8s/writes.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { podPath } from '../kube/api.ts';
 import { complaintsIn, RECENT_MS } from '../logs/calls/complaints.ts';
-import { holdsWord, maskNamedValue, SECOND } from '../text/index.ts';
+import { holdsWord, keepSetting, keepText, maskNamedValue, SECOND } from '../text/index.ts';
 import { defineRunner, NotTested, type ProbeContext } from './runner.ts';
 
 /** A stack trace can take a hundred lines. The second try is for a log whose lines are very long. */
@@ -50,6 +50,12 @@ function valuesOf(configMap: unknown): Map<string, string> {
   return new Map(Object.entries(isRecord(data) ? data : {}).map(([key, value]) => [key, String(value)]));
 }
 
+/** A value is of use only whole, so one with anything to mask is not kept at all. */
+function printable(key: string, text: string): string | undefined {
+  const kept = text.trim().includes('\n') ? keepText(maskNamedValue(key, text)) : keepSetting(key, text);
+  return kept === text ? text : undefined;
+}
+
 const configValueRunner = defineRunner({
   probe: configValue,
   needs: 'get on configmaps',
@@ -57,7 +63,7 @@ const configValueRunner = defineRunner({
     const configMap = await readConfigMap(target, context);
     const [value, applied] = [configMap, lastApplied(fieldValue(configMap, 'metadata.annotations'))].map((each) => {
       const text = valuesOf(each).get(key);
-      return text === undefined || text.length > LONGEST_VALUE ? undefined : maskNamedValue(key, text);
+      return text === undefined || text.length > LONGEST_VALUE ? undefined : printable(key, text);
     });
     return { value, ...(applied !== value && { applied }), isImmutable: fieldValue(configMap, 'immutable') === true };
   },

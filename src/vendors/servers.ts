@@ -17,7 +17,7 @@ export const SERVER_KINDS: readonly ServerKind[] = [
     name: 'PostgreSQL',
     ports: [5432, 6432],
     words:
-      /postgres|psql|\bpq:|pgx|psycopg|\bPG::|npgsql|asyncpg|pg_hba|pg-protocol|password authentication failed|too many clients|connection slots|(?:database|role) "\S+" does not exist|permission denied for/i,
+      /postgres|psql|\bpq:|pgx|psycopg|\bPG::|npgsql|asyncpg|pg_hba|pg-protocol|password authentication failed|too many clients|connection slots|read-only transaction|(?:database|role) "\S+" does not exist|permission denied for/i,
     variables: /^POSTGRES(?:QL)?_/,
     firstUser: 'postgres',
   },

@@ -9,7 +9,7 @@ import {
   refOf,
   typeAndName,
 } from '../../engine/index.ts';
-import type { Dependency, Severity, View } from '../../engine/index.ts';
+import type { Dependency, View } from '../../engine/index.ts';
 import { describeSetting } from '../../facts/calls/addresses.ts';
 import { selects } from '../../facts/calls/callee.ts';
 import { OUTCOME_WORDS, type Outcome } from '../../facts/network/client.ts';
@@ -20,13 +20,9 @@ import { hostPort } from '../../k8s/network/addresses.ts';
 import { backendsOf, endpointsOf } from '../../k8s/network/backends.ts';
 import { podTarget } from '../../k8s/pods.ts';
 import { dialFromPod } from '../../k8s/probes/network.ts';
-import { count, SECOND } from '../../text/index.ts';
+import { count } from '../../text/index.ts';
 import { calleeName, failingCall, serverOf, sinceRollout, type Call } from './lib/failing-call.ts';
-
-/** With nothing to confirm it, an error must be this much of the log, and come this often. Every network drops a call now and then. */
-const LEAST_SHARE = 0.2;
-const LEAST_MILD_SHARE = 0.5;
-const LONGEST_INTERVAL_MS = 30 * SECOND;
+import { severityByLog } from './lib/severity.ts';
 
 const HOW: Partial<Record<string, string>> = {
   'log-connection-refused': 'are refused',
@@ -46,19 +42,6 @@ function dialAgain(view: View, { pod, container, host, port, stage, address, ser
     { suspect: true },
   )?.outcome;
   return outcome === 'no-tool' ? undefined : outcome;
-}
-
-function severityByLog({ complaints, complaint, address, server, service, pod }: Call): Severity {
-  const isBeside = service?.metadata.namespace === pod.metadata.namespace;
-  // A proxy or a monitor reports on others, a cluster's members on each other, and a crawler on any URL that it is given.
-  const isNeeded =
-    !selects(service, pod) &&
-    (address !== undefined || server !== undefined || isBeside || complaint.id === 'log-dns-not-answering');
-  const interval = (Date.parse(complaint.last) - Date.parse(complaint.first)) / (complaint.count - 1);
-  const share = complaints.reduce((sum, each) => sum + each.share, 0);
-  if (!isNeeded || interval > LONGEST_INTERVAL_MS) return 'info';
-  if (complaint.isMild) return share >= LEAST_MILD_SHARE && (address ?? server) ? 'warning' : 'info';
-  return share >= LEAST_SHARE ? 'error' : 'info';
 }
 
 function suspects(view: View, { service, destination, stage, complaint, host = '', workload }: Call): Dependency[] {

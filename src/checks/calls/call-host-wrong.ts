@@ -17,11 +17,12 @@ import { isLoopbackHost } from '../../k8s/named-hosts.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { CLUSTER_DOMAIN, clusterDomainOf } from '../../k8s/network/names.ts';
 import { applicationContainers, applicationPorts } from '../../k8s/network/ports.ts';
-import { workloadAt, controllersIn } from '../../k8s/workload.ts';
+import { controllersIn, workloadAt } from '../../k8s/workload.ts';
 import { isNear } from '../../text/index.ts';
 import { failingCall, type Call } from './lib/failing-call.ts';
 import { byPort, meantHost, reaching, type Meant } from './lib/meant-address.ts';
 import { correctHost, settingFault } from './lib/repoint.ts';
+import { severityByLog } from './lib/severity.ts';
 
 /** A workload of that name runs, and no Service leads to it. */
 function serviceGone(view: View, call: Call, missing: Ref): Fault | undefined {
@@ -115,6 +116,7 @@ function unresolved(view: View, call: Call): Fault | undefined {
   if (!address || destination?.is !== 'outside' || (!meant && complaint.id !== 'log-name-not-resolved'))
     return undefined;
   return wrongHost(view, call, 'which does not resolve', `${host} is no name of this cluster`, meant, {
+    severity: meant ? 'error' : severityByLog(call),
     confidence: 'likely',
     dependsOn,
   });

@@ -5,6 +5,7 @@ import { byHand, editContainer, guessed, restart, sourceOf } from '../../fixes/i
 import type { Instance } from '../../k8s/container-state.ts';
 import type { Container } from '../../k8s/kinds/index.ts';
 import type { Workload } from '../../k8s/workload.ts';
+import { UNAUTHORIZED } from '../../logs/calls/sight.ts';
 import { calleeName, failingCall, serverOf, sinceRollout, type Call } from './lib/failing-call.ts';
 import { restartRisk, serverContainer } from './lib/server.ts';
 
@@ -12,6 +13,9 @@ type Variable = NonNullable<Container['env']>[number];
 type Remedy = Partial<Fault> & Pick<Fault, 'evidence' | 'fixes'>;
 
 const PASSWORD = /pass(?:word)?$|_auth$/i;
+
+const FROM_A_DRIVER = /FATAL|pq:|Exception|Error\b|\bERR\b|WRONGPASS|NOAUTH|SQLSTATE/;
+const MOSTLY = 0.5;
 
 const sourceText = ({ name, valueFrom }: Variable) =>
   valueFrom?.secretKeyRef
@@ -92,6 +96,9 @@ export const loginRefused = defineCheck({
   run(view, call) {
     if (call.stage !== 'login') return undefined;
     const { workload, complaint } = call;
+    // An application says much the same of its own users.
+    const mayBeUsers = complaint.id === UNAUTHORIZED || (complaint.isMild && !FROM_A_DRIVER.test(complaint.line));
+    if (mayBeUsers && (complaint.isMild || !call.address || complaint.share < MOSTLY)) return undefined;
     const server = serverOf(view, call);
     const instance = serverContainer(call, server);
     const remedy =

@@ -47,7 +47,9 @@ const givenInSpec = memoized((_view, container: Container): Given[] =>
     const found = isScript
       ? hostsInCommand({ name, args: [value] })
       : mentionsIn(name, name && value.startsWith(`${name}=`) ? value.slice(name.length + 1) : value);
-    const linked = value.includes('_SERVICE_HOST') ? [...value.matchAll(/\$[({]?(\w{1,63})_SERVICE_HOST\b/g)] : [];
+    const linked = value.includes('_SERVICE_HOST')
+      ? [...value.matchAll(/\$[({]?(?!KUBERNETES_)(\w{1,63})_SERVICE_HOST\b/g)]
+      : [];
     const links = linked.map(([, service = '']) => ({ host: service.toLowerCase().replaceAll('_', '-') }));
     return [...found, ...links].map((mention) => ({ ...mention, name, setting }));
   }),

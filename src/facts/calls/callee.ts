@@ -122,9 +122,12 @@ function isMentioned(text: string, { host, address }: Candidate): boolean {
   ).test(text);
 }
 
+const LOOKUP = /dns|resolved/;
+
 /** What the cluster's state shows that no call could reach. */
-function leadsNowhere(view: View, pod: Pod, { host, port, service }: Candidate, isLookup: boolean): boolean {
-  if (!service) return destinationFor(view, pod, host).is === 'missing';
+function leadsNowhere(view: View, pod: Pod, { host, port, service }: Candidate, id: string): boolean {
+  const isLookup = LOOKUP.test(id);
+  if (!service) return (isLookup || id === 'not-reached') && destinationFor(view, pod, host).is === 'missing';
   const isEmpty = !!selectorOf(service) && view.optional(() => readyPods(view, service))?.length === 0;
   if (isHeadless(service) || isLookup) return isHeadless(service) && isEmpty;
   return isEmpty || (!!port && service.spec?.type !== 'ExternalName' && !portsOf(service).includes(port));
@@ -141,16 +144,17 @@ function neighbours(view: View, pod: Pod): Candidate[] {
 
 function inferred(view: View, instance: Instance, { id }: Complaint, text: string, server: ServerKind | undefined) {
   const { pod } = instance;
-  const isCallee = (each: Candidate) => !selects(each.service, pod) && !isLoopbackHost(each.host) && !isTelemetry(each);
+  // A lone word under a name such as LOG_BACKEND may be no host at all.
+  const isPlace = ({ service, port, address }: Candidate) =>
+    !!(service ?? port ?? address?.scheme) || /host$|addr/i.test(address?.setting.name ?? '');
+  const isCallee = (each: Candidate) =>
+    isPlace(each) && !selects(each.service, pod) && !isLoopbackHost(each.host) && !isTelemetry(each);
   const given = uniqueBy(configured(view, instance).filter(isCallee), ({ host, service }) => service ?? host);
   const fitting = (all: Candidate[]) => all.filter((each) => !server || isOfKind(each, server));
   const mentioned = (all: Candidate[]) => only(all.filter((each) => isMentioned(text, each)));
-  const isLookup = /dns|resolved/.test(id);
-  const isUnreached = isLookup || /connection-|unreachable|not-reached/.test(id);
+  const isUnreached = LOOKUP.test(id) || /connection-|unreachable|not-reached/.test(id);
   const broken = (all: Candidate[]) =>
-    isUnreached
-      ? only(view.each(all, (each) => (leadsNowhere(view, pod, each, isLookup) ? each : [])).flat())
-      : undefined;
+    isUnreached ? only(view.each(all, (each) => (leadsNowhere(view, pod, each, id) ? each : [])).flat()) : undefined;
   const [own, beside] = [fitting(given), fitting(neighbours(view, pod))];
   if (!server)
     return (

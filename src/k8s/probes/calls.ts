@@ -38,7 +38,7 @@ export const recentLog: Probe<Omit<LogRequest, 'previous'>, RecentLog> = {
 };
 
 export interface ConfigValue {
-  /** Credentials masked. None for a key that is missing, or that holds too much to print. */
+  /** None for a key that is missing, is too long to print, or holds anything that may be a credential. */
   value?: string;
   /** What `kubectl apply` last gave it, where that differs. */
   applied?: string;

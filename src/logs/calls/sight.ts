@@ -81,9 +81,24 @@ const badAnswer: Failure = {
     ['service unavailable', re`://`],
     ['gateway time', re`://`],
     ['rpc error', /code = (?<status>Internal|Unknown|FailedPrecondition|DataLoss|Unimplemented|ResourceExhausted)/],
+    ['RBAC: access denied'],
+    ['against a read only replica'],
+    ['in a read-only transaction'],
+    ['NotWritablePrimary'],
     ['deadline', re`(?<slow>deadline.?exceeded)`],
     ['timed out', re`(?<slow>(?:read|upstream|request|command) timed out)`],
     ['timeout', re`(?<slow>timeout of \d+ ?ms exceeded|Client\.Timeout exceeded|upstream request timeout)`],
+  ],
+};
+
+/** A 401 from a callee may be for the caller's own key, or for a user's that it passed on. */
+export const UNAUTHORIZED = 'login-unauthorized';
+const unauthorized: Failure = {
+  id: UNAUTHORIZED,
+  signs: [
+    ['unauthorized', re`(?:returned|responded|replied|answered|HTTP Error|://)[^\n]{0,120}\b401\b|401 Client Error`],
+    ['code 401', re`status code 401`],
+    ['unauthenticated', /code = Unauthenticated|UNAUTHENTICATED:/],
   ],
 };
 
@@ -93,7 +108,7 @@ const FAILURES: readonly Failure[] = [
   ...[certificateExpired, certificateWrongName, certificateUntrusted, tlsToPlainPort],
   ...[dnsNotAnswering, nameNotResolved, connectionRefused, connectionTimedOut, hostUnreachable],
   ...OWN_LACKS,
-  ...[notReached, badAnswer],
+  ...[notReached, unauthorized, badAnswer],
 ];
 
 const RETRIED = re`succe\w+ (?:after|on) (?:\w+ )?(?:retr|attempt)|retry\w* (?:\w+ )?(?:succe|ok\b)|(?:ok|succe\w+)\W+(?:attempt|retr(?:y|ies))\W+[1-9]`;

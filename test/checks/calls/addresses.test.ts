@@ -262,3 +262,15 @@ test('a container that crashes on a host from a ConfigMap has it corrected there
   const report = sweep(objects, {}, { probes: { log: () => ({ lines: [noSuchHost('order-db')] }) } });
   t.regex(commands(report)[0], /^patch configmap settings .*"DB_HOST":"orders-db"/);
 });
+
+test('a word that only looks like a host is not blamed for an error that names none', (t) => {
+  const objects = app('api', { LOG_BACKEND: 'stdout' });
+  t.deepEqual(sweep(objects, { api: 'ERROR could not connect' }).findings, []);
+});
+
+test('an edit of another address does not excuse a wrong one', (t) => {
+  const objects = [app('api', {}, takesSettings), db, configMap({ DB_ADDR: 'db:5432' }, edited(60, 'DB_ADDR'))];
+  t.deepEqual(sweep(objects, { api: 'Name or service not known (queue:5672)' }).found, [
+    'call-host-wrong Service/queue',
+  ]);
+});

@@ -180,6 +180,11 @@ const inTurn = (...logs) => logs.join('').split('\n').sort().join('\n').trimStar
 
 const HEALTHY = {
   "a user's wrong password": 'WARN POST /login 401 password authentication failed for user "mallory"',
+  "the same in the application's own words": 'WARN password authentication failed for user "mallory"',
+  "a user's token that another service turns down": inTurn(
+    served(120, 0),
+    repeating('ERROR http://db/me returned 401 Unauthorized', { every: 5, until: 0 }),
+  ),
   'an error in what a user typed':
     '10.1.0.1 - - "GET /search?q=connection%20refused HTTP/1.1" 200 12 "connection refused db:5432"',
   'a client that hangs up': 'ERROR write tcp 10.1.0.4:8080->10.1.0.1:40312: write: broken pipe',

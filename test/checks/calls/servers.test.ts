@@ -169,3 +169,11 @@ test('a pod without a token is given one', (t) => {
   t.deepEqual(report.found, ['call-resource-lacking Deployment/api']);
   t.regex(commands(report)[0], /"automountServiceAccountToken":true/);
 });
+
+test('an API key that was rotated just before the 401s began', (t) => {
+  const log =
+    'requests.exceptions.HTTPError: 401 Client Error: Unauthorized for url: https://pay.example.com/v1/charges';
+  const report = sweep([app('api', { PAY_TOKEN: fromSecret('db') }), rotated], { api: log });
+  t.deepEqual(report.found, ['call-config-stale Deployment/api']);
+  t.deepEqual(sweep([app('api', { PAY_TOKEN: fromSecret('db') }), secret('db')], { api: log }).found, []);
+});

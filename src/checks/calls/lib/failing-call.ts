@@ -77,7 +77,7 @@ function complete(view: View, call: Call, fault: Fault): Fault {
   return {
     ...fault,
     severity: isNote ? 'info' : fault.severity,
-    confidence: call.isInferred && call.stage !== 'limit' && !call.address ? 'likely' : fault.confidence,
+    confidence: call.isInferred && !call.server ? 'likely' : fault.confidence,
     evidence: [said, ...fault.evidence],
     passOn: [said],
     since,

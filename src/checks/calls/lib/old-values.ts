@@ -4,6 +4,7 @@ import type { FailingCall } from '../../../facts/calls/failing.ts';
 import { settingsHolding } from '../../../facts/calls/settings.ts';
 import { editsSinceStart, type LaterEdit } from '../../../facts/calls/stale.ts';
 import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
+import { UNAUTHORIZED } from '../../../logs/calls/sight.ts';
 import { isNear } from '../../../text/index.ts';
 
 // Whether a call fails as it would with a value that has been changed since the container started.
@@ -22,7 +23,8 @@ interface Verdict {
 /** It dials a host or a port that its settings no longer have. */
 function oldAddress(view: View, call: FailingCall): Verdict | undefined {
   const { pod, container, host, port, address, destination, service, server, isInferred } = call;
-  if (!host || isInferred || (address && [undefined, port].includes(address.port))) return undefined;
+  if (!host || isInferred || destination?.is === 'pod' || (address && [undefined, port].includes(address.port)))
+    return undefined;
   // Kubernetes has no record of what a Secret's address was, or of which name an outside address stands for.
   const isLost =
     destination?.is === 'missing' || (!!service && !service.spec?.ports?.some((each) => each.port === port) && !!port);
@@ -39,13 +41,13 @@ function oldAddress(view: View, call: FailingCall): Verdict | undefined {
         : (!isAddress(host) || service) &&
           ((port && each.port === port) || isNear(each.host, host) || server?.ports.includes(each.port ?? 0)),
     );
-    const meant = replaces ?? (isLost ? edited[0] : undefined);
+    const meant = replaces ?? (isLost ? edited.find((each) => !port || !each.port) : undefined);
     if (!meant) continue;
     const now = `${describeSetting(meant.setting)} now leads to ${meant.port ? hostPort(meant.host, meant.port) : meant.host}`;
     const isClear = replaces !== undefined || edited.length === 1;
     return {
       edit,
-      isProven: isClear && (isLost || !!address),
+      isProven: !!replaces && (isLost || !!address),
       now: isClear ? now : `its settings no longer name ${host}`,
     };
   }
@@ -57,8 +59,16 @@ function oldLogin(view: View, call: FailingCall): Verdict | undefined {
   const edits = editsSinceStart(view, call, (name) => HOLDS_A_LOGIN.test(name));
   // A ConfigMap is edited for many reasons, so it counts only where the refusals followed.
   const followed = ({ time }: LaterEdit) => !call.complaint.isFromStart && call.complaint.first > time;
-  const edit = edits.find(({ object }) => object.kind === 'Secret') ?? edits.find(followed);
-  return edit && { edit, isProven: edit.object.kind === 'Secret' && edit.use.as !== 'files' && followed(edit) };
+  const isUsersToo = call.complaint.id === UNAUTHORIZED;
+  const edit =
+    edits.find((each) => each.object.kind === 'Secret' && (!isUsersToo || followed(each))) ??
+    edits.find((each) => !isUsersToo && followed(each));
+  return (
+    edit && {
+      edit,
+      isProven: !isUsersToo && edit.object.kind === 'Secret' && edit.use.as !== 'files' && followed(edit),
+    }
+  );
 }
 
 function oldDatabase(view: View, call: FailingCall): Verdict | undefined {
