@@ -1,5 +1,14 @@
 import { eventually, object, type Scenarios } from '../lab/index.ts';
-import { complains, goClient, nodeClient, PASSWORD, postgres, pythonClient, succeeds, valkey } from '../lab/software/databases.ts';
+import {
+  complains,
+  goClient,
+  nodeClient,
+  PASSWORD,
+  postgres,
+  pythonClient,
+  succeeds,
+  valkey,
+} from '../lab/software/databases.ts';
 
 const login = { PGUSER: 'app', PGPASSWORD: PASSWORD };
 
@@ -25,7 +34,10 @@ export default {
       const started = Date.parse((await s.pods('api'))[0].status.containerStatuses[0].state.running.startedAt);
       await eventually(() => Date.now() > started + 1000);
       await s.patch('secret/db', { stringData: { password: 'second-s3cret-w0rd' } });
-      await s.exec((await s.pods('orders-db'))[0].metadata.name, `psql -h 127.0.0.1 -U postgres -c "alter role app password 'second-s3cret-w0rd'"`);
+      await s.exec(
+        (await s.pods('orders-db'))[0].metadata.name,
+        `psql -h 127.0.0.1 -U postgres -c "alter role app password 'second-s3cret-w0rd'"`,
+      );
     },
     settled: complains('api', 'password authentication failed'),
     finds: ['call-config-stale Deployment/api'],

@@ -3,7 +3,7 @@ import { byHand } from '../../fixes/index.ts';
 import { about } from '../advice.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure } from '../known-failure.ts';
-import { HOST, re } from '../rule.ts';
+import { ADDRESS, HOST, PORT, re } from '../rule.ts';
 import { withPort } from './lib/dns.ts';
 import { untilConnected } from './lib/success.ts';
 
@@ -44,9 +44,9 @@ export const nameNotResolved: KnownFailure = {
     ['server host', re`Unknown (?:MySQL )?server host '${HOST}`],
     ['failed to resolve', re`Failed to resolve '${HOST}'`],
     ['getaddrinfo for', re`getaddrinfo for ${HOST} failed`],
-    ['resolution failed for', re`failed for (?:target )?(?:dns:/*)?${HOST}`],
+    ['resolution failed for', re`failed for (?:target )?(?:dns:/*)?${HOST}(?::${PORT})?`],
     ['unable to resolve host', re`resolve host "?${HOST}`],
-    ['name or service not known', re`not known \(${HOST}:\d`],
+    ['name or service not known', re`not known \(${ADDRESS}`],
     ['name or service not known'],
     ['failed to lookup address information'],
     ['no address associated with hostname'],

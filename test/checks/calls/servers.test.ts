@@ -61,10 +61,10 @@ test("a wrong database name is corrected from the server's own settings", (t) =>
   const report = sweep([app('api', {}, takesSettings), postgres(), secret('db'), settings], { api: log });
   t.deepEqual(report.found, ['call-database-missing ConfigMap/settings']);
   t.regex(commands(report)[0], /\{"data":\{"DB_NAME":"orders"\}\}/);
-  const inUrl = sweep([app('api', { DATABASE_URL: 'postgres://shop@db/shop' }), postgres(), secret('db')], {
+  const inUrl = sweep([app('api', { DATABASE_URL: 'postgres://shop:$(PASSWORD)@db/shop' }), postgres(), secret('db')], {
     api: log,
   });
-  t.regex(commands(inUrl)[0], /postgres:\/\/shop@db\/orders"/);
+  t.regex(commands(inUrl)[0], /postgres:\/\/shop:\$\(PASSWORD\)@db\/orders"/);
 });
 
 test('a full database is one finding, which names who shares it', (t) => {

@@ -2,10 +2,13 @@
 import { app, object, service } from '../manifests.ts';
 
 const variables = (env) =>
-  Object.entries(env).map(([name, value]) => (typeof value === 'string' ? { name, value } : { name, valueFrom: value }));
+  Object.entries(env).map(([name, value]) =>
+    typeof value === 'string' ? { name, value } : { name, valueFrom: value },
+  );
 
 export const PASSWORD = { secretKeyRef: { name: 'db', key: 'password' } };
-export const password = (value = 'first-s3cret-w0rd') => object('v1', 'Secret', 'db', { stringData: { password: value } });
+export const password = (value = 'first-s3cret-w0rd') =>
+  object('v1', 'Secret', 'db', { stringData: { password: value } });
 
 function server(name, image, port, { env = {}, container = {}, pod = {} }) {
   const readinessProbe = { tcpSocket: { port }, periodSeconds: 1 };
@@ -52,15 +55,18 @@ while True:
         logging.exception('request failed')
     time.sleep(1)`;
 
-const client = (image, fields) => (name, env, container = {}, pod = {}) =>
-  app(name, { image: `lab.test/${image}:1`, container: { ...fields, env: variables(env), ...container }, pod });
+const client =
+  (image, fields) =>
+  (name, env, container = {}, pod = {}) =>
+    app(name, { image: `lab.test/${image}:1`, container: { ...fields, env: variables(env), ...container }, pod });
 
 /** Takes PostgreSQL's own variables: PGHOST and the like. */
 export const nodeClient = client('node', { command: ['node', '-e', NODE], workingDir: '/' });
 /** Takes those too, or REDIS_URL. */
 export const pythonClient = client('python-clients', { command: ['python3', '-u', '-c', PYTHON] });
 /** Calls the variable URL, and fills in the other variables there. */
-export const goClient = (name, url, env = {}, pod = {}) => client('go-client', { args: ['$(URL)'] })(name, { ...env, URL: url }, {}, pod);
+export const goClient = (name, url, env = {}, pod = {}) =>
+  client('go-client', { args: ['$(URL)'] })(name, { ...env, URL: url }, {}, pod);
 
 async function logOf(stage, name) {
   const [pod] = await stage.pods(name);

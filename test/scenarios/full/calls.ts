@@ -1,5 +1,14 @@
 import { app, eventually, networkPolicy, object, service, type Scenarios } from '../../lab/index.ts';
-import { complains, goClient, nodeClient, PASSWORD, postgres, pythonClient, succeeds, valkey } from '../../lab/software/databases.ts';
+import {
+  complains,
+  goClient,
+  nodeClient,
+  PASSWORD,
+  postgres,
+  pythonClient,
+  succeeds,
+  valkey,
+} from '../../lab/software/databases.ts';
 import { certificateFor, secretWith } from '../../support/certificate.ts';
 
 const login = { PGHOST: 'orders-db', PGUSER: 'app', PGPASSWORD: PASSWORD };
@@ -56,7 +65,10 @@ export default {
           args: ['--ssl=on', '--ssl_cert_file=/tls/cert', '--ssl_key_file=/tls/key', '--hba_file=/tls/hba'],
           volumeMounts: [{ name: 'tls', mountPath: '/tls' }],
         },
-        pod: { securityContext: { fsGroup: 999 }, volumes: [{ name: 'tls', secret: { secretName: 'tls', defaultMode: 0o640 } }] },
+        pod: {
+          securityContext: { fsGroup: 999 },
+          volumes: [{ name: 'tls', secret: { secretName: 'tls', defaultMode: 0o640 } }],
+        },
       }),
       goClient('api', url(), { PASSWORD }),
     ],
@@ -97,7 +109,10 @@ export default {
     objects: [
       ...valkey(),
       goClient('api', 'redis://cache:6379'),
-      networkPolicy('cache', { podSelector: { matchLabels: { app: 'cache' } }, ingress: [{ from: [{ podSelector: { matchLabels: { app: 'web' } } }] }] }),
+      networkPolicy('cache', {
+        podSelector: { matchLabels: { app: 'cache' } },
+        ingress: [{ from: [{ podSelector: { matchLabels: { app: 'web' } } }] }],
+      }),
     ],
     async setup(s) {
       await eventually(() => succeeds('api')(s));
@@ -121,7 +136,10 @@ export default {
   },
 
   'Go has no search domains': {
-    objects: [...valkey(), goClient('api', 'redis://cache:6379', {}, { dnsPolicy: 'None', dnsConfig: { nameservers: ['10.96.0.10'] } })],
+    objects: [
+      ...valkey(),
+      goClient('api', 'redis://cache:6379', {}, { dnsPolicy: 'None', dnsConfig: { nameservers: ['10.96.0.10'] } }),
+    ],
     settled: onceUp('cache', complains('api', 'call failed')),
     finds: ['call-without-cluster-dns Deployment/api'],
     works: succeeds('api'),
@@ -137,7 +155,12 @@ export default {
 
   'Python has no token': {
     objects: [
-      pythonClient('api', {}, { command: ['python3', '-u', '-c', LISTS_CONFIG_MAPS.replace("open(own + 'namespace').read()", "'default'")] }, { automountServiceAccountToken: false }),
+      pythonClient(
+        'api',
+        {},
+        { command: ['python3', '-u', '-c', LISTS_CONFIG_MAPS.replace("open(own + 'namespace').read()", "'default'")] },
+        { automountServiceAccountToken: false },
+      ),
     ],
     settled: complains('api', 'No such file'),
     finds: ['call-resource-lacking Deployment/api'],
@@ -145,14 +168,21 @@ export default {
   },
 
   'three clients that started before their servers': {
-    objects: [nodeClient('web', login), pythonClient('jobs', { REDIS_URL: 'redis://cache:6379' }), goClient('api', url(), { PASSWORD }), postgres()[0]],
+    objects: [
+      nodeClient('web', login),
+      pythonClient('jobs', { REDIS_URL: 'redis://cache:6379' }),
+      goClient('api', url(), { PASSWORD }),
+      postgres()[0],
+    ],
     async setup(s) {
       await eventually(() => complains('api', 'call failed')(s));
       await s.apply(...postgres(), ...valkey());
     },
     async settled(s) {
       const log = (name) => s.kubectl(['logs', `deploy/${name}`, '--tail=12']);
-      return (await Promise.all(['web', 'jobs', 'api'].map(log))).every((text) => text.split('call succeeded').length > 12);
+      return (await Promise.all(['web', 'jobs', 'api'].map(log))).every(
+        (text) => text.split('call succeeded').length > 12,
+      );
     },
   },
 } satisfies Scenarios;
