@@ -5,7 +5,7 @@ import { byHand, editContainer, guessed, restart, sourceOf } from '../../fixes/i
 import type { Instance } from '../../k8s/container-state.ts';
 import type { Container } from '../../k8s/kinds/index.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { UNAUTHORIZED } from '../../logs/calls/sight.ts';
+import { UNAUTHORIZED } from '../../logs/calls/vague-failures.ts';
 import { calleeName, failingCall, serverOf, sinceRollout, type Call } from './lib/failing-call.ts';
 import { restartRisk, serverContainer } from './lib/server.ts';
 

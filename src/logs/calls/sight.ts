@@ -1,4 +1,3 @@
-// Which failed call, if any, one line of a running program's log tells of.
 import { unescape } from '../clean.ts';
 import { CueFinder } from '../cue-finder.ts';
 import type { Names } from '../diagnosis.ts';
@@ -26,8 +25,10 @@ import { unauthorizedLogged } from '../failures/log-unauthorized.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { around } from '../quote.ts';
 import { re } from '../rule.ts';
+import { badAnswer, notReached, unauthorized, type Failure } from './vague-failures.ts';
 
-type Failure = Pick<KnownFailure, 'id' | 'signs' | 'refine'>;
+// Which failed call, if any, one line of a running program's log tells of.
+
 
 /** What the program itself lacks. The table's own advice fits, as no other party is involved. */
 export const OWN_LACKS: readonly KnownFailure[] = [
@@ -38,90 +39,26 @@ export const OWN_LACKS: readonly KnownFailure[] = [
   outOfMemory,
 ];
 
-// These two say too little for a log by itself. With the cluster at hand, the callee tells the rest.
-const CANNOT = String.raw`(?:fail(?:ed|ure)?|unable|(?:could|can) ?(?:not|n?'t)|(?:not|n't) (?:able|possible)|error)`;
-const notReached: Failure = {
-  id: 'not-reached',
-  signs: [
-    [
-      'connect',
-      re`${CANNOT}(?: to| while)? (?:re)?connect|connect(?:ion)?(?: attempt| to \S{1,200})? (?:failed|failure|error|timeout)`,
-    ],
-    [' reach', re`${CANNOT}(?: to)? reach`],
-    ['connection', re`${CANNOT} to (?:open|establish|obtain|acquire|get) (?:\w+ ){0,2}connection`],
-    ['could not be established'],
-    ['connection is not available'],
-    ['communications link failure'],
-    ['ServerSelection'],
-    ['server selection', re`time`],
-    ['no reachable servers'],
-    ['available brokers'],
-    ['no living connections'],
-    ['no healthy upstream'],
-    ['no_healthy_upstream'],
-    ['upstream_reset_before_response'],
-    ['unavailable', /(?:code ?[=:] ?"?|StatusCode[.=]"?|\b14 |Exception: )Unavailable/i],
-    ['operation not permitted', re`dial tcp|connect`],
-    ['connect EPERM'],
-  ],
-};
-
-const SERVER_ERROR = String.raw`(?<status>50[0234])\b(?![.,]\d| ?ms| [a-z]+s\b)`;
-const badAnswer: Failure = {
-  id: 'bad-answer',
-  signs: [
-    ...['returned', 'responded', 'replied', 'answered', 'received'].map(
-      (cue) => [cue, re`${cue}[^\d]{0,40}${SERVER_ERROR}`] as const,
-    ),
-    ['status', re`(?:upstream.?|unexpected |bad |with |response )status[^\d]{0,40}${SERVER_ERROR}`],
-    ['status code', re`status code[^\d]{0,40}${SERVER_ERROR}`],
-    ['HTTP Error 5', re`Error ${SERVER_ERROR}`],
-    ['server error', re`${SERVER_ERROR} (?:Internal )?Server Error(?=.{0,80}://)|://.{0,200}${SERVER_ERROR} Internal`],
-    ['bad gateway', re`://`],
-    ['service unavailable', re`://`],
-    ['gateway time', re`://`],
-    ['rpc error', /code = (?<status>Internal|Unknown|FailedPrecondition|DataLoss|Unimplemented|ResourceExhausted)/],
-    ['RBAC: access denied'],
-    ['against a read only replica'],
-    ['in a read-only transaction'],
-    ['NotWritablePrimary'],
-    ['deadline', re`(?<slow>deadline.?exceeded)`],
-    ['timed out', re`(?<slow>(?:read|upstream|request|command) timed out)`],
-    ['timeout', re`(?<slow>timeout of \d+ ?ms exceeded|Client\.Timeout exceeded|upstream request timeout)`],
-  ],
-};
-
-/** A 401 from a callee may be for the caller's own key, or for a user's that it passed on. */
-export const UNAUTHORIZED = 'login-unauthorized';
-const unauthorized: Failure = {
-  id: UNAUTHORIZED,
-  signs: [
-    ['unauthorized', re`(?:returned|responded|replied|answered|HTTP Error|://)[^\n]{0,120}\b401\b|401 Client Error`],
-    ['code 401', re`status code 401`],
-    ['unauthenticated', /code = Unauthenticated|UNAUTHENTICATED:/],
-  ],
-};
-
-/** The more exact come first. */
-const FAILURES: readonly Failure[] = [
-  ...[forbiddenLogged, tlsRequired, loginRefused, databaseMissing, serverAtLimit],
-  ...[certificateExpired, certificateWrongName, certificateUntrusted, tlsToPlainPort],
-  ...[dnsNotAnswering, nameNotResolved, connectionRefused, connectionTimedOut, hostUnreachable],
-  ...OWN_LACKS,
-  ...[notReached, unauthorized, badAnswer],
-];
-
-const RETRIED = re`succe\w+ (?:after|on) (?:\w+ )?(?:retr|attempt)|retry\w* (?:\w+ )?(?:succe|ok\b)|(?:ok|succe\w+)\W+(?:attempt|retr(?:y|ies))\W+[1-9]`;
 export const RECOVERY = 'recovery';
-const recovery: Failure = {
-  id: RECOVERY,
-  signs: [...untilConnected.recovery, ...(forbiddenLogged.recovery ?? []), ['retr', RETRIED], ['attempt', RETRIED]],
-};
 
-const signs = [...FAILURES, recovery].flatMap((failure, rank) =>
-  failure.signs.map(([cue, pattern]) => ({ failure, rank, cue, pattern })),
-);
-let finder: CueFinder | undefined;
+function recovery(): Failure {
+  const retried = re`succe\w+ (?:after|on) (?:\w+ )?(?:retr|attempt)|retry\w* (?:\w+ )?(?:succe|ok\b)|(?:ok|succe\w+)\W+(?:attempt|retr(?:y|ies))\W+[1-9]`;
+  return { id: RECOVERY, signs: [...untilConnected.recovery, ...(forbiddenLogged.recovery ?? []), ['retr', retried], ['attempt', retried]] };
+}
+
+function buildTable() {
+  // The more exact come first.
+  const failures: Failure[] = [
+    ...[forbiddenLogged, tlsRequired, loginRefused, databaseMissing, serverAtLimit],
+    ...[certificateExpired, certificateWrongName, certificateUntrusted, tlsToPlainPort],
+    ...[dnsNotAnswering, nameNotResolved, connectionRefused, connectionTimedOut, hostUnreachable],
+    ...OWN_LACKS,
+    ...[notReached(), unauthorized(), badAnswer(), recovery()],
+  ];
+  const signs = failures.flatMap((failure, rank) => failure.signs.map(([cue, pattern]) => ({ failure, rank, cue, pattern })));
+  return { signs, finder: new CueFinder(signs.map(({ cue }) => cue)) };
+}
+let table: ReturnType<typeof buildTable> | undefined;
 
 const WINDOW = 2000;
 
@@ -143,7 +80,7 @@ const FOR_DEVELOPERS = /\b(?:level|lvl|severity)"?[=:] ?"?(?:debug|trace)|^.{0,6
 const FOR_INFORMATION = /\b(?:level|lvl|severity)"?[=:] ?"?info|^.{0,60}\b(?:INFO\b|info:)|^I\d{4} /;
 
 export function sight(line: string): Sight | undefined {
-  finder ??= new CueFinder(signs.map(({ cue }) => cue));
+  const { signs, finder } = (table ??= buildTable());
   for (const hit of finder.find(line) ?? []) {
     const sign = signs[hit];
     if (!sign) continue;
@@ -155,11 +92,11 @@ export function sight(line: string): Sight | undefined {
     const names = failure.refine ? failure.refine(given, text) : given;
     // A web server says "permission denied" of any file that a visitor asks for.
     if (!names || (failure === fileNotWritable && !names.readOnly)) continue;
-    if (failure === recovery) return { id: RECOVERY, rank, cue, names, text };
+    if (failure.id === RECOVERY) return { id: RECOVERY, rank, cue, names, text };
     // These two come with a status of 400 or 403 from the callee.
     const isAnswer = failure === forbiddenLogged || failure === tlsRequired || text.includes('security_exception');
     if (FOR_DEVELOPERS.test(text) || (!isAnswer && USERS_REQUEST.test(text))) return undefined;
-    if ((failure === notReached || failure === badAnswer) && FOR_INFORMATION.test(text)) return undefined;
+    if (!failure.id.startsWith('log-') && FOR_INFORMATION.test(text)) return undefined;
     return { id: failure.id, rank, cue, names, text };
   }
   return undefined;

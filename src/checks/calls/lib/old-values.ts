@@ -4,7 +4,7 @@ import type { FailingCall } from '../../../facts/calls/failing.ts';
 import { settingsHolding } from '../../../facts/calls/settings.ts';
 import { editsSinceStart, type LaterEdit } from '../../../facts/calls/stale.ts';
 import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
-import { UNAUTHORIZED } from '../../../logs/calls/sight.ts';
+import { UNAUTHORIZED } from '../../../logs/calls/vague-failures.ts';
 import { isNear } from '../../../text/index.ts';
 
 // Whether a call fails as it would with a value that has been changed since the container started.
