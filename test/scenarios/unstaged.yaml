@@ -11,6 +11,9 @@ A symptom, whose cause is reported in its place whenever the lab stages it:
   - storage-pod-waits-for-claim
   - webhook-backend-down
 
+It needs a container that lives for ten minutes before it dies:
+  - workload-out-of-memory-recurring
+
 No scenario is written yet:
   - tiller-down
   - tiller-elsewhere

@@ -22,7 +22,9 @@ export const provisioningFailed = defineCheck({
     const message = event?.message ?? '';
     // A class that was missing, and a pod that has gone, leave such events behind.
     const isPast = /storageclass\S* ".*" not found/.test(message) || (awaitsPlacement && consumers.length === 0);
-    if (event?.reason !== 'ProvisioningFailed' || isPast) return undefined;
+    // That class says on purpose that its volumes are made by hand.
+    const isStatic = message.includes('kubernetes.io/no-provisioner');
+    if (event?.reason !== 'ProvisioningFailed' || isPast || isStatic) return undefined;
     const known = knownError(PROVISIONING_ERRORS, message);
     const workload =
       storageClass && workloadsOfDriver(view, storageClass.provisioner)?.find(({ kind }) => kind !== 'DaemonSet');

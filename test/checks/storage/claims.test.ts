@@ -181,6 +181,8 @@ test('with rights in one namespace, events tell what is likely', (t) => {
   const missing = seen(said('ProvisioningFailed', 'storageclass.storage.k8s.io "fast" not found'));
   t.deepEqual([missing.found, missing.findings[0].confidence], [onClaim('storage-class-missing'), 'likely']);
   t.deepEqual(seen(said('WaitForFirstConsumer', 'waiting', { type: 'Normal' })).found, []);
+  const byHand = said('ProvisioningFailed', 'no volume plugin matched name: kubernetes.io/no-provisioner');
+  t.deepEqual(seen(byHand).found, onClaim('storage-claim-pending'));
   t.deepEqual(seen(said('VolumeMismatch', 'too small')).found, onClaim('storage-claim-pending'));
 });
 

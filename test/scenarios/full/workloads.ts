@@ -148,18 +148,4 @@ export default {
     run: 'pod deploy/web',
     finds: ['workload-blocked-by-policy NetworkPolicy/api'],
   },
-  'a leak': {
-    objects: [
-      app('web', {
-        // It leaks three times, and has not yet on its fourth run.
-        run: `echo >>/runs/count; [ $(wc -l </runs/count) -gt 3 ] && ${serve}; sleep 20; a=x; while :; do a=$a$a; done`,
-        container: { resources: { limits: { memory: '16Mi' } }, volumeMounts: [{ name: 'runs', mountPath: '/runs' }] },
-        pod: { volumes: [{ name: 'runs', emptyDir: {} }] },
-      }),
-    ],
-    setup: (s) => eventually(() => s.shows('pods', '"restartCount":3'), { seconds: 240 }),
-    finds: ['workload-out-of-memory-recurring Deployment/web'],
-    status: 0,
-    works: async (s) => !(await s.shows('deploy/web', '16Mi')) && webIsReady(s),
-  },
 } satisfies Scenarios;
