@@ -96,6 +96,11 @@ export interface Fault {
   passOn?: Evidence[];
   /** A note that still explains symptoms, as a workload that was scaled to zero on purpose does. */
   intended?: boolean;
+  /**
+   * A note only as long as nothing needs the object: it takes the severity of the worst symptom that it explains.
+   * The symptoms of the objects in `except` do not count.
+   */
+  untilNeeded?: { except?: Ref[] };
 }
 
 /**

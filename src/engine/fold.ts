@@ -32,7 +32,21 @@ function compareJudged(a: Judged, b: Judged): number {
 }
 
 function canExplain({ fault }: Judged): boolean {
-  return fault.severity !== 'info' || fault.inProgress === true || fault.intended === true;
+  return fault.severity !== 'info' || fault.inProgress === true || fault.intended === true || !!fault.untilNeeded;
+}
+
+function withImpact(cause: Cause): Cause {
+  const [lead, ...others] = cause.members;
+  const { untilNeeded, inProgress } = lead.fault;
+  if (!untilNeeded || inProgress) return cause;
+  const excepted = new Set(untilNeeded.except?.map(refKey));
+  const { severity } = cause.symptoms
+    .filter(({ examined }) => !excepted.has(refKey(examined)))
+    .reduce(
+      (worst, { fault }) => (severityRank(fault.severity) < severityRank(worst.severity) ? fault : worst),
+      lead.fault,
+    );
+  return { ...cause, members: [{ ...lead, fault: { ...lead.fault, severity } }, ...others] };
 }
 
 /**
@@ -66,5 +80,5 @@ export function fold(faults: readonly Judged[]): Cause[] {
     const itsRoots = [...reach(symptom)].filter((fault) => roots.has(fault));
     for (const key of unique(itsRoots.map(identity))) causes.get(key)?.symptoms.push(symptom);
   }
-  return [...causes.values()];
+  return [...causes.values()].map(withImpact);
 }

@@ -1,7 +1,7 @@
 import { availabilityOf, describeRef, hasLabels, only, ref, refOf } from '../engine/index.ts';
 import type { Dependency, Ref, View } from '../engine/index.ts';
 import { Namespace, Pod, Service } from '../k8s/kinds/index.ts';
-import { endpointsOf, slicesOf } from '../k8s/network/backends.ts';
+import { endpointsChangedAt, endpointsOf } from '../k8s/network/backends.ts';
 import { selectorOf } from '../k8s/network/ports.ts';
 import { controllersIn } from '../k8s/workload.ts';
 import { latest, listOf } from '../text/index.ts';
@@ -84,14 +84,11 @@ export function backendTrouble(
       service: target,
       fact: `${describeRef(target)} is left, but nothing runs in its namespace`,
     };
-  const changes = slicesOf(view, service).map(
-    ({ metadata }) => metadata.annotations?.['endpoints.kubernetes.io/last-change-trigger-time'],
-  );
   return {
     kind: 'down',
     service: target,
     fact: `${describeRef(target)} has no ready endpoint`,
-    since: latest([service.metadata.creationTimestamp, ...changes]),
+    since: latest([service.metadata.creationTimestamp, endpointsChangedAt(view, service)]),
     dependsOn: [target, ...behind].map(availabilityOf),
   };
 }

@@ -1,9 +1,12 @@
-import { fromObject, type Evidence, type Fault, type View } from '../engine/index.ts';
-import { conditionOf, type Condition, type Node } from '../k8s/kinds/index.ts';
+import { fromObject, groupBy, memoized, type Evidence, type Fault, type View } from '../engine/index.ts';
+import { instancesOf, lastExit, type Instance } from '../k8s/container-state.ts';
+import { conditionOf, Pod, type Condition, type Node } from '../k8s/kinds/index.ts';
+import { containerStatuses } from '../k8s/pods.ts';
 import { ageOf, clip, formatDuration, MINUTE } from '../text/index.ts';
 
 const JOINING_MS = 5 * MINUTE;
 const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];
+const STOPPED_TAINTS = ['node.cloudprovider.kubernetes.io/shutdown', 'node.kubernetes.io/out-of-service'];
 
 /** The condition that keeps a node from running pods. A cordon is not one. */
 export function outageOf(node: Node): Condition | undefined {
@@ -37,4 +40,41 @@ export function conditionEvidence(
   return fromObject(
     `${type ?? ''} has been ${status ?? ''}${lasting}: ${clip(message ?? reason ?? 'no reason given', 400)}`,
   );
+}
+
+/** Switched off, or taken out of use, by a person or by the platform. */
+export function wasStopped(node: Node): boolean {
+  const { metadata, spec } = node;
+  const isMarked = spec?.taints?.some(({ key }) => [...LEAVING_TAINTS, ...STOPPED_TAINTS].includes(key));
+  return (
+    conditionOf(node, 'Ready')?.status !== 'True' &&
+    [isMarked, spec?.unschedulable, metadata.deletionTimestamp].some(Boolean)
+  );
+}
+
+const lostExit = ({ status }: Instance) => [lastExit(status)].find((exit) => exit?.exitCode === 255);
+
+const podsLostAt = memoized((view, namespace: string | undefined) => {
+  const lost = view
+    .held(Pod, { namespace })
+    .filter((pod) => containerStatuses(pod).some((status) => lastExit(status)?.exitCode === 255));
+  return groupBy(
+    lost.flatMap(instancesOf).filter(lostExit),
+    (each) => `${each.pod.spec?.nodeName ?? ''} ${lostExit(each)?.finishedAt ?? ''}`,
+  );
+});
+
+/**
+ * When a container was lost to a restart of its node or its runtime. The runtime then gives all that were running the
+ * code 255 and one time. Programs exit with 255 too, but not different ones in the same second.
+ */
+export function stoppedWithNode(view: View, instance: Instance): string | undefined {
+  const exit = lostExit(instance);
+  if (!exit?.finishedAt) return undefined;
+  if (exit.reason === 'Unknown') return exit.finishedAt;
+  const others =
+    podsLostAt(view, view.scope.namespace).get(`${instance.pod.spec?.nodeName ?? ''} ${exit.finishedAt}`) ?? [];
+  return others.some(({ pod, container }) => pod !== instance.pod && container.image !== instance.container.image)
+    ? exit.finishedAt
+    : undefined;
 }

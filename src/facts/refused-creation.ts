@@ -2,7 +2,7 @@ import { fromObject, memoized, refOf, type Command, type Evidence, type View } f
 import { kubectlOn, sourceOf } from '../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../k8s/events.ts';
 import { isUnfinished } from '../k8s/jobs.ts';
-import { conditionOf } from '../k8s/kinds/index.ts';
+import { conditionOf, type ReplicaSet } from '../k8s/kinds/index.ts';
 import { replicaSetsOf } from '../k8s/revisions.ts';
 import { progressOf } from '../k8s/rollout-progress.ts';
 import type { Controller, Workload } from '../k8s/workload.ts';
@@ -20,6 +20,8 @@ export interface Shortfall {
   retry: Command;
 }
 
+const isShort = ({ spec, status }: ReplicaSet) => (status?.replicas ?? 0) < (spec?.replicas ?? 1);
+
 /** The controller that should be creating pods now: for a Deployment, one of its ReplicaSets. */
 function shortController(view: View, workload: Workload): Controller | undefined {
   const { controller } = workload;
@@ -30,10 +32,11 @@ function shortController(view: View, workload: Workload): Controller | undefined
   }
   const progress = progressOf(workload);
   if (!progress || (progress.existing >= progress.desired && progress.rolledOut)) return undefined;
+  if (workload.replicaSets) return workload.replicaSets.find(isShort);
   if (controller?.kind !== 'Deployment') return progress.existing < progress.desired ? controller : undefined;
   const replicaSets = replicaSetsOf(view, controller);
   if (replicaSets.length === 0) return controller;
-  return replicaSets.find(({ spec, status }) => (status?.replicas ?? 0) < (spec?.replicas ?? 1));
+  return replicaSets.find(isShort);
 }
 
 export const shortfallOf = memoized((view, workload: Workload): Shortfall | undefined => {

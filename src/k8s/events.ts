@@ -25,3 +25,21 @@ export function eventEvidence(view: View, event: Event): Evidence {
   const when = Number.isFinite(age) ? ` (${formatDuration(age)} ago)` : '';
   return { source: 'event', text: `${event.reason ?? 'Event'}: ${clip(event.message ?? '', 500)}${when}` };
 }
+
+/** What is left of a message without the words that only say that something failed. */
+const NO_CAUSE =
+  /^(?:\(combined from similar events\)|(?:error|failed) (?:\w+ |to \w+ )?(?:load ?balancer|model|volume)[^:]*?(?::|due to|$)|rpc error: code = \w+ desc =|context (?:deadline exceeded|canceled)|timed out waiting for the condition|<?nil>?|[\s:.])+/i;
+
+/**
+ * The failure that stands, of events with the newest first: none after a success. One that names no cause, as the
+ * retries of a long call do, does not hide an earlier one that does.
+ */
+export function standingFailure(
+  events: readonly Event[],
+  isFailure: (event: Event) => boolean,
+  isSuccess: (event: Event) => boolean,
+): Event | undefined {
+  const success = events.findIndex(isSuccess);
+  const failures = (success < 0 ? events : events.slice(0, success)).filter(isFailure);
+  return failures.find(({ message = '' }) => message.replace(NO_CAUSE, '') !== '') ?? failures[0];
+}

@@ -1,6 +1,7 @@
 import { groupBy, isKind, memoized, type Ref, type View } from '../engine/index.ts';
 import { ageOf } from '../text/index.ts';
 import { conditionOf, CronJob, Job, type Condition } from './kinds/index.ts';
+import { newestRuns, workKeys } from './later-runs.ts';
 import { controllerRefOf } from './workload.ts';
 
 function holding(job: Job, ...types: string[]): Condition | undefined {
@@ -41,10 +42,28 @@ export function lastFinishedRun(view: View, job: Job): Job | undefined {
   return owner && runsOf(view, owner).find((run) => failureOf(run) ?? hasSucceeded(run));
 }
 
-/** Whether a failed run of a CronJob is history: a later one has finished, or no other is meant to follow. */
+const jobKeys = ({ metadata, spec }: Job) => workKeys(metadata, spec?.template);
+
+const finishedRuns = memoized((view, namespace: string | undefined) =>
+  newestRuns(
+    view.held(Job, { namespace }).filter((job) => failureOf(job) ?? hasSucceeded(job)),
+    jobKeys,
+  ),
+);
+
+/** Runs that were made side by side, as shards are, do not stand for each other. */
+function wasRunAgain(view: View, job: Job): boolean {
+  const [newest, failed] = [finishedRuns(view, job.metadata.namespace), failureOf(job)?.lastTransitionTime ?? '~'];
+  return jobKeys(job).some((key) => {
+    const created = newest.get(key) ?? '';
+    return created >= failed && created > (job.metadata.creationTimestamp ?? '');
+  });
+}
+
+/** Whether a failed run is history: a later one has finished, or its CronJob means no other to follow. */
 export function isSuperseded(view: View, job: Job): boolean {
   const owner = cronJobRefOf(job);
-  if (!owner) return false;
+  if (!owner) return view.scope.sweep && wasRunAgain(view, job);
   const lastFinished = lastFinishedRun(view, job);
   if (lastFinished && lastFinished.metadata.name !== job.metadata.name) return true;
   const cronJob = view.optional(() => view.get(CronJob, owner.namespace, owner.name));

@@ -8,7 +8,7 @@ export interface Mesh {
   /** The Service that its sidecars get their configuration from, in a default install. */
   controlPlane: Ref;
   /** The setting by which a pod should have been given the sidecar, if there is one. */
-  injectedBy(pod: PodTemplate, namespace: Namespace | undefined): string | undefined;
+  injectedBy?(pod: PodTemplate, namespace: Namespace | undefined): string | undefined;
 }
 
 const istio: Mesh = {
@@ -19,8 +19,14 @@ const istio: Mesh = {
     const { labels = {}, annotations = {} } = metadata;
     const namespaceLabels = namespace?.metadata.labels ?? {};
     const wish = labels['sidecar.istio.io/inject'] ?? annotations['sidecar.istio.io/inject'];
-    const isAmbient = [labels, namespaceLabels].some((set) => set['istio.io/dataplane-mode'] === 'ambient');
-    if (wish === 'false' || isAmbient || namespaceLabels['istio-injection'] === 'disabled') return undefined;
+    const wantsAmbient = [labels, namespaceLabels].some((set) => set['istio.io/dataplane-mode'] === 'ambient');
+    if (
+      wish === 'false' ||
+      wantsAmbient ||
+      isAmbient({ metadata }) ||
+      namespaceLabels['istio-injection'] === 'disabled'
+    )
+      return undefined;
     if (namespaceLabels['istio-injection'] === 'enabled') return 'the namespace label istio-injection=enabled';
     if (namespaceLabels['istio.io/rev']) return `the namespace label istio.io/rev=${namespaceLabels['istio.io/rev']}`;
     // Without the namespace, an opt-out there can't be ruled out.
@@ -41,7 +47,18 @@ const linkerd: Mesh = {
   },
 };
 
-export const meshes = [istio, linkerd];
+const consul: Mesh = {
+  name: 'Consul',
+  sidecar: 'consul-dataplane',
+  controlPlane: ref(Service, 'consul', 'consul-server'),
+};
+const kuma: Mesh = {
+  name: 'Kuma',
+  sidecar: 'kuma-sidecar',
+  controlPlane: ref(Service, 'kuma-system', 'kuma-control-plane'),
+};
+
+export const meshes = [istio, linkerd, consul, kuma];
 
 export function isMeshSidecar(containerName: string): boolean {
   return meshes.some(({ sidecar }) => sidecar === containerName);
@@ -50,4 +67,30 @@ export function isMeshSidecar(containerName: string): boolean {
 /** The mesh whose sidecar a pod has. */
 export function meshOf(pod: PodTemplate): Mesh | undefined {
   return meshes.find(({ sidecar }) => allContainers(pod).some(({ name }) => name === sidecar));
+}
+
+/** In Istio's mesh without a sidecar: a proxy on the node takes its connections. */
+export function isAmbient({ metadata }: PodTemplate): boolean {
+  return metadata?.annotations?.['ambient.istio.io/redirection'] === 'enabled';
+}
+
+/** The mesh that takes a pod's connections, with a sidecar or without. */
+export function meshAround(pod: PodTemplate): Mesh | undefined {
+  return isAmbient(pod) ? istio : meshOf(pod);
+}
+
+/** Linkerd does not look into these by default, and has always sent them to its proxy's own port. */
+const OPAQUE_PORTS = '25,587,3306,4444,5432,6379,9300,11211';
+
+/** The ports at which a connection to `port` may arrive between two pods of one mesh, the likeliest first. */
+export function portsOnTheWire(from: PodTemplate, to: PodTemplate, port: number): number[] {
+  const mesh = meshAround(to);
+  if (!mesh || mesh !== meshAround(from)) return [port];
+  if (mesh === consul) return [20000];
+  if (mesh === istio) return isAmbient(to) ? [15008] : isAmbient(from) ? [15008, port] : [port];
+  if (mesh !== linkerd) return [port];
+  const listed = (name: string, usual = '') =>
+    (to.metadata?.annotations?.[`config.linkerd.io/${name}`] ?? usual).split(',').map(Number).includes(port);
+  // Newer releases send all meshed traffic there.
+  return listed('skip-inbound-ports') ? [port] : listed('opaque-ports', OPAQUE_PORTS) ? [4143] : [port, 4143];
 }

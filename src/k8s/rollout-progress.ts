@@ -1,4 +1,4 @@
-import type { Pod } from './kinds/index.ts';
+import type { Pod, ReplicaSet } from './kinds/index.ts';
 import { isActive, isReady } from './pods.ts';
 import { revisionHash } from './revisions.ts';
 import { desiredPods, type Controller, type Workload } from './workload.ts';
@@ -35,7 +35,21 @@ function counts(controller: Controller, desired: number) {
 }
 
 /** None for a Job, a bare pod and a controller that is being deleted. */
-export function progressOf({ controller }: Workload): Progress | undefined {
+export function progressOf({ controller, replicaSets }: Workload): Progress | undefined {
+  if (replicaSets) {
+    const sum = (amount: (each: ReplicaSet) => number | undefined) =>
+      replicaSets.reduce((all, each) => all + (amount(each) ?? 0), 0);
+    const [desired, existing] = [sum(desiredPods), sum(({ status }) => status?.replicas)];
+    // How far a rollout should have come is its owner's to say.
+    return {
+      desired,
+      existing,
+      ready: sum(({ status }) => status?.readyReplicas),
+      updated: existing,
+      observed: true,
+      rolledOut: true,
+    };
+  }
   if (!controller || controller.kind === 'Job' || controller.metadata.deletionTimestamp) return undefined;
   const desired = desiredPods(controller) ?? 0;
   const counted = counts(controller, desired);

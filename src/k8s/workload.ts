@@ -1,4 +1,16 @@
-import { groupBy, isDefined, isKind, memoized, ref, refKey, refOf, sameRef, uniqueBy } from '../engine/index.ts';
+import {
+  compareText,
+  groupBy,
+  isBuiltIn,
+  isDefined,
+  isKind,
+  memoized,
+  ref,
+  refKey,
+  refOf,
+  sameRef,
+  uniqueBy,
+} from '../engine/index.ts';
 import type { Kind, KubeObject, Ref, View } from '../engine/index.ts';
 import { DaemonSet, Deployment, Job, Pod, refTo, ReplicaSet, StatefulSet, type PodTemplate } from './kinds/index.ts';
 
@@ -15,6 +27,8 @@ export interface Workload {
   template: PodTemplate;
   /** Ended and terminating pods too. */
   pods: readonly Pod[];
+  /** Those through which a controller that is not read makes its pods. */
+  replicaSets?: readonly ReplicaSet[];
 }
 
 export function controllerRefOf({ metadata }: KubeObject): Ref | undefined {
@@ -23,9 +37,17 @@ export function controllerRefOf({ metadata }: KubeObject): Ref | undefined {
   return owner && owner.kind !== 'Node' ? refTo(owner, metadata.namespace) : undefined;
 }
 
+/** The pod that started this one, as a driver starts its executors. */
+export function parentPodOf(pod: Pod): Ref | undefined {
+  const owner = controllerRefOf(pod);
+  return isKind(owner, Pod) ? owner : undefined;
+}
+
 export function ownerOf(view: View, pod: Pod): Ref {
   const owner = controllerRefOf(pod);
-  if (!owner || !isKind(owner, ReplicaSet)) return owner ?? refOf(pod);
+  // A pod is no template for those that it starts, so each of them stands alone.
+  if (!owner || isKind(owner, Pod)) return refOf(pod);
+  if (!isKind(owner, ReplicaSet)) return owner;
   const replicaSet = view.optional(() => view.get(ReplicaSet, owner.namespace, owner.name));
   if (replicaSet) return controllerRefOf(replicaSet) ?? owner;
   // A Deployment names each ReplicaSet after itself and this label.
@@ -35,7 +57,9 @@ export function ownerOf(view: View, pod: Pod): Ref {
 
 /** The distinct owners of some pods. */
 export function ownersOf(view: View, pods: readonly Pod[]): Ref[] {
-  const oneOfEach = uniqueBy(pods, (pod) => refKey(controllerRefOf(pod) ?? refOf(pod)));
+  const oneOfEach = uniqueBy(pods, (pod) =>
+    refKey((parentPodOf(pod) ? undefined : controllerRefOf(pod)) ?? refOf(pod)),
+  );
   return uniqueBy(
     view.each(oneOfEach, (pod) => ownerOf(view, pod)),
     refKey,
@@ -46,6 +70,24 @@ const podsByOwner = memoized((view, namespace: string | undefined) => {
   const owned = view.each(view.held(Pod, { namespace }), (pod) => ({ pod, owner: refKey(ownerOf(view, pod)) }));
   return groupBy(owned, ({ owner }) => owner);
 });
+
+/** The ReplicaSets of controllers other than Deployments, by their owner, the newest first. */
+export const replicaSetsByOwner = memoized((view, namespace: string | undefined) => {
+  const owned = view.held(ReplicaSet, { namespace }).flatMap((replicaSet) => {
+    const owner = controllerRefOf(replicaSet);
+    return owner && !isKind(owner, Deployment) ? [{ owner, replicaSet }] : [];
+  });
+  const madeAt = ({ replicaSet }: (typeof owned)[number]) => replicaSet.metadata.creationTimestamp ?? '';
+  return groupBy(
+    owned.sort((a, b) => compareText(madeAt(b), madeAt(a))),
+    ({ owner }) => refKey(owner),
+  );
+});
+
+/** The workload that a controller stands for: itself, or the owner of a ReplicaSet. */
+export function workloadRefOf(controller: Controller): Ref {
+  return (controller.kind === 'ReplicaSet' ? controllerRefOf(controller) : undefined) ?? refOf(controller);
+}
 
 export function controllerAt(view: View, target: Ref): Controller | undefined {
   const kind = controllerKinds.find((candidate) => isKind(target, candidate));
@@ -67,7 +109,10 @@ export function workloadAt(view: View, target: Ref): Workload | undefined {
   const controller = view.optional(() => controllerAt(view, target));
   if (!controller) {
     const pods = (podsByOwner(view, target.namespace).get(refKey(target)) ?? []).map(({ pod }) => pod);
-    if (pods[0]) return { ref: target, template: pods[0], pods };
+    const owned = isBuiltIn(target) ? undefined : replicaSetsByOwner(view, target.namespace).get(refKey(target));
+    const replicaSets = owned?.map(({ replicaSet }) => replicaSet);
+    const template = pods[0] ?? replicaSets?.[0]?.spec?.template;
+    if (template) return { ref: target, template, pods, replicaSets };
     // With no pods to go by, a controller that could not be read must end the check, not count as missing.
     controllerAt(view, target);
     return undefined;

@@ -1,4 +1,6 @@
-import type { KnownError } from '../fixes/index.ts';
+import { memoized, View } from '../engine/index.ts';
+import { knownError, type KnownError } from '../fixes/index.ts';
+import { Node } from '../k8s/kinds/index.ts';
 
 const TAG_SUBNETS = [
   'For an internet-facing load balancer, tag a public subnet in each zone kubernetes.io/role/elb=1',
@@ -33,7 +35,8 @@ const aws: KnownError[] = [
       "Check DNS and the way out from the controller's pod; a VPC without internet access needs an endpoint for STS",
   },
   {
-    pattern: /WebIdentityErr|AssumeRoleWithWebIdentity|NoCredentialProviders|failed to refresh cached credentials/,
+    pattern:
+      /WebIdentityErr|AssumeRoleWithWebIdentity|NoCredentialProviders|failed to refresh cached credentials|no EC2 IMDS role found/,
     cause: 'the controller gets no AWS credentials',
     remedy: "Mend the controller's IAM role binding, then restart it",
     steps: [
@@ -52,7 +55,8 @@ const aws: KnownError[] = [
   {
     pattern: /(?:UnauthorizedOperation|AccessDenied(?:Exception)?):/,
     cause: "AWS denies the controller's IAM role",
-    remedy: 'Attach the IAM policy that is published for this version of the controller to its role',
+    remedy:
+      'Attach the IAM policy that is published for this version of the controller to its role, which lacks a permission',
   },
   {
     pattern: /[1-9]\d* (?:are )?tagged for other cluster/,
@@ -61,7 +65,18 @@ const aws: KnownError[] = [
       "Tag them kubernetes.io/cluster/NAME=shared with this cluster's name, or mend the controller's --cluster-name if that is wrong",
   },
   {
-    pattern: /suitable subnets|unable to (?:resolve|discover) at least one subnet/,
+    pattern: /subnets count less than minimal required count|two subnets in two different Availability Zones/i,
+    cause: 'its subnets are in too few zones',
+    remedy: 'Give it a subnet in each of two zones',
+    steps: TAG_SUBNETS,
+  },
+  {
+    pattern: /InvalidSubnetID\.NotFound|couldn't find all subnets/,
+    cause: 'a subnet that it names does not exist',
+    remedy: "Name subnets of the cluster's VPC in the annotation service.beta.kubernetes.io/aws-load-balancer-subnets",
+  },
+  {
+    pattern: /suitable subnets for creating the ELB|unable to (?:resolve|discover) at least one subnet/,
     cause: 'AWS finds no subnet tagged for load balancers',
     remedy: 'Tag the subnets that load balancers may use',
     steps: TAG_SUBNETS,
@@ -253,5 +268,41 @@ const anyProvider: KnownError[] = [
   },
 ];
 
-/** Each cause completes "The address is pending because ...". */
-export const PROVIDER_ERRORS = [throttled, ...aws, ...google, ...azure, ...addOns, ...anyProvider];
+/** What only the controllers of Ingresses report. */
+const ofIngresses: KnownError[] = [
+  {
+    pattern: /no certificate found for host/i,
+    cause: 'AWS Certificate Manager has no certificate for its host',
+    remedy: 'Give the load balancer a certificate',
+    steps: [
+      "Issue one for the host in the load balancer's region, or name one in alb.ingress.kubernetes.io/certificate-arn",
+    ],
+  },
+  {
+    pattern: /expected "NodePort" or "LoadBalancer"/,
+    cause: "Google's load balancer cannot reach a ClusterIP Service",
+    remedy: 'Let the load balancer reach the Service',
+    steps: ['Annotate the Service with cloud.google.com/neg: \'{"ingress": true}\', or make it a NodePort'],
+  },
+  {
+    pattern: /static IP name \S+ doesn't translate to an existing static IP/,
+    cause: 'its static address is not reserved',
+    remedy: 'Reserve the static address',
+    steps: ['Reserve an address of the name in kubernetes.io/ingress.global-static-ip-name, as a global one'],
+  },
+];
+
+/** AWS itself, or how a node was set up, which says nothing of where. */
+const MAY_BE_AWS = /^(?:aws|k3s|rke2|kind):/;
+
+/** Other clouds copy AWS's error codes, so its remedies are not given where the nodes are in one of those. */
+const errorsHere = memoized((view): KnownError[] => {
+  const ids = view.held(Node).flatMap(({ spec }) => spec?.providerID ?? []);
+  const ofAws = ids.length === 0 || ids.some((id) => MAY_BE_AWS.test(id)) ? aws : [];
+  return [throttled, ...ofAws, ...google, ...azure, ...ofIngresses, ...addOns, ...anyProvider];
+});
+
+/** The cause completes "The address is pending because ...". */
+export function providerErrorIn(view: View, message: string) {
+  return knownError(errorsHere(view, undefined), message);
+}

@@ -125,7 +125,7 @@ test("a name that doesn't exist suggests the near one; one that can't be read le
 
 test('-l narrows a sweep', (t) => {
   const objects = [service('a', {}, { labels: { team: 'x' } }), service('b', {}, { labels: { team: 'y' } })];
-  t.deepEqual(diagnose(objects, { selector: parseSelector('team in (y, z),!old') }).found, [
+  t.deepEqual(diagnose(objects, { selector: parseSelector('team in (y, z),!old') }).notes, [
     'service-selector-matches-nothing Service/b',
   ]);
   t.is(parseSelector('a b'), undefined);

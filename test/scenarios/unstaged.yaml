@@ -19,3 +19,7 @@ No scenario is written yet:
   - tiller-elsewhere
   - tiller-forward-failed
   - tiller-version-bad
+
+The lab cannot restart a node, and has no driver that resizes volumes:
+  - node-restarted
+  - storage-resize-failed

@@ -9,6 +9,7 @@ import { volumeStillBound } from './deletion-volume-still-bound.ts';
 import { deletions } from './lib/deletions.ts';
 import { apiServices, nodes, webhookConfigurations } from './lib/subjects.ts';
 import { nodeNotReady } from './node-not-ready.ts';
+import { nodeRestarted } from './node-restarted.ts';
 import { podsOnBadNode } from './node-strands-pods.ts';
 import { nodeUnderPressure } from './node-under-pressure.ts';
 import { webhookBackendDown } from './webhook-backend-down.ts';
@@ -24,6 +25,7 @@ export const clusterArea: Area = {
     nodeNotReady,
     nodeUnderPressure,
     podsOnBadNode,
+    nodeRestarted,
     webhookBackendMissing,
     webhookPortWrong,
     webhookBackendDown,

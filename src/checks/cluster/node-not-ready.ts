@@ -1,9 +1,11 @@
-import { availabilityOf, defineCheck, refOf, type ProposedFix, type Ref, type View } from '../../engine/index.ts';
-import { conditionEvidence, outageGrace, outageOf } from '../../facts/node-state.ts';
+import { availabilityOf, defineCheck, isKind, refOf } from '../../engine/index.ts';
+import type { ProposedFix, Ref, View } from '../../engine/index.ts';
+import { conditionEvidence, outageGrace, outageOf, wasStopped } from '../../facts/node-state.ts';
 import { knownError, kubectl, kubectlOn, quote, type KnownError } from '../../fixes/index.ts';
-import { Pod, type Node } from '../../k8s/kinds/index.ts';
+import { DaemonSet, Pod, type Node } from '../../k8s/kinds/index.ts';
 import { isActive, isReady } from '../../k8s/pods.ts';
-import { controllerRefOf } from '../../k8s/workload.ts';
+import { progressOf } from '../../k8s/rollout-progress.ts';
+import { controllerRefOf, ownerOf, workloadAt } from '../../k8s/workload.ts';
 import { nodes } from './lib/subjects.ts';
 
 const NO_NETWORK = /NetworkPluginNotReady|NetworkReady=false|cni (?:plugin|config)|^NetworkUnavailable/i;
@@ -57,13 +59,30 @@ function writeOff(node: Ref): ProposedFix {
   };
 }
 
+/** The pods on a stopped node that nobody waits for, and their workloads: those of the node itself, and those replaced. */
+function leftOver(view: View, node: Node): Ref[] {
+  const pods = view.held(Pod, { namespace: view.scope.namespace, fields: { 'spec.nodeName': node.metadata.name } });
+  const isLeftOver = (pod: Pod, owner: Ref) => {
+    if (isKind(owner, DaemonSet) || pod.metadata.ownerReferences?.some(({ kind }) => kind === 'Node')) return true;
+    const workload = view.optional(() => workloadAt(view, owner));
+    const progress = workload && progressOf(workload);
+    return !!progress && progress.ready >= progress.desired;
+  };
+  return view
+    .each(pods, (pod) => {
+      const owner = ownerOf(view, pod);
+      return isLeftOver(pod, owner) ? [refOf(pod), owner] : [];
+    })
+    .flat();
+}
+
 export const nodeNotReady = defineCheck({
   id: 'node-not-ready',
   title: 'A node is not ready',
   explanation:
     'Its kubelet has stopped reporting, or reports that the container runtime or the pod network does not work. Pods there get no ' +
     'traffic, and are replaced elsewhere after five minutes, except those of StatefulSets. A cordon alone is no fault, and a node ' +
-    'that is being added or removed is a note for five minutes.',
+    'that is being added or removed is a note for five minutes. One that was shut down or drained is a note until a pod waits for it.',
   subject: nodes,
   aspect: 'availability',
   *run(view, node) {
@@ -78,6 +97,7 @@ export const nodeNotReady = defineCheck({
       risk: 'safe',
       commands: [kubectl(undefined, 'describe', 'node', object.name)],
     };
+    const isStopped = wasStopped(node);
     const lacksNetwork = !isSilent && NO_NETWORK.test(said);
     yield {
       object,
@@ -85,9 +105,11 @@ export const nodeNotReady = defineCheck({
       ...(lacksNetwork && {
         shared: { cause: 'network', summary: 'It and other nodes are not ready, because they have no pod network' },
       }),
-      severity: 'error',
+      ...(isStopped && view.scope.sweep
+        ? { severity: 'info', untilNeeded: { except: leftOver(view, node) } }
+        : { severity: 'error' }),
       confidence: 'confirmed',
-      summary: `It is not ready, because ${known?.cause ?? `its kubelet reports ${quote(outage.message ?? outage.reason ?? '')}`}`,
+      summary: `It is ${isStopped ? 'out of use and ' : ''}not ready, because ${known?.cause ?? `its kubelet reports ${quote(outage.message ?? outage.reason ?? '')}`}`,
       evidence: [conditionEvidence(view, outage)],
       fixes: [known?.fix ?? describe, ...(isSilent ? [writeOff(object)] : [])],
       grace: outageGrace(node, outage, view.now),

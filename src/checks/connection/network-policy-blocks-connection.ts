@@ -75,8 +75,8 @@ function toFault(view: View, connection: Connection, policy: NetworkPolicy, bloc
   const slipped = unique(slips.filter(isDefined));
   const unruled = blocks.filter((_, index) => !slips[index]);
   const repairs = [...slipped.map(mendSlip), ...(unruled.length > 0 ? [admit(policy, unruled)] : [])];
-  const leadsNowhere = ({ flow: { to, port }, isLookup }: Block) =>
-    !isLookup && to.pod && hasNoListener(listeningOn(view, to.pod, port, { suspect: true }));
+  const leadsNowhere = ({ flow: { to, port, innerPort }, isLookup }: Block) =>
+    !isLookup && to.pod && hasNoListener(listeningOn(view, to.pod, innerPort ?? port, { suspect: true }));
   const tried =
     whole && whole !== 'open'
       ? [fromProbe(`${hostPort(connection.host, connection.port)} ${OUTCOME_WORDS[whole]} from ${client}`)]

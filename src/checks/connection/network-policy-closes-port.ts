@@ -1,15 +1,18 @@
-import { availabilityOf, defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, fromObject, hasLabels, refOf } from '../../engine/index.ts';
 import type { Fault, ProposedFix, View } from '../../engine/index.ts';
 import { hasNoListener } from '../../facts/network/listening.ts';
-import { policiesOver } from '../../facts/network/policy-flows.ts';
-import { describeRule } from '../../facts/network/policy-wording.ts';
+import { blocksOf, partyOf, policiesOver } from '../../facts/network/policy-flows.ts';
+import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
+import { describeRule, whyNotAdmitted } from '../../facts/network/policy-wording.ts';
 import { surveyPorts } from '../../facts/network/port-survey.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { byHand, jsonPatch, pointer } from '../../fixes/index.ts';
-import type { NetworkPolicy, Service, ServicePort } from '../../k8s/kinds/index.ts';
+import type { NetworkPolicy, Pod, Service, ServicePort } from '../../k8s/kinds/index.ts';
+import { portsOnTheWire } from '../../k8s/mesh.ts';
 import { portsInQuestion, readyPods } from '../../k8s/network/backends.ts';
-import { admitsPort, isolating, rulesOf } from '../../k8s/network/policy.ts';
-import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
+import { admitsPort, blocking, isolating, rulesOf } from '../../k8s/network/policy.ts';
+import { podPortOf, protocolOf, selectorOf } from '../../k8s/network/ports.ts';
+import { sortsOfPod } from './lib/policy-slips.ts';
 
 /** A rule that names the Service's port, where it should name the pod's. */
 function correctPort(policy: NetworkPolicy, port: ServicePort, podPort: number): ProposedFix | undefined {
@@ -23,6 +26,35 @@ function correctPort(policy: NetworkPolicy, port: ServicePort, podPort: number):
   return { summary, risk: 'safe', commands: [jsonPatch(refOf(policy), ...steps)], change: `admit port ${podPort}` };
 }
 
+/** Rules that admit a client of the mesh to the application's port, which its packets never go to. */
+function closedTunnel(view: View, service: Service, pod: Pod, port: number): Fault[] {
+  const [to, policies] = [partyOf(view, pod), policiesOver(view, pod)];
+  const blocks = sortsOfPod(view, pod.metadata.namespace)
+    .filter(({ metadata }) => !hasLabels(metadata.labels, selectorOf(service)))
+    .map((client) => ({ from: partyOf(view, client), to, port, protocol: 'TCP' }))
+    .filter((flow) => blocking(policies, flow, 'ingress').length === 0)
+    .flatMap((flow) => blocksOf(view, flow).filter(({ direction }) => direction === 'ingress'));
+  const [block] = blocks;
+  const policy = block && policyToChange(block);
+  if (!policy) return [];
+  const { flow } = block;
+  const rules = blocks.flatMap((each) => missingRule(policy, each) ?? []);
+  const summary = `Admit the same clients on port ${flow.port}; only the mesh's own policies can then tell the pod's ports apart`;
+  const commands = [jsonPatch(refOf(policy), ...appendRules(policy, 'ingress', rules))];
+  const fault: Fault = {
+    object: refOf(policy),
+    key: String(flow.port),
+    severity: 'warning',
+    confidence: 'likely',
+    summary: `It admits port ${port}, but the mesh sends the traffic for Service ${service.metadata.name} to port ${flow.port}`,
+    evidence: whyNotAdmitted(policy, flow, 'ingress').slice(0, 3).map(fromObject),
+    fixes: [
+      rules.length > 0 ? { summary, risk: 'safe', commands, change: `admit port ${flow.port}` } : byHand(summary),
+    ],
+  };
+  return [fault];
+}
+
 function judge(view: View, service: Service, port: ServicePort): Fault[] {
   const [pod] = readyPods(view, service);
   const podPort = pod && podPortOf(port, pod);
@@ -30,7 +62,11 @@ function judge(view: View, service: Service, port: ServicePort): Fault[] {
   const policies = isolating(policiesOver(view, pod), pod, 'ingress');
   const flow = { to: { pod, addresses: [] }, port: podPort, protocol: protocolOf(port) };
   const rules = policies.flatMap((policy) => rulesOf(policy, 'ingress').map((rule) => ({ policy, rule })));
-  if (!policies[0] || rules.some(({ rule }) => admitsPort(rule, flow))) return [];
+  if (!policies[0]) return [];
+  const admits = (number: number) => rules.some(({ rule }) => admitsPort(rule, { ...flow, port: number }));
+  const tunnels = flow.protocol === 'TCP' ? portsOnTheWire(pod, pod, podPort) : [podPort];
+  if (tunnels.some(admits)) return [];
+  if (admits(podPort)) return closedTunnel(view, service, pod, podPort);
 
   const mistaken = policies
     .map((policy) => ({ policy, fix: correctPort(policy, port, podPort) }))

@@ -1,10 +1,14 @@
 import { defineCheck, fromObject, refOf, unique, type ProposedFix } from '../../engine/index.ts';
 import { annotationOf, servingOf } from '../../facts/ingress/serving.ts';
+import { keeperOf } from '../../facts/keeper.ts';
 import { listOf } from '../../text/index.ts';
 import { ingressNginx, vendors } from '../../vendors/ingress-controllers.ts';
 import { DECISIVE, EQUIVALENTS } from './lib/annotation-keys.ts';
 import { prefixRead, renameAnnotations, splitKey } from './lib/annotations.ts';
 import { ingresses } from './lib/subject.ts';
+
+/** Values that ask for nothing: off, the default, or every address. */
+const NO_EFFECT = /^(?:false|http|(?:[\s,]*(?:0\.0\.0\.0|::)\/0)+)$/i;
 
 const ownerOf = (key: string) => vendors.find(({ prefix }) => prefix === splitKey(key)[0]);
 
@@ -40,7 +44,7 @@ export const annotationForeign = defineCheck({
     });
     const migrated = keys.some((key) => isOwn(key) && DECISIVE.test(key));
     const decisive = foreign.filter(
-      (key) => !migrated && DECISIVE.test(key) && !/^(false|http)$/i.test(annotationOf(ingress, key) ?? ''),
+      (key) => !migrated && DECISIVE.test(key) && !NO_EFFECT.test(annotationOf(ingress, key) ?? ''),
     );
     const lost = unique([...decisive, ...renames.map(({ key }) => key)]);
     const shown = lost.length > 0 ? lost : foreign;
@@ -57,7 +61,8 @@ export const annotationForeign = defineCheck({
     }
     yield {
       object: refOf(ingress),
-      severity: lost.length > 0 ? 'warning' : 'info',
+      // A controller that makes Ingresses writes for every ingress controller that it may meet.
+      severity: lost.length > 0 && !keeperOf(ingress) ? 'warning' : 'info',
       confidence: 'confirmed',
       summary: `${vendor.name} serves it, and ignores ${listOf(shown, 2)}`,
       evidence: [

@@ -1,9 +1,10 @@
 import { availabilityOf, defineCheck, describeRef, formatLabels, fromObject, refOf } from '../../engine/index.ts';
 import type { Fault, View } from '../../engine/index.ts';
 import type { Install } from '../../facts/ingress/installs.ts';
+import { blocksOf } from '../../facts/network/policy-flows.ts';
 import { jsonPatch } from '../../fixes/index.ts';
 import { Namespace, NetworkPolicy, Pod, type Ingress } from '../../k8s/kinds/index.ts';
-import { blocking, NAMESPACE_NAME_LABEL } from '../../k8s/network/policy.ts';
+import { NAMESPACE_NAME_LABEL } from '../../k8s/network/policy.ts';
 import { isReady, podAddresses } from '../../k8s/pods.ts';
 import { listOf } from '../../text/index.ts';
 import { listenerOf } from './lib/backend-pods.ts';
@@ -19,17 +20,16 @@ function judge(view: View, ingress: Ingress, { workload }: Install, backend: Bac
   const labels = workload.spec?.selector.matchLabels;
   const proxy = listener && labels && view.held(Pod, { namespace, labels }).find(isReady);
   if (!listener || !proxy) return [];
-  const { pod, port } = listener;
+  const { pod } = listener;
   const namespaceLabels = {
     ...view.get(Namespace, undefined, namespace)?.metadata.labels,
     [NAMESPACE_NAME_LABEL]: namespace,
   };
   const from = { pod: proxy, namespaceLabels, addresses: podAddresses(proxy) };
-  const blockers = blocking(
-    policies,
-    { from, to: { pod, addresses: podAddresses(pod) }, port, protocol: 'TCP' },
-    'ingress',
-  );
+  const flow = { from, to: { pod, addresses: podAddresses(pod) }, port: listener.port, protocol: 'TCP' };
+  const block = blocksOf(view, flow).find(({ direction }) => direction === 'ingress');
+  if (!block) return [];
+  const [blockers, { port }] = [block.policies, block.flow];
   // A policy of the pods' own is a better place for the rule than one for the whole namespace.
   const policy = blockers.find(({ spec }) => spec?.podSelector?.matchLabels) ?? blockers[0];
   if (!policy) return [];

@@ -10,8 +10,19 @@ import { ingresses } from './lib/subject.ts';
 
 const MERGEABLE = 'nginx.org/mergeable-ingress-type';
 
+/** What a controller answers by itself, with no Service. Two Ingresses that ask for the same do not compete. */
+function actionOf({ metadata: { annotations = {} } }: Ingress, name: string): string | undefined {
+  const isOwnAnswer = ([key, value]: [string, string]) =>
+    key.endsWith(`/actions.${name}`)
+      ? /"(?:redirect|fixed-response)"/i.test(value)
+      : /\/(?:permanent|temporal)-redirect$/.test(key);
+  return Object.entries(annotations).find(isOwnAnswer)?.[1].replace(/\s/g, '').toLowerCase();
+}
+
 function destination({ ingress, route: { service } }: Claim): string {
   if (!service) return `a resource of ${ingress.metadata.name}`;
+  const action = actionOf(ingress, service.name);
+  if (action) return `the action ${action}`;
   return `${ingress.metadata.namespace ?? ''}/${service.name}:${service.port?.number ?? service.port?.name ?? ''}`;
 }
 

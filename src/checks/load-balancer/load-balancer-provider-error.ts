@@ -1,6 +1,6 @@
 import { defineCheck } from '../../engine/index.ts';
-import { byHand, knownError, quote } from '../../fixes/index.ts';
-import { PROVIDER_ERRORS } from '../../vendors/provider-errors.ts';
+import { byHand, quote } from '../../fixes/index.ts';
+import { providerErrorIn } from '../../vendors/provider-errors.ts';
 import { readItsLog } from './lib/fixes.ts';
 import { errorOn, pendingAddress } from './lib/pending-address.ts';
 
@@ -16,9 +16,9 @@ export const providerError = defineCheck({
     'and is not reported. Controllers try again by themselves once the cause is gone.',
   subject: pendingAddress,
   aspect: 'address',
-  run(_view, { service, error, responsible }) {
+  run(view, { service, error, responsible }) {
     if (!error) return undefined;
-    const known = knownError(PROVIDER_ERRORS, error.message);
+    const known = providerErrorIn(view, error.message);
     const quoted = quote(error.message.replace(PREAMBLE, ''));
     return {
       shared: { cause: error.message.split(service.metadata.name).join() },

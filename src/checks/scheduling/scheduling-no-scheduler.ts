@@ -12,7 +12,8 @@ import {
 import type { View } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
-import { byHand, sourceOf } from '../../fixes/index.ts';
+import { byHand, quote, sourceOf } from '../../fixes/index.ts';
+import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import { Deployment, Pod, type PodSpec } from '../../k8s/kinds/index.ts';
 import { ownersOf } from '../../k8s/workload.ts';
 import { isNear, MINUTE } from '../../text/index.ts';
@@ -42,7 +43,18 @@ function defaultIsSilent(view: View): RefusalDetails {
   };
 }
 
-function namedIsSilent(view: View, { workload }: Waiting, name: string): RefusalDetails {
+function namedIsSilent(view: View, { workload, pod }: Waiting, name: string): RefusalDetails {
+  // A platform's or a queue's scheduler may answer in events alone.
+  const answer = eventsOf(view, pod).find(({ reason = '' }) => /^(?:FailedScheduling|Unschedulable)$/.test(reason));
+  if (answer) {
+    const summary = `${name} does not place it: ${quote(answer.message ?? '')}`;
+    return { summary, evidence: [eventEvidence(view, answer)], fixes: [byHand(`Fix what ${name} reports`)] };
+  }
+  if (!workload.template.spec?.schedulerName || workload.template.spec.schedulerName === DEFAULT_SCHEDULER) {
+    const summary = `${name}, which a webhook chose for it, has not placed it`;
+    if (!deploymentOf(view, name))
+      return { summary, fixes: [byHand(`Check that ${name} runs, and has a place for this pod`)] };
+  }
   const deployment = deploymentOf(view, name);
   if (deployment && !deployment.status?.readyReplicas) {
     return controllerDown(deployment, `pods with the schedulerName ${name} get no node`);

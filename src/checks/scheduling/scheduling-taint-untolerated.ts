@@ -1,7 +1,8 @@
-import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import { defineCheck, fromObject, isDefined, refOf, type ProposedFix } from '../../engine/index.ts';
 import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { formatTaint, type Taint } from '../../k8s/scheduling/taints.ts';
 import { listOf } from '../../text/index.ts';
+import { isPlatformTaint, reservationOf } from '../../vendors/reserved-nodes.ts';
 import { refusalFault, refusedPods, type RefusalDetails } from './lib/fault.ts';
 import { tolerate } from './lib/toleration.ts';
 import type { Refused, Stated } from './lib/unscheduled.ts';
@@ -45,6 +46,15 @@ function taintAtFault(refused: Refused, taints: readonly Taint[], named: string)
   return { object, summary: `Every node has a taint that waiting pods do not tolerate: ${named}`, fixes: [fix] };
 }
 
+function keptFromPod({ cause, fix }: { cause: string; fix: ProposedFix }, named: string): RefusalDetails {
+  return {
+    summary: `No node is meant for the pod: ${cause}`,
+    shared: { cause: named },
+    evidence: [fromObject(`the nodes have the taint ${named}`)],
+    fixes: [fix],
+  };
+}
+
 function fromState(refused: Refused): RefusalDetails {
   const { fleet, cause, stage } = refused;
   const taints = cause.refusals.flatMap((refusal) => (refusal.filter === 'taint' ? refusal.taint : []));
@@ -53,15 +63,19 @@ function fromState(refused: Refused): RefusalDetails {
   const which = isEveryNode ? 'Every node' : 'Every node that suits it';
   const names = nodeNames(fleet.nodes, cause.among);
   const named = listOf(taints.map(formatTaint), 2, 'or');
+  const reserved = taints.map(reservationOf).find(isDefined);
+  if (reserved && taints.every(reservationOf)) return keptFromPod(reserved, named);
   return {
     summary: `${which} has a taint that the pod does not tolerate: ${named}`,
-    shared: { cause: named, ...(isEveryNode && taintAtFault(refused, taints, named)) },
+    shared: { cause: named, ...(isEveryNode && !taints.some(isPlatformTaint) && taintAtFault(refused, taints, named)) },
     evidence: nearTolerations(refused, taints),
     fixes: [...tolerate(refused, cause), byHand(`If the taint is meant to keep it off ${names}, add another node`)],
   };
 }
 
 function fromMessage({ reasons: [reason], stage }: Stated): RefusalDetails {
+  const reserved = reason?.taint && reservationOf(reason.taint);
+  if (reason?.taint && reserved) return keptFromPod(reserved, formatTaint(reason.taint));
   const named = reason?.taint ? `: ${formatTaint(reason.taint)}` : '';
   return {
     summary: `The nodes have a taint that the pod does not tolerate${named}`,

@@ -16,7 +16,7 @@ function judge(view: View, { owner, pods }: Backend): Fault[] {
   if (!pod || pod.metadata.namespace === 'kube-system') return [];
   const namespace = view.optional(() => view.get(Namespace, undefined, pod.metadata.namespace ?? ''));
   return meshes.flatMap((mesh): Fault[] => {
-    const setting = mesh.injectedBy(pod, namespace);
+    const setting = mesh.injectedBy?.(pod, namespace);
     if (!setting) return [];
     const summary = 'Replace the pods: a sidecar is injected only as a pod is created';
     const restart = { summary, risk: 'disruptive' as const, commands: [kubectlOn(owner, 'rollout restart')] };

@@ -11,7 +11,7 @@ import {
 import { services } from '../../facts/subjects/services.ts';
 import { backendsOf, selectedControllers, selectedPods } from '../../k8s/network/backends.ts';
 import { isReady, notReadySince } from '../../k8s/pods.ts';
-import { desiredPods } from '../../k8s/workload.ts';
+import { desiredPods, workloadRefOf } from '../../k8s/workload.ts';
 import { count, latest, listOf, MINUTE } from '../../text/index.ts';
 
 export const noReadyEndpoints = defineCheck({
@@ -26,7 +26,10 @@ export const noReadyEndpoints = defineCheck({
     if (pods.some(isReady) || (pods.length > 0 && service.spec?.publishNotReadyAddresses)) return;
     const idle =
       pods.length > 0 ? [] : selectedControllers(view, service).filter((controller) => desiredPods(controller));
-    const owners = uniqueBy([...backendsOf(view, service).map(({ owner }) => owner), ...idle.map(refOf)], refKey);
+    const owners = uniqueBy(
+      [...backendsOf(view, service).map(({ owner }) => owner), ...idle.map(workloadRefOf)],
+      refKey,
+    );
     if (owners.length === 0) return;
     const names = listOf(owners.map(describeRef));
     const since = latest([...pods.map(notReadySince), ...idle.map(({ metadata }) => metadata.creationTimestamp)]);

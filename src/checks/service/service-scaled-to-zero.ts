@@ -1,9 +1,12 @@
-import { defineCheck, formatLabels, fromObject, refOf, type Fault, type View } from '../../engine/index.ts';
+import { defineCheck, formatLabels, fromObject, refOf, sameRef } from '../../engine/index.ts';
+import type { Fault, ProposedFix, Ref, View } from '../../engine/index.ts';
+import { impactOfEmpty } from '../../facts/dependents.ts';
+import { controllerWriting, keeperOf } from '../../facts/keeper.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { byHand, kubectlOn } from '../../fixes/index.ts';
 import { HorizontalPodAutoscaler, ScaledObject, type Service } from '../../k8s/kinds/index.ts';
 import { selectedControllers, selectedPods } from '../../k8s/network/backends.ts';
-import { desiredPods, type Controller } from '../../k8s/workload.ts';
+import { desiredPods, workloadRefOf, type Controller } from '../../k8s/workload.ts';
 import { count } from '../../text/index.ts';
 
 /** The label or annotation by which each tool marks what it scales to zero. */
@@ -13,30 +16,39 @@ const SLEEPERS: Record<string, string> = {
   'downscaler/original-replicas': 'kube-downscaler',
   'sablier.enable': 'Sablier',
 };
+/** Any other such tool has to note that it did, or what to go back to. */
+const ASLEEP =
+  /(?:original|previous|prior|paused|last)[-_.]?(?:replica|scale)|replicas?[-_.]?before|idled|sleep(?:ing|[-_.]?mode)|asleep|hibernat|stopped|scaled?[-_.]?to[-_.]?zero/i;
 
-function autoscalerOf(view: View, { kind, metadata }: Controller): HorizontalPodAutoscaler | undefined {
+function autoscalerOf(view: View, { kind, name, namespace }: Ref): HorizontalPodAutoscaler | undefined {
   return view
-    .held(HorizontalPodAutoscaler, { namespace: metadata.namespace })
-    .find(({ spec }) => spec?.scaleTargetRef.kind === kind && spec.scaleTargetRef.name === metadata.name);
+    .held(HorizontalPodAutoscaler, { namespace })
+    .find(({ spec }) => spec?.scaleTargetRef.kind === kind && spec.scaleTargetRef.name === name);
 }
 
-/** Who keeps it at zero on purpose, if anyone. */
+/** Who keeps it at zero on purpose, and will bring it back. */
 function sleeperOf(view: View, controller: Controller): string | undefined {
-  const { name, namespace, labels, annotations } = controller.metadata;
-  const mark = Object.keys({ ...labels, ...annotations }).find((key) => Object.hasOwn(SLEEPERS, key));
-  if (mark) return SLEEPERS[mark];
-  const autoscaler = autoscalerOf(view, controller);
+  const object = workloadRefOf(controller);
+  const marks = Object.entries({ ...controller.metadata.labels, ...controller.metadata.annotations });
+  const [mark] =
+    marks.find(
+      ([key, value]) => (Object.hasOwn(SLEEPERS, key) || ASLEEP.test(key)) && !/^(?:false|off)$/.test(value),
+    ) ?? [];
+  if (mark) return SLEEPERS[mark] ?? `The tool that wrote ${mark}`;
+  const autoscaler = autoscalerOf(view, object);
   if (autoscaler?.spec?.minReplicas === 0) return `HorizontalPodAutoscaler ${autoscaler.metadata.name}`;
   if (autoscaler?.metadata.ownerReferences?.some(({ kind }) => kind === 'ScaledObject')) return 'KEDA';
-  const scaled = view.held(ScaledObject, { namespace }).some(({ spec }) => {
-    const { kind = 'Deployment', name: target } = spec?.scaleTargetRef ?? {};
-    return kind === controller.kind && target === name;
+  const scaled = view.held(ScaledObject, { namespace: object.namespace }).some(({ spec }) => {
+    const { kind = 'Deployment', name } = spec?.scaleTargetRef ?? {};
+    return kind === object.kind && name === object.name;
   });
-  return scaled ? 'KEDA' : undefined;
+  if (scaled) return 'KEDA';
+  // An owner writes the number that it was given; any other controller chose it.
+  return keeperOf(controller) ? undefined : controllerWriting(controller, 'spec.replicas');
 }
 
 function judge(view: View, service: Service, controller: Controller): Fault {
-  const object = refOf(controller);
+  const object = workloadRefOf(controller);
   const emptied = `so Service ${service.metadata.name} has no endpoints`;
   const common = { object, confidence: 'confirmed' as const };
   if (controller.kind === 'DaemonSet') {
@@ -45,46 +57,58 @@ function judge(view: View, service: Service, controller: Controller): Fault {
       ...common,
       // A DaemonSet for hardware that the cluster lacks is idle by design.
       severity: view.scope.sweep ? 'info' : 'error',
+      untilNeeded: {},
       summary: `No node qualifies for its pods, ${emptied}`,
       evidence: [fromObject(`desiredNumberScheduled is 0${selector && `; its nodeSelector is ${selector}`}`)],
       fixes: [byHand('Label a node for it, or correct its nodeSelector, affinity or tolerations')],
     };
   }
   const sleeper = sleeperOf(view, controller);
-  const evidence = [fromObject('spec.replicas is 0')];
+  const evidence = [
+    fromObject(
+      sameRef(object, refOf(controller))
+        ? 'spec.replicas is 0'
+        : `ReplicaSet ${controller.metadata.name} has 0 replicas`,
+    ),
+  ];
   if (sleeper) {
     const summary = `${sleeper} has scaled it to 0 replicas, ${emptied} for now`;
     return { ...common, severity: 'info', intended: true, summary, evidence, fixes: [] };
   }
-  const autoscaler = autoscalerOf(view, controller);
+  const autoscaler = autoscalerOf(view, object);
   const replicas = autoscaler?.spec?.minReplicas ?? 1;
   if (autoscaler)
     evidence.push(fromObject(`HorizontalPodAutoscaler ${autoscaler.metadata.name} stays off while it is 0`));
   const { namespace } = object;
   const seesAutoscalers = [HorizontalPodAutoscaler, ScaledObject].every((kind) => view.canRead(kind, { namespace }));
-  const commands = [kubectlOn(object, 'scale', `--replicas=${replicas}`)];
+  // A controller that made the Service for another's workload, as for a canary, may be the one that scales it.
+  const keeper = keeperOf(controller) ?? keeperOf(service);
+  const scaleUp: ProposedFix = keeper
+    ? byHand(`If it should run, ask for replicas through ${keeper}, which would undo scaling by hand`)
+    : {
+        summary: `If it was not stopped on purpose, scale it to ${count(replicas, 'replica')}`,
+        risk: 'disruptive',
+        commands: [kubectlOn(object, 'scale', `--replicas=${replicas}`)],
+        change: `set replicas to ${replicas}`,
+      };
+  const impact = impactOfEmpty(view, service, { parked: controller });
   return {
     ...common,
-    severity: 'error',
+    ...impact,
     summary: `It is scaled to 0 replicas, ${emptied}`,
-    evidence,
+    evidence: [...evidence, ...impact.evidence],
     unless: seesAutoscalers ? undefined : 'an autoscaler keeps it at zero on purpose',
-    fixes: [
-      {
-        summary: `Scale it to ${count(replicas, 'replica')}`,
-        risk: 'safe',
-        commands,
-        change: `set replicas to ${replicas}`,
-      },
-    ],
+    // It may be an old release, or a second writer to the same data.
+    fixes: [{ ...scaleUp, risk: 'disruptive' }],
   };
 }
 
 export const scaledToZero = defineCheck({
   id: 'service-scaled-to-zero',
   title: 'The workload behind a Service is scaled to zero',
-  explanation: `A Service selects a workload that has no replicas, and nothing else. It is only a note where KEDA, Knative,
-    an autoscaler with minReplicas 0 or a like tool does that on purpose. A parked workload that no Service needs is healthy.`,
+  explanation: `A Service selects a workload that has no replicas, and nothing else. It is an error where the Service is
+    named, or a route, a caller, the API server, the cluster's DNS or a load balancer depends on it, and otherwise a note.
+    It stays a note where KEDA, Knative or a like tool keeps it at zero and will bring it back.`,
   subject: services,
   aspect: 'availability',
   *run(view, service) {

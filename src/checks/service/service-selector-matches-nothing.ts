@@ -1,41 +1,43 @@
 import {
+  availabilityOf,
   defineCheck,
   describeRef,
   formatLabels,
   fromObject,
   hasLabels,
+  labelValue,
   only,
   refOf,
   unique,
 } from '../../engine/index.ts';
 import type { Fault, Kind, Labels, View } from '../../engine/index.ts';
+import { impactOfEmpty } from '../../facts/dependents.ts';
+import { keeperOf } from '../../facts/keeper.ts';
 import { lastingLabels, setSelector } from '../../facts/network/selectors.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { byHand } from '../../fixes/index.ts';
 import { CronJob, Deployment, Pod, type Service } from '../../k8s/kinds/index.ts';
-import { backendsOf, endpointsOf, selectedControllers } from '../../k8s/network/backends.ts';
+import { backendsOf, endpointsChangedAt, endpointsOf, selectedControllers } from '../../k8s/network/backends.ts';
 import { isHeadless, selectorOf } from '../../k8s/network/ports.ts';
-import { isActive } from '../../k8s/pods.ts';
-import { controllerKinds, controllerRefOf } from '../../k8s/workload.ts';
+import { describePods, isActive, isReady } from '../../k8s/pods.ts';
+import { controllerKinds, ownersOf } from '../../k8s/workload.ts';
 import { listOf, MINUTE } from '../../text/index.ts';
-import { intendedWorkloads, type Intended } from './lib/intended-workload.ts';
+import { hasService, intendedWorkloads, type Intended } from './lib/intended-workload.ts';
+import { vacantRole, type VacantRole } from './lib/roles.ts';
 
-type Cause = Pick<Fault, 'severity' | 'confidence' | 'summary' | 'evidence' | 'fixes'>;
+type Cause = Omit<Fault, 'object'>;
 
-/** Operators keep Services for roles that no pod has now, and monitoring charts for control planes that a cloud hides. */
-function mayBeEmptyByDesign(service: Service): boolean {
-  return !!controllerRefOf(service) || (isHeadless(service) && service.metadata.namespace === 'kube-system');
-}
-
-function mistaken(service: Service, intended: Intended[]): Cause {
+function mistaken(view: View, service: Service, intended: Intended[]): Cause {
   const one = only(intended);
   const names = listOf(
     intended.map(({ owner }) => describeRef(owner)),
     3,
     'or',
   );
+  // A workload that runs with no Service at all is one that waits for this.
+  const isAwaited = view.origin === 'manifests' || !intended.every((each) => hasService(view, each));
   return {
-    severity: 'error',
+    ...(isAwaited ? { severity: 'error' } : impactOfEmpty(view, service)),
     confidence: 'likely',
     summary: `The selector ${formatLabels(selectorOf(service))} matches no pod; ${names} was probably meant`,
     evidence: intended
@@ -55,6 +57,33 @@ function mistaken(service: Service, intended: Intended[]): Cause {
   };
 }
 
+function unfilled(view: View, service: Service, { key, value, pods, isLeaderless }: VacantRole): Cause {
+  const own = ownersOf(view, pods);
+  const impact = impactOfEmpty(view, service, { own });
+  const roles = unique(pods.map(({ metadata }) => labelValue(metadata.labels, key) ?? 'no such label'));
+  return {
+    ...impact,
+    severity: isLeaderless && impact.severity === 'info' ? 'warning' : impact.severity,
+    confidence: 'confirmed',
+    summary: `None of its pods has the role ${key}=${value} now, so it has no endpoints`,
+    evidence: [fromObject(`for ${key}, ${describePods(pods)}: ${listOf(roles)}`), ...impact.evidence],
+    fixes: [
+      byHand(
+        isLeaderless
+          ? 'Find out why no leader is elected'
+          : 'Add a replica for that role, or have its clients use another Service',
+        `Read the logs of ${listOf(own.map(describeRef))}, and of what manages it`,
+        'Leave the labels and the selector alone: pods in another role must not get this traffic',
+      ),
+    ],
+    grace: {
+      since: view.optional(() => endpointsChangedAt(view, service)) ?? service.metadata.creationTimestamp,
+      ms: MINUTE,
+    },
+    dependsOn: pods.every(isReady) ? [] : own.map(availabilityOf),
+  };
+}
+
 function abandoned(view: View, service: Service, selector: Labels): Cause {
   const { name, namespace = '' } = service.metadata;
   const elsewhere = unique(
@@ -69,8 +98,10 @@ function abandoned(view: View, service: Service, selector: Labels): Cause {
     `A Service selects pods in its own namespace only: create ${name} in ${where}`,
     `To keep the name in ${namespace}, make this one an ExternalName for the new Service`,
   );
+  const impact = impactOfEmpty(view, service);
+  const keeper = keeperOf(service);
   return {
-    severity: view.scope.sweep ? 'warning' : 'error',
+    ...impact,
     confidence: seesWorkloads ? 'confirmed' : 'likely',
     summary: `The selector ${formatLabels(selector)} matches no pod${seesWorkloads ? ', and no workload here has such labels' : ''}`,
     evidence: [
@@ -79,10 +110,15 @@ function abandoned(view: View, service: Service, selector: Labels): Cause {
           ? `pods with these labels run in namespace ${where}, not ${namespace}`
           : `no pod in ${namespace} has ${formatLabels(selector)}`,
       ),
+      ...impact.evidence,
     ],
     fixes: [
       ...(elsewhere.length > 0 ? [moveIt] : []),
-      byHand('Deploy the workload that it is for, or delete the Service if that is gone for good'),
+      byHand(
+        keeper
+          ? `Find out why ${keeper}, which manages it, runs no such pod`
+          : 'Deploy the workload that it is for, or delete the Service if that is gone for good',
+      ),
     ],
   };
 }
@@ -94,8 +130,9 @@ export const selectorMatchesNothing = defineCheck({
     The workload that was meant is found by its labels, name and ports. A selector looks at the pods' labels, not at
     the Deployment's own.
 
-    In a sweep, a Service with no likely workload is a warning, as it may be left over, and one that an operator keeps
-    for a role that no pod has now is a note. Among manifests it is reported only where the workload is in them too.`,
+    Another application, or pods in another role, are never taken for it, and what a controller wrote is left alone.
+    In a sweep it is a note unless something depends on the Service, or the workload has no other. Pods that elect a
+    leader and have none are a warning. Among manifests it is reported only where the workload is in them too.`,
   subject: services,
   aspect: 'availability',
   onManifests: true,
@@ -114,14 +151,16 @@ export const selectorMatchesNothing = defineCheck({
     if (view.optional(() => endpointsOf(view, service))?.ready.some(({ targetRef }) => targetRef?.kind !== 'Pod'))
       return;
 
-    const intended = mayBeEmptyByDesign(service) ? [] : intendedWorkloads(view, service);
+    const role = vacantRole(view, service);
+    // Monitoring charts keep Services for control planes that a cloud hides.
+    const isMeant = role ?? keeperOf(service) ?? (isHeadless(service) && namespace === 'kube-system');
+    const intended = isMeant ? [] : intendedWorkloads(view, service);
     if (intended.length === 0 && view.origin === 'manifests') return;
-    const cause = intended.length > 0 ? mistaken(service, intended) : abandoned(view, service, selector);
+    const otherwise = () => (role ? unfilled(view, service, role) : abandoned(view, service, selector));
     yield {
-      ...cause,
       object: refOf(service),
-      severity: view.scope.sweep && mayBeEmptyByDesign(service) ? 'info' : cause.severity,
       grace: { since: creationTimestamp, ms: MINUTE },
+      ...(intended.length > 0 ? mistaken(view, service, intended) : otherwise()),
     };
   },
 });

@@ -2,7 +2,7 @@ import { defineCheck } from '../../engine/index.ts';
 import { readLog } from '../../facts/add-on-down.ts';
 import { workloadsOfDriver } from '../../facts/provisioners.ts';
 import { byHand, knownError, quote } from '../../fixes/index.ts';
-import { eventEvidence } from '../../k8s/events.ts';
+import { eventEvidence, standingFailure } from '../../k8s/events.ts';
 import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
 import { claimFault, pendingClaim } from './lib/pending-claim.ts';
 import { blamed } from './lib/unbound.ts';
@@ -18,13 +18,17 @@ export const provisioningFailed = defineCheck({
   subject: pendingClaim,
   run(view, unbound) {
     const { events, storageClass, consumers, awaitsPlacement } = unbound;
-    const event = events.find(({ reason }) => reason === 'ProvisioningFailed' || reason === 'ProvisioningSucceeded');
+    const event = standingFailure(
+      events,
+      ({ reason }) => reason === 'ProvisioningFailed',
+      ({ reason }) => reason === 'ProvisioningSucceeded',
+    );
     const message = event?.message ?? '';
     // A class that was missing, and a pod that has gone, leave such events behind.
     const isPast = /storageclass\S* ".*" not found/.test(message) || (awaitsPlacement && consumers.length === 0);
     // That class says on purpose that its volumes are made by hand.
     const isStatic = message.includes('kubernetes.io/no-provisioner');
-    if (event?.reason !== 'ProvisioningFailed' || isPast || isStatic) return undefined;
+    if (!event || isPast || isStatic) return undefined;
     const known = knownError(PROVISIONING_ERRORS, message);
     const workload =
       storageClass && workloadsOfDriver(view, storageClass.provisioner)?.find(({ kind }) => kind !== 'DaemonSet');

@@ -34,6 +34,7 @@ import { probeWrong } from './workload-probe-wrong.ts';
 import { quotaExhausted } from './workload-quota-exhausted.ts';
 import { quotaNeedsAmounts } from './workload-quota-needs-limits.ts';
 import { gateUnmet } from './workload-readiness-gate-unmet.ts';
+import { resizeRefused } from './workload-resize-refused.ts';
 import { rolloutPaused } from './workload-rollout-paused.ts';
 import { noSandbox } from './workload-sandbox-failed.ts';
 import { accountMissing } from './workload-service-account-missing.ts';
@@ -84,6 +85,7 @@ export const workloadArea: Area = {
     ...whyAContainerFails,
     memoryRunsOutAgain,
     configGone,
+    resizeRefused,
     gateUnmet,
     evicted,
     jobFailed,

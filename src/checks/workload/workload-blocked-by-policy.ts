@@ -1,14 +1,11 @@
 import { availabilityOf, defineCheck, fromLog, fromObject, only, refOf, type View } from '../../engine/index.ts';
-import { dnsService } from '../../facts/network/dns.ts';
-import { isIsolated, policiesOver, type Block } from '../../facts/network/policy-flows.ts';
+import { blocksOf, isIsolated, lookupBlocksOf, partyOf, type Block } from '../../facts/network/policy-flows.ts';
 import { appendRules, missingRule, policyToChange } from '../../facts/network/policy-rule.ts';
 import { describeRule, whyNotAdmitted } from '../../facts/network/policy-wording.ts';
 import { byHand, jsonPatch } from '../../fixes/index.ts';
-import { Namespace, type Pod, type Service, type ServicePort } from '../../k8s/kinds/index.ts';
+import type { Pod, Service, ServicePort } from '../../k8s/kinds/index.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
-import { blocking } from '../../k8s/network/policy.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
-import { podAddresses } from '../../k8s/pods.ts';
 import { isUnresolved, networkFailure, peersOf, type Peer } from './lib/peers.ts';
 import { failingContainers } from './lib/symptoms.ts';
 import { named, startingGrace, type Trouble } from './lib/trouble.ts';
@@ -17,29 +14,16 @@ function blocksOnTheWay(view: View, client: Pod, service: Service | undefined, p
   const [server] = service && port ? readyPods(view, service) : [];
   const podPort = server && port && podPortOf(port, server);
   if (!port || !server || !podPort) return [];
-  const party = (pod: Pod) => {
-    const namespace = view.optional(() => view.get(Namespace, undefined, pod.metadata.namespace ?? ''));
-    return { pod, addresses: podAddresses(pod), namespaceLabels: namespace?.metadata.labels };
-  };
-  const flow = { from: party(client), to: party(server), port: podPort, protocol: protocolOf(port) };
-  return (['egress', 'ingress'] as const).flatMap((direction) => {
-    const policies = blocking(policiesOver(view, direction === 'egress' ? client : server), flow, direction);
-    return policies.length > 0 ? [{ flow, direction, policies, isLookup: flow.protocol === 'UDP' }] : [];
-  });
+  const flow = { from: partyOf(view, client), to: partyOf(view, server), port: podPort, protocol: protocolOf(port) };
+  return blocksOf(view, flow);
 }
 
-function blocksOf(view: View, trouble: Trouble, { service, port }: Peer): Block[] {
+function blocksTo(view: View, trouble: Trouble, { service, port }: Peer): Block[] {
   const { pod } = trouble;
   const ports = (service?.spec?.ports ?? []).filter((each) => protocolOf(each) === 'TCP');
   const dialled = port ? ports.find((each) => each.port === port) : only(ports);
   const mayBeLookup = !networkFailure(view, trouble) || isUnresolved(view, trouble);
-  const dns = mayBeLookup && isIsolated(view, pod, 'egress') ? view.optional(() => dnsService(view)) : undefined;
-  const lookup = blocksOnTheWay(
-    view,
-    pod,
-    dns,
-    dns?.spec?.ports?.find((each) => protocolOf(each) === 'UDP'),
-  );
+  const lookup = mayBeLookup && isIsolated(view, pod, 'egress') ? lookupBlocksOf(view, partyOf(view, pod)) : [];
   // A policy on the connection itself does not explain a name that fails.
   if (lookup.length === 0 && isUnresolved(view, trouble)) return [];
   return [...lookup, ...blocksOnTheWay(view, pod, service, dialled)];
@@ -55,7 +39,7 @@ export const blockedByPolicy = defineCheck({
     // With a client to connect from, the connection checks judge policies by trying.
     if (trouble.problem === 'waiting' || view.scope.from) return undefined;
     for (const peer of peersOf(view, trouble).filter(({ service, isDialled }) => service && isDialled)) {
-      const blocks = blocksOf(view, trouble, peer);
+      const blocks = blocksTo(view, trouble, peer);
       const policy = blocks[0] && policyToChange(blocks[0]);
       if (!policy) continue;
       const own = blocks.filter((block) => policyToChange(block) === policy);

@@ -25,7 +25,7 @@ export const jobFailed = defineCheck({
   id: 'workload-job-failed',
   title: 'A Job has failed',
   explanation:
-    'The Job used up its attempts or its time, and the log of its last pod is quoted. A Job that succeeded on a retry is healthy. Of a CronJob only the last finished run counts, and the finding is on the CronJob. A Job of no CronJob that failed more than a day ago is a warning.',
+    'The Job used up its attempts or its time, and the log of its last pod is quoted. A Job that succeeded on a retry is healthy. Of a CronJob only the last finished run counts, and the finding is on the CronJob. Any other Job is history once a later one has done the same work; it is a warning after a day, and a note after a week.',
   subject: workloads,
   aspect: 'availability',
   *run(view, workload) {
@@ -52,7 +52,7 @@ export const jobFailed = defineCheck({
     const mayBeHistory = owner && !view.canRead(CronJob, { namespace: owner.namespace, name: owner.name });
     yield {
       object: sourceOf(workload),
-      severity: age > DAY && !owner ? 'warning' : 'error',
+      severity: owner || age <= DAY ? 'error' : age > 7 * DAY && view.scope.sweep ? 'info' : 'warning',
       confidence: 'confirmed',
       summary: `${owner ? 'Its last run' : 'It'} ${how}${crash ? `: ${uncapitalised(crash.summary)}` : ''}`,
       evidence: [

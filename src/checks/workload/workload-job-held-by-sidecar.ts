@@ -6,7 +6,7 @@ import { isMeshSidecar } from '../../k8s/mesh.ts';
 import { listOf, MINUTE } from '../../text/index.ts';
 import { livePods } from './lib/trouble.ts';
 
-const OTHER_SIDECARS = /^(?:cloud-?sql-proxy|vault-agent|consul-dataplane|envoy(?:-sidecar)?|daprd)$/;
+const OTHER_SIDECARS = /^(?:cloud-?sql-proxy|vault-agent|envoy(?:-sidecar)?|daprd)$/;
 
 function holdOf(pod: Pod) {
   const statuses = pod.status?.containerStatuses ?? [];

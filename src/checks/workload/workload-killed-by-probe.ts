@@ -43,7 +43,8 @@ export const killedByProbe = defineCheck({
     const { type, probe } = failure;
     const mayBeStarting =
       (type === 'startup' || !trouble.container.startupProbe) &&
-      outcomeOf(failure) !== 'times out' &&
+      // An application that answers has started, unless its answer is that it is not ready yet.
+      !/^(?:times out|gets (?!50[23]))/.test(outcomeOf(failure)) &&
       neverPassed(trouble, probe);
     if (!mayBeStarting) {
       return withRollout(view, workload, trouble.pods, { ...fault, summary: `${fault.summary}, so it is killed` });

@@ -1,12 +1,14 @@
-import { defineCheck, fromObject, fromProbe, isDefined, only, unique } from '../../engine/index.ts';
+import { defineCheck, fromLog, fromObject, fromProbe, isDefined, only, unique } from '../../engine/index.ts';
 import type { Evidence, Fault, View } from '../../engine/index.ts';
 import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import { probePort, type FailedProbe } from '../../k8s/container-probes.ts';
 import { meshOf } from '../../k8s/mesh.ts';
+import { commandLine } from '../../k8s/named-hosts.ts';
 import { podTarget } from '../../k8s/pods.ts';
 import { podRequest } from '../../k8s/probes/http.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { isMasked, listOf } from '../../text/index.ts';
+import { logOf } from './lib/container-log.ts';
 import { failedProbeOf, outcomeOf, probeEvidence, probeName } from './lib/failed-probe.ts';
 import { loopbackEvidence, portNumber, rightPort } from './lib/probe-port.ts';
 import { failingContainers } from './lib/symptoms.ts';
@@ -45,7 +47,7 @@ function wrongPath(view: View, trouble: Trouble, { type, probe }: FailedProbe, s
   const answers = view.each(paths, (other) => ask(view, trouble, port, other, scheme === 'HTTPS')?.status);
   const right = paths.find((_, index) => answers[index] === 200);
   return {
-    what: `gets ${status}`,
+    what: `gets ${status}${/40[13]/.test(status) ? ': the path wants a login' : ''}`,
     evidence: right ? [fromProbe(`GET ${right} on port ${port} gets 200`)] : [],
     advice: right
       ? `Probe ${right}, which answers, in place of ${path}`
@@ -95,6 +97,30 @@ function sameAsHttpGet(command: readonly string[]) {
   return request === undefined ? undefined : { path, port: Number(port) };
 }
 
+const TLS_ON = /(?:SCHEME|PROTOCOL)=https$|(?:TLS|SSL|HTTPS)\w*=(?:true|yes|on|1)$|(?:TLS|SSL)_?(?:CERT|KEY)\w*=./i;
+const SERVES_TLS =
+  /HTTP request to an HTTPS server|plain HTTP request was sent to HTTPS|TLS handshake error|plaintext connection|not an SSL\/TLS record/i;
+
+/** What says that a port speaks TLS, where it can't be tried. */
+function signOfTls(view: View, trouble: Trouble, port: number | string | undefined): Evidence | undefined {
+  const { container } = trouble;
+  const line = logOf(view, trouble).lines.findLast((text) => SERVES_TLS.test(text));
+  if (line) return fromLog(line);
+  const number = portNumber(trouble, port);
+  const other = PROBES.find(
+    (field) =>
+      container[field]?.httpGet?.scheme === 'HTTPS' && portNumber(trouble, container[field].httpGet.port) === number,
+  );
+  if (other) return fromObject(`its ${other} asks the same port with HTTPS`);
+  const setting = container.env?.find(
+    ({ name, value = '' }) => TLS_ON.test(`${name}=${value}`) && !/DB|SQL|REDIS|CLIENT|SMTP|VERIFY/i.test(name),
+  );
+  const flag = /--(?:tls|ssl)-?(?:cert|key)[\w-]*/.exec(commandLine(container))?.[0];
+  const name = container.ports?.find(({ containerPort }) => containerPort === number)?.name ?? '';
+  const named = setting?.name ?? flag ?? (/https|tls/.test(name) ? `the port's name, ${name},` : undefined);
+  return named ? fromObject(`${named} says that it serves TLS`) : undefined;
+}
+
 function mistakeIn(view: View, trouble: Trouble, failure: FailedProbe): Mistake | undefined {
   const { probe, event } = failure;
   const message = event?.message ?? '';
@@ -128,13 +154,24 @@ function mistakeIn(view: View, trouble: Trouble, failure: FailedProbe): Mistake 
     /malformed HTTP response "\\x15\\x03|statuscode: 400|: EOF|reset by peer/.test(message)
   ) {
     const overTls = ask(view, trouble, portNumber(trouble, port) ?? 0, probe.httpGet.path ?? '/', true)?.status;
-    if (overTls ?? message.includes('\\x15\\x03')) {
+    const isProven = overTls !== undefined || message.includes('\\x15\\x03');
+    const sign = isProven ? undefined : signOfTls(view, trouble, port);
+    if (isProven || sign) {
       return {
+        evidence: sign && [sign],
+        isUncertain: !isProven,
         what: 'uses plain HTTP, but the port speaks TLS',
         advice: 'Probe with the scheme HTTPS',
         mend: { scheme: 'HTTPS' },
       };
     }
+  }
+  if (message.includes('statuscode: 400')) {
+    return {
+      what: 'gets 400: the application runs, and rejects the request',
+      advice:
+        "Probe with the scheme HTTPS if the port speaks TLS, or send a Host header that it accepts: a probe's is the pod's address",
+    };
   }
   const status = /statuscode: (40[1345])/.exec(message)?.[1];
   if (status) return wrongPath(view, trouble, failure, status);

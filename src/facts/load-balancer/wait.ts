@@ -1,5 +1,5 @@
 import { fromObject, type Evidence, type View } from '../../engine/index.ts';
-import { eventEvidence, eventsOf } from '../../k8s/events.ts';
+import { eventEvidence, eventsOf, standingFailure } from '../../k8s/events.ts';
 import type { Event, Service } from '../../k8s/kinds/index.ts';
 import { addressesOf } from '../../k8s/network/addresses.ts';
 import { latest, MINUTE } from '../../text/index.ts';
@@ -53,8 +53,8 @@ function errorOf(view: View, service: Service, events: Event[]): Wait['error'] {
       isFromMetalLb: false,
     };
   }
-  const outcome = events.find((event) => isFailure(event) || SUCCESS.test(event.reason ?? ''));
-  if (!outcome || !isFailure(outcome)) return undefined;
+  const outcome = standingFailure(events, isFailure, ({ reason = '' }) => SUCCESS.test(reason));
+  if (!outcome) return undefined;
   return {
     message: outcome.message ?? '',
     evidence: eventEvidence(view, outcome),

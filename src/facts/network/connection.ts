@@ -1,7 +1,7 @@
 import { Cluster, memoized, ownKind, ref, refOf, type Ref, type View } from '../../engine/index.ts';
 import { Service, type Pod, type ServicePort } from '../../k8s/kinds/index.ts';
 import { familyOf, hostPort, isAddress, parseHostPort } from '../../k8s/network/addresses.ts';
-import { portsInQuestion, readyPods } from '../../k8s/network/backends.ts';
+import { endpointsOf, portsInQuestion, readyPods } from '../../k8s/network/backends.ts';
 import { aliasTarget } from '../../k8s/network/names.ts';
 import { clusterIPsOf, isHeadless, podPortOf, protocolOf } from '../../k8s/network/ports.ts';
 import { podAddresses } from '../../k8s/pods.ts';
@@ -41,6 +41,13 @@ export function connectionsTo(view: View, service: Service): Ref[] {
   // `tcp` has its own connection, and a sweep's client can't be meant to reach every Service.
   const isAsked = view.scope.port === undefined && (view.scope.namespace ?? namespace) === namespace;
   if (!canDial(view) || !isAsked) return [];
+  // That a Service is empty shows in its state, and our own dialling must not pass for a caller.
+  if (
+    view.scope.sweep &&
+    service.spec?.type !== 'ExternalName' &&
+    view.optional(() => endpointsOf(view, service).all.length) === 0
+  )
+    return [];
   const isGentle = view.scope.sweep && view.scope.probe !== 'deep';
   return portsInQuestion(view, service)
     .filter((port) => protocolOf(port) === 'TCP' && !(isGentle && isDelicate(port.port, port)))

@@ -1,6 +1,6 @@
 import type { Confidence, View } from '../../engine/index.ts';
 import { NetworkPolicy, type Pod } from '../../k8s/kinds/index.ts';
-import { meshOf } from '../../k8s/mesh.ts';
+import { meshAround } from '../../k8s/mesh.ts';
 import { familyOf, isLoopback, type Family } from '../../k8s/network/addresses.ts';
 import { admitsPort, isolating, rulesOf } from '../../k8s/network/policy.ts';
 import { readinessPorts } from '../../k8s/network/ports.ts';
@@ -57,7 +57,7 @@ function mayRejectProxy(view: View, pod: Pod, port: number): boolean {
 function fromKnocks(view: View, pod: Pod, port: number, suspect: boolean): Listening {
   const target = { ...podTarget(pod), port };
   // A sidecar takes connections on every port, so behind one only port-forward tells anything.
-  const atAddress = meshOf(pod) ? undefined : view.observe(podProxy, target, { suspect })?.outcome;
+  const atAddress = meshAround(pod) ? undefined : view.observe(podProxy, target, { suspect })?.outcome;
   if (atAddress === 'open') return found('open', 'open');
   const inside = view.observe(portForward, target, { suspect: suspect || atAddress === 'refused' })?.outcome;
   if (atAddress === 'refused') {
@@ -81,7 +81,7 @@ export function listeningOn(
   const sockets = socketsOf(view, pod);
   if (sockets) return fromSockets(sockets, port, family ?? ownFamily);
   // The kubelet dials the pod's address too, so a pod that is ready by this port has it open.
-  const isReadyByIt = isReady(pod) && readinessPorts(pod).includes(port) && !meshOf(pod);
+  const isReadyByIt = isReady(pod) && readinessPorts(pod).includes(port) && !meshAround(pod);
   const knocked = isReadyByIt && view.scope.sweep ? undefined : fromKnocks(view, pod, port, suspect);
   if (!knocked || (isReadyByIt && knocked.state !== 'open')) return found('open', 'passes its readiness probe');
   if (knocked.state === 'untested') view.missed++;

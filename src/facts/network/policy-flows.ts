@@ -1,13 +1,15 @@
 import { memoized, type View } from '../../engine/index.ts';
 import { Namespace, NetworkPolicy, type Pod } from '../../k8s/kinds/index.ts';
+import { portsOnTheWire } from '../../k8s/mesh.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { readyPods } from '../../k8s/network/backends.ts';
-import { blocking, isolating, type Direction, type Flow, type Party } from '../../k8s/network/policy.ts';
+import { admitsPort, blocking, isolating, rulesOf } from '../../k8s/network/policy.ts';
+import type { Direction, Flow, Party } from '../../k8s/network/policy.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
 import { podAddresses } from '../../k8s/pods.ts';
-import { type Outcome } from './client.ts';
+import type { Outcome } from './client.ts';
 import { attempt, endsOf, nameFailed, type Connection } from './connection.ts';
-import { dnsService } from './dns.ts';
+import { dnsService, nodeResolversOf } from './dns.ts';
 import { listeningOn } from './listening.ts';
 
 /** A flow that the policies which isolate one of its ends do not admit. */
@@ -33,11 +35,26 @@ export function partyOf(view: View, pod: Pod): Party {
   return { pod, addresses: podAddresses(pod), namespaceLabels: namespace?.metadata.labels };
 }
 
-export function blocksOf(view: View, flow: Flow, isLookup = false, outcome?: Outcome): Block[] {
+/** The flows that policies may see of this one. */
+function onTheWire(flow: Flow): Flow[] {
+  const { from, to, port, protocol } = flow;
+  const ports = from.pod && to.pod && protocol === 'TCP' ? portsOnTheWire(from.pod, to.pod, port) : [port];
+  return ports.map((each) => (each === port ? flow : { ...flow, port: each, innerPort: port }));
+}
+
+export function blocksOf(view: View, asked: Flow, isLookup = false, outcome?: Outcome): Block[] {
+  const flows = onTheWire(asked);
   return (['egress', 'ingress'] as const).flatMap((direction) => {
-    const { pod } = direction === 'egress' ? flow.from : flow.to;
-    const policies = pod ? blocking(view.optional(() => policiesOver(view, pod)) ?? [], flow, direction) : [];
-    return policies.length > 0 ? [{ flow, direction, policies, isLookup, outcome }] : [];
+    const { pod } = direction === 'egress' ? asked.from : asked.to;
+    const all = (pod && view.optional(() => policiesOver(view, pod))) ?? [];
+    const blocks = flows.map((flow) => ({
+      flow,
+      direction,
+      policies: blocking(all, flow, direction),
+      isLookup,
+      outcome,
+    }));
+    return blocks.some(({ policies }) => policies.length === 0) ? [] : blocks.slice(0, 1);
   });
 }
 
@@ -47,8 +64,24 @@ function lookupBlocks(view: View, connection: Connection, from: Party): Block[] 
   return lookupBlocksOf(view, from, nameFailed(view, connection) ? 'unresolved' : undefined);
 }
 
+function admitsNodeResolver(policies: readonly NetworkPolicy[], pod: Pod): boolean {
+  const lookup = { to: { addresses: [] }, port: 53, protocol: 'UDP' };
+  return isolating(policies, pod, 'egress')
+    .flatMap((policy) => rulesOf(policy, 'egress'))
+    .some((rule) => admitsPort(rule, lookup) && rule.peers.some(({ ipBlock }) => ipBlock?.cidr.startsWith('169.254.')));
+}
+
 export function lookupBlocksOf(view: View, from: Party, outcome?: Outcome): Block[] {
   if (!(from.pod?.spec?.dnsPolicy ?? 'ClusterFirst').startsWith('ClusterFirst')) return [];
+  const client = from.pod;
+  if (client && view.optional(() => isIsolated(view, client, 'egress'))) {
+    const blocksAt = (address: string) =>
+      blocksOf(view, { from, to: { addresses: [address] }, port: 53, protocol: 'UDP' }, true, outcome);
+    const cached = nodeResolversOf(view, client).map(blocksAt);
+    if (cached[0]) return cached.every((blocks) => blocks.length > 0) ? cached[0] : [];
+    // Whoever admitted a resolver on the node knows of one that can't be seen from here.
+    if (outcome === undefined && admitsNodeResolver(policiesOver(view, client), client)) return [];
+  }
   const service = view.optional(() => dnsService(view));
   const pod = service && view.optional(() => readyPods(view, service))?.[0];
   const servicePort = service?.spec?.ports?.find((port) => protocolOf(port) === 'UDP');
@@ -87,7 +120,7 @@ export const computedBlocks = memoized((view, connection: Connection): Block[] =
 /** A connection that works overrules a policy; so does a refusal that a closed port accounts for. */
 export function isEnforced(view: View, { outcome, flow }: Block): boolean {
   if (outcome !== 'refused' || !flow.to.pod) return outcome !== 'open';
-  return listeningOn(view, flow.to.pod, flow.port, { suspect: true }).state !== 'closed';
+  return listeningOn(view, flow.to.pod, flow.innerPort ?? flow.port, { suspect: true }).state !== 'closed';
 }
 
 /** Whether the policies at both ends of the connection could be read. */

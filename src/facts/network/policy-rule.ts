@@ -14,7 +14,7 @@ export function missingRule(policy: NetworkPolicy, { flow, direction, isLookup }
   const namespaceNamed = (name: string) => ({ namespaceSelector: { matchLabels: { [NAMESPACE_NAME_LABEL]: name } } });
   if (!pod) {
     const [address] = addresses;
-    if (isLookup) return { peers: [namespaceNamed('kube-system')], ports };
+    if (isLookup && !address) return { peers: [namespaceNamed('kube-system')], ports };
     return address
       ? { peers: [{ ipBlock: { cidr: `${address}/${familyOf(address) === 'IPv6' ? 128 : 32}` } }], ports }
       : undefined;

@@ -34,6 +34,11 @@ function describeOther(policy: NetworkPolicy, rule: Rule, { pod, namespaceLabels
   return `${name} has ${labels}${namespace === policy.metadata.namespace ? '' : ` in namespace ${namespace}`}`;
 }
 
+function whichPort({ to, innerPort }: Flow): string {
+  if (innerPort) return `, where the mesh carries the traffic for port ${innerPort}`;
+  return to.pod ? ", the pod's own port" : '';
+}
+
 /** For each rule of a policy, what it admits and why that is not this flow. */
 export function whyNotAdmitted(policy: NetworkPolicy, flow: Flow, direction: Direction): string[] {
   const other = direction === 'ingress' ? flow.from : flow.to;
@@ -43,9 +48,7 @@ export function whyNotAdmitted(policy: NetworkPolicy, flow: Flow, direction: Dir
   return rules.map((rule) => {
     const lacks = [
       ...(admitsPeer(policy, rule, other) ? [] : [describeOther(policy, rule, other)]),
-      ...(admitsPort(rule, flow)
-        ? []
-        : [`this needs ${flow.protocol} ${flow.port}${flow.to.pod ? ", the pod's own port" : ''}`]),
+      ...(admitsPort(rule, flow) ? [] : [`this needs ${flow.protocol} ${flow.port}${whichPort(flow)}`]),
     ];
     return `${name} admits ${direction} ${direction === 'ingress' ? 'from' : 'to'} ${describeRule(rule)}; ${lacks.join('; ')}`;
   });

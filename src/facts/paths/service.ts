@@ -1,12 +1,12 @@
 import { formatLabels, type Hop, type View } from '../../engine/index.ts';
 import { Service } from '../../k8s/kinds/index.ts';
-import { meshOf } from '../../k8s/mesh.ts';
+import { meshAround } from '../../k8s/mesh.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { endpointsOf, portsInQuestion, readyPods, selectedPods } from '../../k8s/network/backends.ts';
 import { aliasTarget } from '../../k8s/network/names.ts';
 import { podPortOf, protocolOf, selectorOf, targetOf } from '../../k8s/network/ports.ts';
 import { count, listOf } from '../../text/index.ts';
-import { isRefusing, hasListener, type Listening } from '../network/listening.ts';
+import { hasListener, isRefusing, type Listening } from '../network/listening.ts';
 import { surveyPorts } from '../network/port-survey.ts';
 
 export const untested = (label: string, why: string): Hop => ({
@@ -77,7 +77,9 @@ function portHops(view: View, service: Service): Hop[] {
 }
 
 function meshHops(view: View, service: Service): Hop[] {
-  const names = new Set(view.optional(() => selectedPods(view, service))?.flatMap((pod) => meshOf(pod)?.name ?? []));
+  const names = new Set(
+    view.optional(() => selectedPods(view, service))?.flatMap((pod) => meshAround(pod)?.name ?? []),
+  );
   return names.size > 0 ? [untested('Mesh', `${listOf([...names])}'s own policies and mutual TLS`)] : [];
 }
 

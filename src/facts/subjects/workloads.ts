@@ -1,7 +1,8 @@
 import { doctor, inScope, isKind, isSelected, refKey, refOf, typeAndName, uniqueBy } from '../../engine/index.ts';
 import type { Subject } from '../../engine/index.ts';
 import { Pod } from '../../k8s/kinds/index.ts';
-import { controllerKinds, controllersIn, ownersOf, workloadAt, type Workload } from '../../k8s/workload.ts';
+import { controllerKinds, controllersIn, ownersOf, replicaSetsByOwner, workloadAt } from '../../k8s/workload.ts';
+import type { Workload } from '../../k8s/workload.ts';
 import { workloadPath } from '../paths/workload.ts';
 
 export const workloads: Subject<Workload> = {
@@ -9,17 +10,21 @@ export const workloads: Subject<Workload> = {
   kinds: [Pod, ...controllerKinds],
   takesOtherKinds: true,
   all(view) {
-    const [controllers = [], owners = []] = view.each(
+    const found = view.each(
       [
         () =>
           controllersIn(view, view.scope.namespace)
             .filter((controller) => isSelected(view, controller))
             .map(refOf),
         () => ownersOf(view, inScope(view, Pod)),
+        () =>
+          [...replicaSetsByOwner(view, view.scope.namespace).values()]
+            .filter(([{ replicaSet }]) => isSelected(view, replicaSet))
+            .map(([{ owner }]) => owner),
       ],
       (read) => read(),
     );
-    return uniqueBy([...controllers, ...owners], refKey);
+    return uniqueBy(found.flat(), refKey);
   },
   load: workloadAt,
   path: workloadPath,

@@ -33,6 +33,7 @@ const probeMask = {
 
 const containerMask = {
   ...whole('name', 'image', 'imagePullPolicy', 'ports', 'resources', 'envFrom', 'restartPolicy', 'securityContext'),
+  tty: true,
   command: keepArguments,
   args: keepArguments,
   env: keepEnvironment,
@@ -85,7 +86,7 @@ export const Pod = defineKind<V1Pod>()({
   keep: {
     spec: podSpecMask,
     status: {
-      ...whole('phase', 'reason', 'podIP', 'podIPs', 'hostIP', 'startTime', 'nominatedNodeName'),
+      ...whole('phase', 'reason', 'podIP', 'podIPs', 'hostIP', 'startTime', 'nominatedNodeName', 'resize'),
       message: maskCredentials,
       conditions: conditionMask,
       containerStatuses: containerStatusMask,

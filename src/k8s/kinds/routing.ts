@@ -48,7 +48,7 @@ export interface Listener {
   hostname?: string;
   port?: number;
   protocol?: string;
-  tls?: { mode?: string; certificateRefs?: Reference[] };
+  tls?: { mode?: string; certificateRefs?: Reference[]; options?: Record<string, string> };
   allowedRoutes?: { namespaces?: { from?: string; selector?: LabelSelector }; kinds?: { kind?: string }[] };
 }
 

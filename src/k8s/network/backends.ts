@@ -1,8 +1,9 @@
 import { formatLabels, groupBy, hasLabels, isKind, memoized, refKey, refOf } from '../../engine/index.ts';
 import type { Ref, View } from '../../engine/index.ts';
+import { latest } from '../../text/index.ts';
 import { EndpointSlice, Pod, type PodTemplate, type Service, type ServicePort } from '../kinds/index.ts';
 import { isActive, isReady } from '../pods.ts';
-import { controllersIn, ownerOf, type Controller } from '../workload.ts';
+import { controllersIn, ownerOf, replicaSetsByOwner, type Controller } from '../workload.ts';
 import { selectorOf } from './ports.ts';
 
 /** Pods of one sort behind a Service. Among manifests there is a template and no pod. */
@@ -25,8 +26,12 @@ export function readyPods(view: View, service: Service): Pod[] {
 /** The controllers whose pods a Service would select, whether or not they have any. */
 export function selectedControllers(view: View, service: Service): Controller[] {
   const selector = selectorOf(service);
-  const controllers = selector ? controllersIn(view, service.metadata.namespace) : [];
-  return controllers.filter(({ spec }) => hasLabels(spec?.template?.metadata?.labels, selector));
+  if (!selector) return [];
+  const { namespace } = service.metadata;
+  const ofOthers = [...replicaSetsByOwner(view, namespace).values()].flat().map(({ replicaSet }) => replicaSet);
+  return [...controllersIn(view, namespace), ...ofOthers].filter(({ spec }) =>
+    hasLabels(spec?.template?.metadata?.labels, selector),
+  );
 }
 
 export function groupIntoBackends(view: View, pods: readonly Pod[]): Backend[] {
@@ -73,4 +78,13 @@ export function portsInQuestion({ scope }: View, service: Service): ServicePort[
   const ports = service.spec?.ports ?? [];
   const asked = ports.filter(({ port, nodePort }) => scope.port && [port, nodePort].includes(scope.port));
   return asked.length > 0 ? asked : ports;
+}
+
+/** When its endpoints last changed, as far as that is on record. */
+export function endpointsChangedAt(view: View, service: Service): string | undefined {
+  return latest(
+    slicesOf(view, service).map(
+      ({ metadata }) => metadata.annotations?.['endpoints.kubernetes.io/last-change-trigger-time'],
+    ),
+  );
 }

@@ -28,6 +28,8 @@ export interface Flow {
   to: Party;
   port: number;
   protocol: string;
+  /** Where `port` is that of a mesh's tunnel, the application's port inside it. */
+  innerPort?: number;
 }
 
 export const NAMESPACE_NAME_LABEL = 'kubernetes.io/metadata.name';

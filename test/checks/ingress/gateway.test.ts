@@ -198,3 +198,12 @@ test('in manifests, an absent Gateway or Service is unknown', (t) => {
     'httproute-not-attached HTTPRoute/store',
   ]);
 });
+
+test('a certificate from a store of the controller needs no Secret', (t) => {
+  const run = (options) => {
+    const tls = { certificateRefs: [{ name: 'none' }], options };
+    return judge(gateway({ listeners: [{ name: 'https', protocol: 'HTTPS', port: 443, tls }] })).found;
+  };
+  t.deepEqual(run({ 'example.com/certificate-id': 'a1' }), []);
+  t.deepEqual(run({ 'example.com/min-version': '1.3' }), ['gateway-certificate-invalid Gateway/front']);
+});

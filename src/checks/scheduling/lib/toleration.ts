@@ -4,6 +4,7 @@ import { Pod, type PodSpec } from '../../../k8s/kinds/index.ts';
 import type { Obstacle } from '../../../k8s/scheduling/placement.ts';
 import { formatTaint, type Taint } from '../../../k8s/scheduling/taints.ts';
 import { listOf } from '../../../text/index.ts';
+import { reservationOf } from '../../../vendors/reserved-nodes.ts';
 import { provenFixes } from './change.ts';
 import type { Refused } from './unscheduled.ts';
 
@@ -21,6 +22,7 @@ function taintsToTolerate({ among, refusals }: Obstacle): Taint[] {
 
 export function tolerate(refused: Refused, obstacle: Obstacle): ProposedFix[] {
   const taints = taintsToTolerate(obstacle);
+  if (taints.some(reservationOf)) return [];
   const added = taints.map(tolerationOf);
   const summary = `Tolerate ${listOf(taints.map(formatTaint))}`;
   const edit = (spec: PodSpec) => (spec.tolerations = [...(spec.tolerations ?? []), ...added]);

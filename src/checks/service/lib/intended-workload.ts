@@ -1,8 +1,9 @@
 import { hasLabels, isKind, labelValue, memoized, refKey, uniqueBy } from '../../../engine/index.ts';
 import type { Labels, View } from '../../../engine/index.ts';
 import { lastingLabels } from '../../../facts/network/selectors.ts';
-import { Job, Pod, type Service } from '../../../k8s/kinds/index.ts';
+import { Job, Pod, Service } from '../../../k8s/kinds/index.ts';
 import { controllerAsBackend, groupIntoBackends, type Backend } from '../../../k8s/network/backends.ts';
+import { isSlip } from '../../../k8s/network/label-slips.ts';
 import { applicationPorts, podPortOf, selectorOf } from '../../../k8s/network/ports.ts';
 import { isActive } from '../../../k8s/pods.ts';
 import { controllersIn, desiredPods } from '../../../k8s/workload.ts';
@@ -18,6 +19,9 @@ const WIDELY_SHARED = /instance|release|part-of|managed-by|heritage|env|team|tie
 // Where these differ, it is another program.
 const IDENTIFYING = /^(app|name|k8s-app|run|app\.kubernetes\.io\/name)$/;
 const ENOUGH = 1.5;
+
+const stemOf = (name: string) =>
+  name.replace(/-(svc|service|headless|lb|nodeport|clusterip|deploy|deployment|app)$/, '');
 
 const candidatesIn = memoized((view, namespace: string | undefined): Candidate[] => {
   const controllers = controllersIn(view, namespace)
@@ -53,8 +57,7 @@ function likeness(service: Service, { owner, template, ownLabels }: Candidate): 
     (sum, [key, value]) => sum + (counterpart(labels, key, value)?.weight ?? 0),
     0,
   );
-  const stem = service.metadata.name.replace(/-(svc|service|headless|lb)$/, '');
-  const byName = owner.name.replace(/-(deploy|deployment|app)$/, '') === stem ? 3 : 0;
+  const byName = stemOf(owner.name) === stemOf(service.metadata.name) ? 3 : 0;
   const declared = applicationPorts(template).map(({ containerPort }) => containerPort);
   const servesPort = service.spec?.ports?.some((port) => declared.includes(podPortOf(port, template) ?? 0));
   const byPorts = servesPort ? 1 : -Math.min(declared.length, 1);
@@ -66,10 +69,40 @@ export interface Intended extends Candidate {
   selector: Labels | undefined;
 }
 
+const selectingIn = memoized((view, namespace: string | undefined) =>
+  view.held(Service, { namespace }).filter(selectorOf),
+);
+
+/** Whether a Service already leads to it, so that one more may well be for something else. */
+export function hasService(view: View, { owner, template, pods }: Backend): boolean {
+  const labels = (pods[0] ?? template).metadata?.labels;
+  return selectingIn(view, owner.namespace).some((other) => hasLabels(labels, selectorOf(other)));
+}
+
+/** Whether the selector's pair is this workload's own, written wrong. */
+function isMiswritten({ template, ownLabels = {} }: Candidate, [key, value]: [string, string]): boolean {
+  const labels = template.metadata?.labels ?? {};
+  const held = labels[counterpart(labels, key, value)?.key ?? ''];
+  return labelValue(ownLabels, key) === value || (held !== undefined && (held === value || isSlip(held, value)));
+}
+
+/** A likeness is not enough to send it traffic: api-mock and api-canary are like api, and are other programs. */
+function isSameApplication(view: View, service: Service, candidate: Candidate, isAlone: boolean): boolean {
+  const pairs = Object.entries(selectorOf(service) ?? {});
+  const unexplained = pairs.filter((pair) => !isMiswritten(candidate, pair));
+  const [ours, theirs] = [stemOf(service.metadata.name), stemOf(candidate.owner.name)];
+  if (ours === theirs || (pairs.length > 0 && unexplained.length === 0)) return true;
+  const isSibling = ours.startsWith(`${theirs}-`) || theirs.startsWith(`${ours}-`);
+  const namesAnother = pairs.length === 0 || unexplained.some(([key]) => IDENTIFYING.test(key));
+  return !hasService(view, candidate) && (!namesAnother || (isAlone && !isSibling));
+}
+
 /** The workloads most like what a Service's selector and name describe. More than one is a tie. */
 export function intendedWorkloads(view: View, service: Service): Intended[] {
   const candidates = candidatesIn(view, service.metadata.namespace);
-  const scored = candidates.map((candidate) => ({ candidate, score: likeness(service, candidate) }));
+  const scored = candidates
+    .filter((candidate) => isSameApplication(view, service, candidate, candidates.length === 1))
+    .map((candidate) => ({ candidate, score: likeness(service, candidate) }));
   const best = scored.reduce((most, { score }) => Math.max(most, score), ENOUGH);
   // With nothing else to mean, a slighter likeness will do.
   const likeliest = scored.filter(({ score }) => score >= (candidates.length === 1 ? 1 : best));

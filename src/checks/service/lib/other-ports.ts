@@ -3,7 +3,7 @@ import { isSidePort } from '../../../facts/network/delicate-ports.ts';
 import { hasListener, listeningOn, socketsOf } from '../../../facts/network/listening.ts';
 import { jsonPatch, pointer } from '../../../fixes/index.ts';
 import type { Pod, PodTemplate, Service, ServicePort } from '../../../k8s/kinds/index.ts';
-import { meshOf } from '../../../k8s/mesh.ts';
+import { meshAround } from '../../../k8s/mesh.ts';
 import { isLoopback } from '../../../k8s/network/addresses.ts';
 import {
   applicationContainers,
@@ -65,7 +65,7 @@ function announcedPorts(view: View, pod: Pod): number[] {
 
 /** The ports, other than this one, that a pod really answers on. The likeliest are tried first, and the rest only then. */
 export function openPorts(view: View, service: Service, port: ServicePort, pod: Pod): number[] {
-  const sockets = meshOf(pod) || pod.spec?.hostNetwork ? undefined : socketsOf(view, pod);
+  const sockets = meshAround(pod) || pod.spec?.hostNetwork ? undefined : socketsOf(view, pod);
   if (sockets) return unique(sockets.filter(({ address }) => !isLoopback(address)).map((socket) => socket.port));
   const tried = new Set([podPortOf(port, pod)]);
   const declared = () => applicationPorts(pod).filter((each) => protocolOf(each) === 'TCP');

@@ -1,7 +1,7 @@
 import { fromLog, fromObject, fromProbe, hasLabels, isDefined, only, uniqueBy } from '../../../engine/index.ts';
 import type { Evidence, View } from '../../../engine/index.ts';
 import { Service } from '../../../k8s/kinds/index.ts';
-import { meshOf } from '../../../k8s/mesh.ts';
+import { meshAround } from '../../../k8s/mesh.ts';
 import { commandLine } from '../../../k8s/named-hosts.ts';
 import { podTarget } from '../../../k8s/pods.ts';
 import { podProxy, portForward } from '../../../k8s/probes/network.ts';
@@ -10,7 +10,8 @@ import type { Trouble } from './trouble.ts';
 
 const ANNOUNCED =
   /(?:listening|serving|running|started) (?:\w+ )?(?:on|at)\b.{0,40}?(?::|port\S{0,4} )(\d{2,5})\b(?![.:]\d)/i;
-const IN_COMMAND = /(?:^| )(?:-p|--port|--listen|--bind|--addr|http\.server)[ =](?:[\d.]*:)?(\d{2,5})\b(?!\.)/g;
+const IN_COMMAND =
+  /(?:^| )(?:-p|--(?:secure-|https?-|server\.|health-)?port|--health-probe-bind-address|--listen(?:-addr(?:ess)?)?|--bind|--addr|http\.server)[ =](?:[\d.]*:)?(\d{2,5})\b(?!\.)/g;
 const MOST_TRIED = 4;
 
 export function portNumber({ container }: Trouble, port: number | string | undefined): number | undefined {
@@ -33,6 +34,11 @@ function hints(view: View, trouble: Trouble): Record<'own' | 'expected', Hint[]>
   const commanded = [...commandLine(container).matchAll(IN_COMMAND)].map(([, port]) =>
     hint(Number(port), 'its command names'),
   );
+  const configured = (container.env ?? []).flatMap(({ name, value = '' }) =>
+    /^(?:(?:SERVER|HTTP|LISTEN|APP)_)?PORT$/.test(name) && /^\d+$/.test(value)
+      ? hint(Number(value), `${name} sets`)
+      : [],
+  );
   const declared = (container.ports ?? [])
     .filter(({ protocol = 'TCP', name = '' }) => protocol === 'TCP' && !name.includes('metrics'))
     .map(({ containerPort }) => hint(containerPort, 'the container declares'));
@@ -42,12 +48,12 @@ function hints(view: View, trouble: Trouble): Record<'own' | 'expected', Hint[]>
     .flatMap(({ spec }) => (spec?.ports ?? []).map(({ targetPort, port }) => portNumber(trouble, targetPort ?? port)))
     .filter(isDefined)
     .map((port) => hint(port, 'its Service sends traffic to'));
-  return { own: [...announced, ...commanded], expected: [...declared, ...targeted] };
+  return { own: [...announced, ...commanded, ...configured], expected: [...declared, ...targeted] };
 }
 
 /** Behind a mesh's sidecar every port is open. */
 function knock(view: View, { pod, status }: Trouble, port: number, probe = podProxy) {
-  if (!status.state?.running || meshOf(pod)) return undefined;
+  if (!status.state?.running || meshAround(pod)) return undefined;
   return view.observe(probe, { ...podTarget(pod), port }, { suspect: true })?.outcome;
 }
 

@@ -1,14 +1,16 @@
-import { groupBy, isKind, memoized, unique, type Fault, type View } from '../../../engine/index.ts';
+import { groupBy, memoized, unique, type Fault, type View } from '../../../engine/index.ts';
+import { stoppedWithNode } from '../../../facts/node-state.ts';
 import { sourceOf } from '../../../fixes/index.ts';
 import { isBeingKilled, isOnTrial } from '../../../k8s/container-probes.ts';
 import { expectedStart, instancesOf, isCrashing, lastExit, type Instance } from '../../../k8s/container-state.ts';
 import { eventsOf } from '../../../k8s/events.ts';
 import { failureOf, hasSucceeded, isSuperseded } from '../../../k8s/jobs.ts';
 import { Pod, type Event } from '../../../k8s/kinds/index.ts';
+import { hasSuccessor, wasRunByHand } from '../../../k8s/later-runs.ts';
 import { allContainers, hasEnded, isActive, isReady, notReadySince } from '../../../k8s/pods.ts';
 import { revisionHash } from '../../../k8s/revisions.ts';
 import { podsLeftBehind } from '../../../k8s/rollout-progress.ts';
-import type { Workload } from '../../../k8s/workload.ts';
+import { parentPodOf, type Workload } from '../../../k8s/workload.ts';
 import { ageOf, earliest, HOUR, MINUTE } from '../../../text/index.ts';
 import { hasRecovered } from './recovered.ts';
 
@@ -33,7 +35,7 @@ function problemOf(instance: Instance, now: number): Problem | 'on trial' | unde
 }
 
 /** The failed pod that still tells how a workload stands: a Job's last attempt, or a pod that nothing replaces. */
-function lastFailure(view: View, { ref, controller, pods }: Workload): Pod[] {
+function lastFailure(view: View, { controller, replicaSets, pods }: Workload): Pod[] {
   const age = (pod: Pod) => ageOf(pod.metadata.creationTimestamp, view.now);
   // A reason on the pod means that its node ended it.
   const failed = pods.filter(({ status, metadata }) => {
@@ -42,8 +44,8 @@ function lastFailure(view: View, { ref, controller, pods }: Workload): Pod[] {
   const [last] = failed.sort((a, b) => age(a) - age(b));
   if (!last) return [];
   if (controller?.kind !== 'Job') {
-    const isRecent = isKind(ref, Pod) && ageOf(notReadySince(last), view.now) < HOUR;
-    return !controller && (isRecent || !view.scope.sweep) ? [last] : [];
+    const isPast = () => ageOf(notReadySince(last), view.now) >= HOUR || wasRunByHand(last) || hasSuccessor(view, last);
+    return controller || replicaSets || (view.scope.sweep && isPast()) ? [] : [last];
   }
   if (failureOf(controller)) return isSuperseded(view, controller) ? [] : [last];
   if (hasSucceeded(controller) || controller.spec?.suspend) return [];
@@ -60,6 +62,7 @@ export const livePods = memoized((_view, workload: Workload) => {
 export const troublesOf = memoized((view, workload: Workload): Trouble[] => {
   const found = [...livePods(view, workload), ...lastFailure(view, workload)].flatMap(instancesOf).flatMap((each) => {
     const problem = problemOf(each, view.now);
+    if (problem === 'crashing' && stoppedWithNode(view, each)) return [];
     return problem ? [{ ...each, problem }] : [];
   });
   const alike = groupBy(found, ({ pod, status, problem }) => {
@@ -87,8 +90,16 @@ export const troublesOf = memoized((view, workload: Workload): Trouble[] => {
 });
 
 /** What every fault of a container says alike. */
-export function faultOf(workload: Workload, { container }: Trouble) {
-  return { object: sourceOf(workload), key: container.name, severity: 'error', confidence: 'confirmed' } as const;
+export function faultOf(workload: Workload, { container, pod }: Trouble) {
+  const parent = parentPodOf(pod);
+  const shared = parent && { shared: { cause: `${parent.name} ${container.name}` } };
+  return {
+    object: sourceOf(workload),
+    key: container.name,
+    severity: 'error',
+    confidence: 'confirmed',
+    ...shared,
+  } as const;
 }
 
 /** "Container web", "Init container migrate" */

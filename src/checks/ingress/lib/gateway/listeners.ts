@@ -11,10 +11,19 @@ export interface ListenerCertificate extends TlsUse {
   uncovered: string[];
 }
 
+/** Where a certificate is named in a store of the controller's own, certificateRefs is only there because the API demands it. */
+function readsSecrets({ metadata }: Gateway, { tls }: Listener): boolean {
+  const settings = Object.keys({ ...metadata.annotations, ...tls?.options });
+  return (
+    tls?.mode !== 'Passthrough' &&
+    !settings.some((key) => /\/.*(?:cert(?:ificate)?s?[-_]?(?:arn|ids?|map|ocid)|pre-shared-cert|keyvault)/i.test(key))
+  );
+}
+
 export const certificatesOf = memoized((view, gateway: Gateway): ListenerCertificate[] =>
   view
     .each([...(gateway.spec?.listeners ?? []).entries()], ([index, listener]) => {
-      const references = listener.tls?.mode === 'Passthrough' ? [] : (listener.tls?.certificateRefs ?? []);
+      const references = readsSecrets(gateway, listener) ? (listener.tls?.certificateRefs ?? []) : [];
       const hosts = listener.hostname ? [listener.hostname] : [];
       const uses = references.flatMap(
         ({ group, kind = 'Secret', namespace = gateway.metadata.namespace, name }, position) => {
