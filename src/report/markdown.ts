@@ -1,7 +1,16 @@
 import type { Command, Finding, Fix, Report, Table } from '../engine/index.ts';
 import { printable, quoteCommand } from '../text/index.ts';
 import type { Style } from './style.ts';
-import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines, tally } from './wording.ts';
+import {
+  affected,
+  fixTitle,
+  headline,
+  HOP_MARKS,
+  SEVERITY_MARKS,
+  skippedLines,
+  splitAtCommand,
+  tally,
+} from './wording.ts';
 
 /** Cluster text can make no markup, link, mention or table cell. */
 function plain(text: string): string {
@@ -19,8 +28,14 @@ function codeBlock(commands: readonly Command[], { shell }: Style): string[] {
   return [`${fence}${shell === 'posix' ? 'sh' : 'powershell'}\n${code}\n${fence}`];
 }
 
-function bullets(items: readonly string[]): string[] {
-  return items.length > 0 ? [items.map((item) => `- ${plain(item)}`).join('\n')] : [];
+function step(text: string): string {
+  const [lead, command] = splitAtCommand(text);
+  // A code span needs no escapes, so the command can be copied from the source too.
+  return command && !command.includes('`') ? `${plain(lead)} \`${printable(command)}\`` : plain(text);
+}
+
+function bullets(items: readonly string[], write = plain): string[] {
+  return items.length > 0 ? [items.map((item) => `- ${write(item)}`).join('\n')] : [];
 }
 
 function table({ columns, rows }: Table): string {
@@ -31,7 +46,7 @@ function table({ columns, rows }: Table): string {
 function findingBlocks(finding: Finding, style: Style): string[] {
   const fixBlocks = (fix: Fix, index: number) => [
     `**${index === 0 ? 'Fix' : 'Or'}:** ${plain(fixTitle(fix))}`,
-    ...bullets(fix.steps ?? []),
+    ...bullets(fix.steps ?? [], step),
     ...codeBlock(fix.commands, style),
     ...(fix.caution ? [`> ${plain(fix.caution)}`] : []),
   ];

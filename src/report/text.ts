@@ -4,11 +4,18 @@ import { count, printable, quoteCommand } from '../text/index.ts';
 import { overview } from './overview.ts';
 import { wrap, type Style } from './style.ts';
 import { renderTable } from './table.ts';
-import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines, tally } from './wording.ts';
+import {
+  affected,
+  fixTitle,
+  headline,
+  HOP_MARKS,
+  SEVERITY_MARKS,
+  skippedLines,
+  splitAtCommand,
+  tally,
+} from './wording.ts';
 
 const LABEL_WIDTH = 10;
-/** "Read the whole log: kubectl ...", with no further sentence after it. */
-const ENDS_IN_COMMAND = /^([^:]+:) (kubectl (?!.*\. ).*)$/;
 const INDENT = 2 + LABEL_WIDTH;
 const SEVERITY_COLORS = { error: 'red', warning: 'yellow', info: 'blue' } as const;
 const HOP_COLORS = { ok: 'green', warning: 'yellow', failed: 'red', untested: 'dim' } as const;
@@ -53,14 +60,14 @@ export function findingLines(finding: Finding, style: Style): string[] {
   const item = (text: string, bullet = '') => hang(bullet, bullet.length || 2, wrap(text, room - (bullet.length || 2)));
   // Never wrapped: it must paste as one line.
   const command = (words: Command) => colors.cyan(quoteCommand(words, style.shell));
-  const stepLines = (step: string) => {
-    const [, lead, pasted] = ENDS_IN_COMMAND.exec(step) ?? [];
-    return lead && pasted ? [...item(lead, '- '), `  ${colors.cyan(printable(pasted))}`] : item(step, '- ');
+  const stepLines = (step: string, bullet = '- ') => {
+    const [lead, pasted] = splitAtCommand(step);
+    return [...item(lead, bullet), ...(pasted ? [`  ${colors.cyan(printable(pasted))}`] : [])];
   };
   const fixLines = (fix: Fix, index: number) =>
     field(index === 0 ? 'Fix' : 'Or', [
       ...wrap(fixTitle(fix), room),
-      ...(fix.steps ?? []).flatMap(stepLines),
+      ...(fix.steps ?? []).flatMap((step) => stepLines(step)),
       ...cutShort(fix.commands.map(command), MOST_COMMANDS, style),
       ...(fix.caution ? wrap(fix.caution, room).map((line) => colors.yellow(line)) : []),
     ]);
@@ -74,7 +81,7 @@ export function findingLines(finding: Finding, style: Style): string[] {
     ...(finding.table ? renderTable(finding.table, style.width - 2).map((line) => `  ${line}`) : []),
     ...field(
       'Evidence',
-      evidence.flatMap(({ text }) => item(text)),
+      evidence.flatMap(({ source, text }) => (source === 'object' ? stepLines(text, '') : item(text))),
     ),
     ...(finding.affects.length > 0 ? field('Affects', wrap(affected(finding), room)) : []),
     ...(finding.inProgress ? [] : finding.fixes.flatMap(fixLines)),

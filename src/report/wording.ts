@@ -44,3 +44,9 @@ export function tally({ findings, ignored, inconclusive }: Report): string {
   if (ignored > 0) parts.push(`${ignored} ignored`);
   return parts.join(', ') + (inconclusive ? '; inconclusive' : '');
 }
+
+/** Parts "Read the whole log: kubectl ..." from its command, which must not be wrapped or escaped. */
+export function splitAtCommand(text: string): [lead: string, command?: string] {
+  const [, lead, command] = /^([^:]+:) ((?:kubectl|helm|eval) (?:'[^']*'|\\'|(?!\. )[^'])*)$/.exec(text) ?? [];
+  return lead && command ? [lead, command] : [text];
+}

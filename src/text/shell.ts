@@ -11,13 +11,16 @@ export function shellOf(platform: string, env: Record<string, string | undefined
 const hasUnprintable = (word: string) => escapeUnprintable(word, () => '') !== word;
 
 function posixWord(word: string): string {
-  if (/^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word)) return word;
-  if (!hasUnprintable(word)) return `'${word.replaceAll("'", String.raw`'\''`)}'`;
-  const bytes = (character: string) =>
-    character === '\n'
-      ? '\\n'
-      : [...new TextEncoder().encode(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
-  return `$'${escapeUnprintable(word.replace(/[\\']/g, '\\$&'), bytes)}'`;
+  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** dash has no $'...', and $(...) drops a word's last line breaks. So printf writes the whole line, and eval runs it. */
+function posixLine(command: readonly string[]): string {
+  const line = command.map(posixWord).join(' ');
+  if (!hasUnprintable(line)) return line;
+  const octal = (character: string) =>
+    [...new TextEncoder().encode(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+  return `eval "$(printf '${escapeUnprintable(line.replace(/[\\'%!]/g, octal), octal)}')"`;
 }
 
 function powerShellWord(word: string, shell: Shell): string {
@@ -31,5 +34,5 @@ function powerShellWord(word: string, shell: Shell): string {
 
 /** One line that the shell reads back as exactly these arguments. */
 export function quoteCommand(command: readonly string[], shell: Shell): string {
-  return command.map((word) => (shell === 'posix' ? posixWord(word) : powerShellWord(word, shell))).join(' ');
+  return shell === 'posix' ? posixLine(command) : command.map((word) => powerShellWord(word, shell)).join(' ');
 }

@@ -1,8 +1,9 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import test from 'ava';
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { renderers } from '../../src/report/index.ts';
+import { splitAtCommand } from '../../src/report/wording.ts';
 import { quoteCommand, shellOf } from '../../src/text/index.ts';
 
 const seeded = { seed: 7, numRuns: 150 };
@@ -89,12 +90,21 @@ test('cluster text makes no Markdown', (t) =>
     return !/[`<[\]@]|:\/\//.test(prose) && prose.match(/^#/gm).length === 4;
   }));
 
-test('a printed command comes back from a real shell as the same arguments', (t) => {
-  const words = fc.sample(fc.oneof(hostile, fc.string({ unit: 'grapheme' })), { ...seeded, numRuns: 1000 });
-  const output = execFileSync('bash', ['-c', quoteCommand(['printf', '%s\\0', ...words], 'posix')], {
-    encoding: 'utf8',
+for (const shell of ['sh', 'dash', 'bash', 'zsh']) {
+  const isInstalled = !spawnSync(shell, ['-c', ':']).error;
+  (isInstalled ? test : test.skip)(`a printed command comes back from ${shell} as the same arguments`, (t) => {
+    const words = fc.sample(fc.oneof(hostile, fc.string({ unit: 'grapheme' })), { ...seeded, numRuns: 1000 });
+    const script = [...words, '%s', 'ends\n\n', '=ls'].map((word) => quoteCommand(['printf', '%s\\0', word], 'posix'));
+    t.notRegex(script.join(' '), /\p{Cc}/u);
+    const output = execFileSync(shell, [], { input: script.join('\n'), encoding: 'utf8' });
+    t.deepEqual(output.split('\0').slice(0, -1), [...words, '%s', 'ends\n\n', '=ls']);
   });
-  t.deepEqual(output.split('\0').slice(0, -1), words);
+}
+
+test('a command at the end of a step stays whole', (t) => {
+  const commands = [quoteCommand(['kubectl', 'exec', "a.  b; it's"], 'posix'), 'helm -n shop rollback shop 1'];
+  for (const command of commands) t.deepEqual(splitAtCommand(`Then run: ${command}`), ['Then run:', command]);
+  t.is(splitAtCommand('Look: kubectl get pods. Then wait').length, 1);
 });
 
 test('on Windows, commands are quoted for the PowerShell in use', (t) => {
