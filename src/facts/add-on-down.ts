@@ -11,7 +11,7 @@ export function controllerDown(addOn: AddOn, consequence: string): Omit<Fault, '
   const fix: ProposedFix = isScaledDown
     ? {
         summary: 'Start it again',
-        risk: 'safe',
+        risk: 'disruptive',
         commands: [kubectlOn(object, 'scale', '--replicas=1')],
         change: 'set replicas to 1',
       }

@@ -10,7 +10,7 @@ export function together(fixes: readonly ProposedFix[]): ProposedFix {
   return fixes.reduce((all, fix) => ({
     ...fix,
     summary: `${all.summary}. ${fix.summary}`,
-    risk: all.risk === 'safe' ? fix.risk : all.risk,
+    risk: all.risk === 'safe' || fix.risk === 'destructive' ? fix.risk : all.risk,
     commands: [...all.commands, ...fix.commands],
     change: [all.change, fix.change].filter(isDefined).join(', and '),
   }));

@@ -8,9 +8,11 @@ import { workloadAt, type Workload } from '../k8s/workload.ts';
 import { ageOf, count, earliest, formatDuration, HOUR } from '../text/index.ts';
 import { kubectlOn } from './commands.ts';
 import { replaceStuckPods } from './template-edits.ts';
+import { differsInWhatIsAtFault } from './undo-helps.ts';
 
 const MOST_DIFFERENCES = 4;
-const RESTARTED = 'annotations.kubectl.kubernetes.io/restartedAt';
+/** Set only to have the pods replaced, by kubectl or by a chart whose settings have changed. */
+const RESTARTS = /^annotations\..*(restart|checksum|hash|sha256|reload|rollme|timestamp)|\.env\[STAKATER_/i;
 
 interface Rollout {
   current: Revision;
@@ -18,6 +20,8 @@ interface Rollout {
   /** Ready pods of the revision before, which prove that it works. */
   serving: number;
   began: string | undefined;
+  /** Some pods of the current revision work, and an undo replaces them. */
+  isPartlyUp: boolean;
 }
 
 function rolloutBehind(view: View, workload: Workload, failing: readonly Pod[]): Rollout | undefined {
@@ -39,15 +43,23 @@ function rolloutBehind(view: View, workload: Workload, failing: readonly Pod[]):
   const began = isReused ? earliest(podsOf(current).map((pod) => pod.metadata.creationTimestamp)) : current.created;
   const isFresh = ageOf(began, view.now) < HOUR || progressOf(workload)?.rolledOut === false;
   if (!proven && (!isFresh || podsOf(current).some(works))) return undefined;
-  return { current, before, began, serving: podsOf(before).filter(works).length };
+  // The last step was an undo. To undo that goes back to what someone has just given up.
+  if (!proven && isReused && (before.created ?? '') > (current.created ?? '')) return undefined;
+  return {
+    current,
+    before,
+    began,
+    isPartlyUp: podsOf(current).some(works),
+    serving: podsOf(before).filter(works).length,
+  };
 }
 
-function undo(workload: Workload, { before, serving }: Rollout): ProposedFix {
+function undo(workload: Workload, { before, serving, isPartlyUp }: Rollout, isAtFault: boolean): ProposedFix {
   const { ref, controller } = workload;
   const isPaused = controller?.kind === 'Deployment' && controller.spec?.paused;
   return {
     summary: `Go back to revision ${before.number}`,
-    risk: serving > 0 ? 'safe' : 'disruptive',
+    risk: serving > 0 && isAtFault && !isPartlyUp ? 'safe' : 'disruptive',
     commands: [
       ...(isPaused ? [kubectlOn(ref, 'rollout resume')] : []),
       kubectlOn(ref, 'rollout undo', `--to-revision=${before.number}`),
@@ -61,6 +73,7 @@ function undo(workload: Workload, { before, serving }: Rollout): ProposedFix {
 /**
  * Where a fault began with a rollout, adds when that was, what it changed, and the undo. `failing` are the pods that
  * show the fault: none where they were never created. The undo follows a fix that has commands, unless `undoFirst`.
+ * It comes last where the older revision does not differ in what is at fault.
  */
 export function withRollout(
   view: View,
@@ -73,7 +86,7 @@ export function withRollout(
   if (!rollout) return fault;
   const { current, before, serving, began } = rollout;
   const all = templateDifferences(before.template, current.template);
-  const differences = all.filter(({ path }) => path !== RESTARTED);
+  const differences = all.filter(({ path }) => !RESTARTS.test(path));
   const when = began ? ` ${formatDuration(ageOf(began, view.now))} ago (${began})` : '';
   const lead = `revision ${current.number} was rolled out${when}`;
   if (all.length > 0 && differences.length === 0) {
@@ -88,10 +101,11 @@ export function withRollout(
       .map((each) => `since revision ${before.number}, ${describeDifference(each)}`),
     ...(more > 0 ? [`${count(more, 'more field')} changed`] : []),
   ];
-  const at = undoFirst || !fault.fixes[0]?.commands.length ? 0 : 1;
+  const isAtFault = differsInWhatIsAtFault(view, workload, failing, fault, before, differences);
+  const place = undoFirst || !fault.fixes[0]?.commands.length ? 0 : 1;
   return {
     ...fault,
     evidence: [...fault.evidence, ...evidence.map(fromObject)],
-    fixes: fault.fixes.toSpliced(at, 0, undo(workload, rollout)),
+    fixes: fault.fixes.toSpliced(isAtFault ? place : fault.fixes.length, 0, undo(workload, rollout, isAtFault)),
   };
 }

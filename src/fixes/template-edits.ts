@@ -36,6 +36,13 @@ export function replaceStuckPods({ ref, controller, pods }: Workload): Command[]
   return names.length > 0 ? [kubectl(ref.namespace, 'delete', 'pod', ...names, '--ignore-not-found')] : [];
 }
 
+/** Asked about one pod, a workload holds that pod alone, so its controller is asked too. */
+function hasReadyPods({ controller, pods }: Workload): boolean {
+  if (controller?.kind === 'Job') return pods.some(isReady);
+  const ready = controller?.kind === 'DaemonSet' ? controller.status?.numberReady : controller?.status?.readyReplicas;
+  return pods.some(isReady) || Boolean(ready);
+}
+
 function templateFix(workload: Workload, summary: string, command: Command | undefined): ProposedFix {
   const target = sourceOf(workload);
   const change = uncapitalised(summary);
@@ -48,7 +55,7 @@ function templateFix(workload: Workload, summary: string, command: Command | und
   }
   const commands = [command, ...replaceStuckPods(workload)];
   // A new template replaces the pods that work, too.
-  return { summary, risk: workload.pods.some(isReady) ? 'disruptive' : 'safe', commands, change, target };
+  return { summary, risk: hasReadyPods(workload) ? 'disruptive' : 'safe', commands, change, target };
 }
 
 /** A fix that merges fields into the pod's spec. */

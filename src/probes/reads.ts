@@ -1,5 +1,5 @@
 import { fieldValue } from '../engine/index.ts';
-import { LOG_TAIL_LINES, logLines, objectNames, podLog, serverVersion } from '../k8s/probes/reads.ts';
+import { LOG_TAIL_LINES, logLines, objectNames, podLog, serverVersion, tlsSecretNames } from '../k8s/probes/reads.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { METADATA_LIST, podPath } from '../kube/api.ts';
 import { SECOND } from '../text/index.ts';
@@ -60,4 +60,17 @@ const namesRunner = defineRunner({
   },
 });
 
-export const readRunners = [logRunner, versionRunner, namesRunner];
+const tlsNamesRunner = defineRunner({
+  probe: tlsSecretNames,
+  needs: 'list on secrets',
+  async run(_request, { client, signal }) {
+    const nameOf = (item: unknown) => ({
+      namespace: String(fieldValue(item, 'metadata.namespace')),
+      name: String(fieldValue(item, 'metadata.name')),
+    });
+    const options = { query: { fieldSelector: 'type=kubernetes.io/tls' }, accept: METADATA_LIST, signal };
+    return { secrets: (await client.list('/api/v1/secrets', nameOf, options)).items };
+  },
+});
+
+export const readRunners = [tlsNamesRunner, logRunner, versionRunner, namesRunner];

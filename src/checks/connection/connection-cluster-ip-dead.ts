@@ -96,7 +96,12 @@ export const clusterIpDead = defineCheck({
       affects: [refOf(service)],
       fixes: [
         handedTo
-          ? { summary: 'Hand it back to kube-proxy', risk: 'safe', commands: [takeBack], change: 'remove that label' }
+          ? {
+              summary: 'Hand it back to kube-proxy',
+              risk: 'disruptive',
+              commands: [takeBack],
+              change: 'remove that label',
+            }
           : restart(proxy, node),
       ],
       grace: mayBeSyncing ? { since: latest([service.metadata.creationTimestamp, firstReady]), ms: MINUTE } : undefined,

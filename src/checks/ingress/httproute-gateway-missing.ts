@@ -3,7 +3,7 @@ import type { ProposedFix, Ref } from '../../engine/index.ts';
 import { byHand, jsonPatch, pointer } from '../../fixes/index.ts';
 import { Gateway } from '../../k8s/kinds/index.ts';
 import { listOf, nearest } from '../../text/index.ts';
-import { attachmentsOf } from './lib/gateway/attachment.ts';
+import { attachmentsOf, riskOfAttaching } from './lib/gateway/attachment.ts';
 import { httpRoutes } from './lib/gateway/subjects.ts';
 
 function meantGateway(asked: Ref, known: readonly Ref[]): Ref | undefined {
@@ -36,7 +36,7 @@ export const routeGatewayMissing = defineCheck({
       const fix: ProposedFix = meant
         ? {
             summary: `Attach it to ${qualifiedName(meant)}`,
-            risk: 'safe',
+            risk: riskOfAttaching(view, route),
             commands: [jsonPatch(refOf(route), { op: 'replace', path: pointer('spec', 'parentRefs', index), value })],
             change: `name the Gateway ${qualifiedName(meant)} in parentRefs`,
           }

@@ -1,16 +1,32 @@
-import { defineCheck, describeRef, formatSelector, fromObject, only, ref, refKey, refOf } from '../../engine/index.ts';
+import {
+  defineCheck,
+  describeRef,
+  formatSelector,
+  fromObject,
+  only,
+  ref,
+  refKey,
+  refOf,
+  type View,
+} from '../../engine/index.ts';
 import type { Fault, ProposedFix } from '../../engine/index.ts';
 import { byHand, jsonPatch, kubectl, pointer } from '../../fixes/index.ts';
 import { Namespace, type Gateway, type HTTPRoute, type Listener } from '../../k8s/kinds/index.ts';
 import { NAMESPACE_NAME_LABEL } from '../../k8s/network/policy.ts';
 import { listOf, nearest } from '../../text/index.ts';
-import { admitsHostnames, attachmentsOf, takesHttpRoutes, type Attachment } from './lib/gateway/attachment.ts';
+import {
+  admitsHostnames,
+  attachmentsOf,
+  riskOfAttaching,
+  takesHttpRoutes,
+  type Attachment,
+} from './lib/gateway/attachment.ts';
 import { conditionEvidence } from './lib/gateway/references.ts';
 import { httpRoutes } from './lib/gateway/subjects.ts';
 
 type Cause = Pick<Fault, 'summary' | 'evidence' | 'fixes'> & Partial<Fault>;
 
-function wrongListener(route: HTTPRoute, gateway: Gateway, { parent, index, obstacle }: Attachment): Cause {
+function wrongListener(route: HTTPRoute, gateway: Gateway, { parent, index, obstacle }: Attachment, view: View): Cause {
   const all = gateway.spec?.listeners ?? [];
   const fitting = all.filter((each) => takesHttpRoutes(each) && admitsHostnames(each, route)).map(({ name }) => name);
   const meant = nearest(parent.sectionName ?? '', fitting) ?? only(fitting);
@@ -31,7 +47,7 @@ function wrongListener(route: HTTPRoute, gateway: Gateway, { parent, index, obst
       meant
         ? {
             summary: `Attach it to listener ${meant}`,
-            risk: 'safe',
+            risk: riskOfAttaching(view, route),
             commands: [repoint],
             change: `set sectionName to ${meant}`,
           }
@@ -60,7 +76,7 @@ function admitFix(route: HTTPRoute, gateway: Gateway, listeners: readonly Listen
     const change = `allow routes from ${namespace} in allowedRoutes`;
     return {
       summary: `Also take routes from ${namespace}`,
-      risk: 'safe',
+      risk: 'disruptive',
       commands: [jsonPatch(refOf(gateway), ...steps)],
       change,
     };
@@ -120,7 +136,7 @@ function wrongHostname(route: HTTPRoute, gateway: Gateway, { listeners }: Attach
       ? [
           {
             summary: `Use the host name ${meant}`,
-            risk: 'safe',
+            risk: 'disruptive',
             commands: [rename],
             change: `set hostnames to ${meant}`,
           },
@@ -146,7 +162,7 @@ export const routeNotAttached = defineCheck({
     for (const attachment of attachmentsOf(view, route)) {
       const { gateway, obstacle, accepted } = attachment;
       if (!gateway || !obstacle || obstacle === 'gateway') continue;
-      const reading = READERS[obstacle](route, gateway, attachment);
+      const reading = READERS[obstacle](route, gateway, attachment, view);
       yield {
         object: refOf(route),
         key: `${refKey(attachment.ref)} ${obstacle}`,

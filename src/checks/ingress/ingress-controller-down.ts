@@ -25,7 +25,7 @@ export const controllerDown = defineCheck({
     const fix: ProposedFix = stopped
       ? {
           summary: 'Start the controller',
-          risk: 'safe',
+          risk: 'disruptive',
           commands: [kubectlOn(object, 'scale', '--replicas=1')],
           change: 'set replicas to 1 or more',
         }

@@ -23,7 +23,7 @@ function getDefault(classes: readonly StorageClass[]): ProposedFix {
   if (!candidate) return byHand(`Annotate one class with ${DEFAULT_CLASS}=true, or name one to the installer`);
   return {
     summary: `Make ${candidate.metadata.name} the default class`,
-    risk: 'safe',
+    risk: 'disruptive',
     commands: [kubectlOn(refOf(candidate), 'annotate', '--overwrite', `${DEFAULT_CLASS}=true`)],
     target: refOf(candidate),
     change: `set the annotation ${DEFAULT_CLASS} to "true"`,

@@ -18,7 +18,11 @@ function liftGates({ workload, pods }: Waiting): ProposedFix {
     if (fix.commands.length > 0) return { ...fix, change: 'remove schedulingGates' };
   }
   const remove = { op: 'remove', path: '/spec/schedulingGates' } as const;
-  return { summary, risk: 'safe', commands: pods.slice(0, MOST_PODS).map((pod) => jsonPatch(refOf(pod), remove)) };
+  return {
+    summary,
+    risk: 'disruptive',
+    commands: pods.slice(0, MOST_PODS).map((pod) => jsonPatch(refOf(pod), remove)),
+  };
 }
 
 export const gated = defineCheck({

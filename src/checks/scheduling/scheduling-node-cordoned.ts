@@ -11,7 +11,7 @@ function fromState(refused: Refused): RefusalDetails {
   return {
     object: nodes[0],
     summary: 'It is cordoned, and pods that would fit it have nowhere else to go',
-    fixes: [{ summary: `Uncordon ${listOf(names)}, if no maintenance is under way`, risk: 'safe', commands }],
+    fixes: [{ summary: `Uncordon ${listOf(names)}, if no maintenance is under way`, risk: 'disruptive', commands }],
   };
 }
 

@@ -33,7 +33,7 @@ function noWorkers(refused: Refused, taints: readonly Taint[]): RefusalDetails {
     object,
     summary: 'The cluster has only control-plane nodes, and their taint keeps ordinary pods out',
     fixes: [
-      { summary: 'Let the control plane run workloads', risk: 'safe', commands },
+      { summary: 'Let the control plane run workloads', risk: 'disruptive', commands },
       byHand('Join a worker node, and keep the control plane to itself'),
     ],
   };
@@ -42,7 +42,7 @@ function noWorkers(refused: Refused, taints: readonly Taint[]): RefusalDetails {
 /** Where several workloads find every node tainted, the taint is more probably wrong than all of them. */
 function taintAtFault(refused: Refused, taints: readonly Taint[], named: string) {
   const { object, commands } = untaint(refused, taints);
-  const fix = { summary: 'If the taint is no longer needed, remove it', risk: 'safe' as const, commands };
+  const fix = { summary: 'If the taint is no longer needed, remove it', risk: 'disruptive' as const, commands };
   return { object, summary: `Every node has a taint that waiting pods do not tolerate: ${named}`, fixes: [fix] };
 }
 

@@ -50,7 +50,11 @@ export const protocolMismatch = defineCheck({
         ],
         fixes: [
           podsAreRight
-            ? editPort(service, port, 'protocol', wanted, `Forward ${wanted}`)
+            ? // Only of TCP can a probe show that nothing uses it.
+              {
+                ...editPort(service, port, 'protocol', wanted, `Forward ${wanted}`),
+                risk: isByName || (isTested && offered === 'TCP') ? 'safe' : 'disruptive',
+              }
             : byHand(`Declare the container's port as ${offered}, or set targetPort to ${first.containerPort}`),
         ],
       };

@@ -26,7 +26,7 @@ export const claimMissing = defineCheck({
         const meant = nearestName(name, names);
         const recreate: ProposedFix = {
           summary: 'Delete the pod, so that the StatefulSet makes it again with a new, empty claim',
-          risk: 'safe',
+          risk: 'disruptive',
           commands: [kubectl(namespace, 'delete', 'pod', podName)],
         };
         const rename = (claimName: string) =>

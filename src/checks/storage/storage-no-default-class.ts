@@ -11,7 +11,7 @@ function makeDefault(storageClass: StorageClass): ProposedFix {
   const target = refOf(storageClass);
   return {
     summary: `Make ${target.name} the default class; before Kubernetes 1.26, also create the claim again`,
-    risk: 'safe',
+    risk: 'disruptive',
     commands: [kubectlOn(target, 'annotate', '--overwrite', `${DEFAULT_CLASS}=true`)],
     target,
     change: `set the annotation ${DEFAULT_CLASS} to "true"`,

@@ -32,7 +32,7 @@ function adaptVolume({ volume, mismatches, isReleased }: Candidate, claim: Persi
   return [
     {
       summary,
-      risk: 'safe',
+      risk: 'disruptive',
       commands: [mergePatch(target, body)],
       target,
       change: 'make the same change',

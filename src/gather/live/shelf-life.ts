@@ -2,7 +2,7 @@ import { isRecord, type ProbeWant, type Scope, type Snapshot } from '../../engin
 import { EndpointSlice, Ingress, NetworkPolicy, Pod, Service } from '../../k8s/kinds/index.ts';
 import { callerName } from '../../k8s/probes/helm.ts';
 import { dialFromOwnPod } from '../../k8s/probes/network.ts';
-import { objectNames, serverVersion } from '../../k8s/probes/reads.ts';
+import { objectNames, serverVersion, tlsSecretNames } from '../../k8s/probes/reads.ts';
 import { MINUTE, SECOND } from '../../text/index.ts';
 import { pauseAfter, type Backoff } from './timing.ts';
 
@@ -10,8 +10,8 @@ const REPEATS: Backoff = { firstMs: 2 * SECOND, mostMs: 30 * SECOND };
 const BETWEEN_TRIALS_MS = 10 * MINUTE;
 /** A probe rests for at least this many times as long as it ran. */
 const REST_FACTOR = 3;
-/** These only colour a finding, and one of them is a list. */
-const ASKED_ONCE = [objectNames, serverVersion, callerName].map(({ id }) => id);
+/** These only colour a finding, and some are lists. */
+const ASKED_ONCE = [objectNames, tlsSecretNames, serverVersion, callerName].map(({ id }) => id);
 
 function partOf({ request }: ProbeWant, field: string): string | undefined {
   const value = isRecord(request) ? request[field] : undefined;

@@ -33,3 +33,9 @@ export const objectNames: Probe<{ resource: 'secrets' | 'configmaps'; namespace:
   what: 'Names of Secrets and ConfigMaps',
   level: 'off',
 };
+
+export const tlsSecretNames: Probe<Record<string, never>, { secrets: { namespace: string; name: string }[] }> = {
+  id: 'tls-secret-names',
+  what: 'Names of TLS Secrets in other namespaces',
+  level: 'off',
+};

@@ -26,7 +26,8 @@ test('a Secret is reduced to facts, and holds no value', (t) => {
 test('a missing Secret is looked for under a like name and in other namespaces', (t) => {
   t.deepEqual(judge([]).found, missing);
   t.regex(
-    judge([tlsSecret('shop-tls', good, { namespace: 'certs' })]).findings[0].summary,
+    judge([], {}, { probes: { 'tls-secret-names': () => ({ secrets: [{ namespace: 'certs', name: 'shop-tls' }] }) } })
+      .findings[0].summary,
     /in another namespace, certs/,
   );
   const probes = { names: () => ({ names: ['shop-tsl'] }) };

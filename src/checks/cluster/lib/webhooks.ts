@@ -85,7 +85,8 @@ export function correctCallers(group: readonly Callers[], meant: ServiceAddress)
   const change = `make it ${describeCall(meant)}`;
   return {
     summary: `Make it ${describeCall(meant)}`,
-    risk: 'safe',
+    // One that fails open lets everything through today, and will begin to refuse.
+    risk: group.every(({ hooks }) => hooks.every(failsClosed)) ? 'safe' : 'disruptive',
     commands: group.map((each) => readdress(each, meant)),
     change,
     isGuess: true,

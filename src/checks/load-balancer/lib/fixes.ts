@@ -40,6 +40,10 @@ export function changeClass(service: Service, className: string, takenBy: string
   return {
     summary: `${className ? `Change the class to ${className}` : 'Drop the class'}, so that ${takenBy} takes it`,
     risk: 'safe',
+    steps: [
+      'The class cannot be edited: for a changed manifest or chart, the Service has to be deleted and made again',
+      'These commands make it a LoadBalancer again by way of NodePort, which keeps its cluster IP and ports',
+    ],
     commands: [
       retype(service, { type: 'NodePort' }),
       retype(service, { type: 'LoadBalancer', loadBalancerClass: className || undefined }),

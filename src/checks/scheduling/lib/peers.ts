@@ -56,7 +56,7 @@ export function absentPeers(view: View, workload: Workload, pod: Pod): Omit<Refu
     fixes: [
       {
         summary: `Start ${describeRef(stopped)}`,
-        risk: 'safe',
+        risk: 'disruptive',
         commands,
         target: stopped,
         change: 'set replicas to 1',

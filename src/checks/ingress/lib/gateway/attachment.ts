@@ -1,6 +1,15 @@
-import { matchesSelector, memoized, ref, sameRef, type Ref, type View } from '../../../../engine/index.ts';
-import { Gateway, GATEWAY_GROUP, Namespace } from '../../../../k8s/kinds/index.ts';
-import type { GatewayCondition, HTTPRoute, Listener, Reference } from '../../../../k8s/kinds/index.ts';
+import {
+  matchesSelector,
+  memoized,
+  ref,
+  refOf,
+  sameRef,
+  type Ref,
+  type Risk,
+  type View,
+} from '../../../../engine/index.ts';
+import { Gateway, GATEWAY_GROUP, HTTPRoute, Namespace } from '../../../../k8s/kinds/index.ts';
+import type { GatewayCondition, Listener, Reference } from '../../../../k8s/kinds/index.ts';
 import { freshCondition } from './references.ts';
 
 /** How an HTTPRoute stands with one Gateway that it names. */
@@ -101,3 +110,13 @@ export const attachmentsOf = memoized((view, route: HTTPRoute): Attachment[] =>
     .each([...(route.spec?.parentRefs ?? []).entries()], ([index, parent]) => attach(view, route, parent, index))
     .flat(),
 );
+
+/** Once it is attached, a route may take requests that another serves today. */
+export function riskOfAttaching(view: View, route: HTTPRoute): Risk {
+  const hostnames = route.spec?.hostnames ?? [];
+  const shares = ({ spec }: HTTPRoute) =>
+    hostnames.length === 0 ||
+    (spec?.hostnames?.some((name) => hostnames.some((own) => hostnamesMeet(name, own))) ?? true);
+  const routes = view.held(HTTPRoute, { namespace: view.scope.namespace });
+  return routes.some((other) => !sameRef(refOf(other), refOf(route)) && shares(other)) ? 'disruptive' : 'safe';
+}

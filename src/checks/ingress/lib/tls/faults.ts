@@ -1,8 +1,16 @@
-import { fromObject, refOf, type Fault, type ProposedFix, type View } from '../../../../engine/index.ts';
+import {
+  fromObject,
+  groupBy,
+  memoized,
+  refOf,
+  type Fault,
+  type ProposedFix,
+  type View,
+} from '../../../../engine/index.ts';
 import { byHand, jsonPatch, kubectlOn, pointer } from '../../../../fixes/index.ts';
 import { covers } from '../../../../k8s/certificates.ts';
 import { Secret, type Gateway, type Ingress } from '../../../../k8s/kinds/index.ts';
-import { objectNames } from '../../../../k8s/probes/reads.ts';
+import { objectNames, tlsSecretNames } from '../../../../k8s/probes/reads.ts';
 import { formatDuration, listOf, MINUTE, nearest } from '../../../../text/index.ts';
 import { defectOf, isManaged, validityOf } from './defects.ts';
 import { issuanceOf, type Issuance } from './issuance.ts';
@@ -43,16 +51,27 @@ function lookalike(view: View, { ref: { namespace = '', name }, hosts }: TlsUse)
   return leaf && hosts.every((host) => covers(leaf, host)) ? near : undefined;
 }
 
+/** One list of the names of all TLS Secrets serves every missing one. */
+const tlsSecretsByName = memoized((view) =>
+  groupBy(view.observe(tlsSecretNames, {})?.secrets ?? [], ({ name }) => name),
+);
+
+function namespacesHolding(view: View, name: string): string[] {
+  const query = { fields: { 'metadata.name': name } };
+  // A file, or an older snapshot, holds the Secrets themselves.
+  const held = view.origin === 'cluster' ? view.peek(() => view.list(Secret, query)) : view.held(Secret, query);
+  if (held) return held.filter(({ tls }) => tls?.leaf).flatMap(({ metadata }) => metadata.namespace ?? []);
+  return (tlsSecretsByName(view, undefined).get(name) ?? []).map(({ namespace }) => namespace);
+}
+
 export function missingFault(view: View, owner: Owner, use: TlsUse): Fault | undefined {
   if (!use.missing) return undefined;
   const issuance = issuanceOf(view, owner, use);
   if (issuance) return notIssued(owner, use, issuance);
   const { name, namespace = '' } = use.ref;
   const meant = lookalike(view, use);
-  const namesakes = meant
-    ? []
-    : view.held(Secret, { fields: { 'metadata.name': name } }).filter(({ tls }) => tls?.leaf);
-  const elsewhere = listOf(namesakes.flatMap(({ metadata }) => metadata.namespace ?? []));
+  const namesakes = meant ? [] : namespacesHolding(view, name);
+  const elsewhere = listOf(namesakes);
   const hosts = use.hosts.length > 0 ? listOf(use.hosts) : 'its hosts';
   const create = elsewhere
     ? byHand(
