@@ -1,5 +1,6 @@
 import { areas, checks, subjects } from '../checks/index.ts';
 import type { Catalog, Explanation } from '../engine/index.ts';
+import { withHelmWay } from '../facts/helm/helm-way.ts';
 import { managerCaution } from '../facts/managers.ts';
 import { relations } from '../facts/relations.ts';
 import { isEntrance, traits } from '../facts/traits.ts';
@@ -9,7 +10,16 @@ import { logExplanations } from '../logs/explanations.ts';
 import { nearest, UserError } from '../text/index.ts';
 
 /** What every diagnosis starts from. */
-export const catalog: Catalog = { kinds, subjects, checks, relations, traits, isEntrance, caution: managerCaution };
+export const catalog: Catalog = {
+  kinds,
+  subjects,
+  checks,
+  relations,
+  traits,
+  isEntrance,
+  caution: managerCaution,
+  adapt: withHelmWay,
+};
 
 /** Every finding id, under the headings of `explain` and the check reference. */
 export const explanationsByArea: Record<string, readonly Explanation[]> = {

@@ -63,7 +63,10 @@ export async function open(request: DiagnoseRequest, caller: Caller): Promise<Op
   const about = request.about('default', catalog);
   if (files.length === 0) {
     const client = await openClient(caller, connection);
-    return { client, catalog, question: toQuestion(request, client.context, client.namespace, allNamespaces) };
+    // For Helm these two become a context, which needs both.
+    const entries = (connection.cluster ?? connection.user) ? client.entries : undefined;
+    const pinned = { ...request, connection: { ...connection, ...entries } };
+    return { client, catalog, question: toQuestion(pinned, client.context, client.namespace, allNamespaces) };
   }
   const saved = await openFiles(request, files, caller);
   const stated = connection.namespace ?? saved.provenance.namespace;

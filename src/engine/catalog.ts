@@ -1,4 +1,4 @@
-import type { Check, Subject } from './check.ts';
+import type { Check, Fault, Subject } from './check.ts';
 import type { Traits } from './common-ground.ts';
 import type { RelationRule } from './graph.ts';
 import type { Kind, KubeObject } from './kind.ts';
@@ -14,6 +14,8 @@ export interface Catalog {
   traits: Traits;
   /** Whether traffic from outside the cluster arrives at it. It reads only with `view.peek`. */
   isEntrance: (view: View, object: Ref) => boolean;
+  /** Fits a fault's fixes to the tool that manages what they change. */
+  adapt?: (view: View, fault: Fault) => Fault;
   /** Names who would undo a change to this object, and what to do there. */
   caution: (object: KubeObject | undefined, change: string) => string | undefined;
 }

@@ -47,8 +47,8 @@ export interface Subject<T> {
   isInconclusive?(view: View, item: T): boolean;
   /** What is always examined along with it, as an Ingress's Services are. */
   dependencies?(view: View, item: T): Dependency[];
-  /** The command that examines it again; `kubectl doctor TYPE/NAME` by default. */
-  verify?(ref: Ref): Command;
+  /** The command that examines it again; `kubectl doctor TYPE/NAME` by default. It reads only with `view.peek`. */
+  verify?(ref: Ref, view: View): Command;
 }
 
 export interface ProposedFix extends Omit<Fix, 'caution'> {
@@ -84,6 +84,8 @@ export interface Fault {
   fixes: ProposedFix[];
   affects?: Ref[];
   table?: Table;
+  /** The question that shows whether it is fixed, where what was examined may be gone by then. */
+  verify?: Command;
   /** When it began, where the check knows better than the conditions and events of its objects. */
   since?: string;
   /** It may be work in progress: only a note until it has lasted this long, or as long as `--grace` says. */

@@ -39,7 +39,7 @@ export class Diagnosis {
   readonly #areas = new Areas();
   #title: string;
   #path: Hop[] = [];
-  #verify: Command | undefined;
+  #verify: (() => Command | undefined) | undefined;
   #blind = true;
   #isEmpty = true;
   #missing: Outcome['missing'];
@@ -100,7 +100,8 @@ export class Diagnosis {
       connection,
       probeFlags,
       files,
-      verify: this.#verify,
+      verify: this.#verify?.(),
+      view: this.#view,
     };
     const report = toReport(
       {
@@ -130,7 +131,7 @@ export class Diagnosis {
       return;
     }
     this.#title = title ?? describeRef(found);
-    this.#verify = verify ?? subjectsOf(this.#catalog, found)[0]?.verify?.(found);
+    this.#verify = () => verify ?? subjectsOf(this.#catalog, found)[0]?.verify?.(found, view);
     this.#blind = false;
     for (const subject of subjectsOf(this.#catalog, found)) {
       this.#examination.examine(subject, found);

@@ -90,7 +90,8 @@ export class Examination {
   #run(subject: AnySubject, checks: [Check, ...Check[]], examined: Ref, item: unknown): void {
     const found = this.#watching(subject, () => this.#judge(checks, item));
     if (!this.#view.scope.sweep && found.length === 0) this.ruledOut.push(...checks);
-    for (const { check, fault } of found) {
+    const adapt = (fault: Fault) => this.#catalog.adapt?.(this.#view, fault) ?? fault;
+    for (const { check, fault } of this.#view.each(found, (each) => ({ ...each, fault: adapt(each.fault) }))) {
       const raised: Raised = { check, subject, fault, examined, outage: [] };
       this.raised.push(raised);
       this.#follow(fault.dependsOn);

@@ -2,13 +2,14 @@ import type { Catalog } from './catalog.ts';
 import { chainOf } from './chain.ts';
 import type { ProposedFix } from './check.ts';
 import { compareText, uniqueBy } from './collections.ts';
-import { doctor, withConnection, type Connection } from './connection.ts';
+import { connected, doctor, withConnection, type Connection } from './connection.ts';
 import { fromObject } from './evidence.ts';
 import type { Cause, Judged } from './fold.ts';
 import { Graph } from './graph.ts';
 import { describeRef, refKey, sameRef, typeAndName, type Ref } from './ref.ts';
 import type { Command, Finding, Fix, Severity } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
+import type { View } from './view.ts';
 
 const MOST_PASSED_ON = 3;
 
@@ -20,6 +21,7 @@ interface Setting {
   connection: Connection;
   /** The command that asks again, where an object was named. */
   verify?: Command;
+  view: View;
   /** The flags without which the fault would not be seen again. */
   probeFlags?: readonly string[];
   files?: readonly string[];
@@ -34,13 +36,12 @@ function toEdit({ summary, risk, steps = [], change, target }: ProposedFix, obje
 }
 
 function toFix(
-  { change, target, summary, risk, steps, ...fix }: ProposedFix,
+  { change, target, summary, risk, ...fix }: ProposedFix,
   object: Ref,
   { snapshot, catalog, connection }: Setting,
 ): Fix {
   const caution = change && catalog.caution(snapshot.find(target ?? object), change);
-  const commands = fix.commands.map((command) => withConnection(command, connection));
-  return { summary, risk, commands, ...(steps && { steps }), ...(caution ? { caution } : {}) };
+  return { summary, risk, ...connected(fix, connection), ...(caution ? { caution } : {}) };
 }
 
 function touchedBy({ subject, fault, examined, outage }: Judged): Ref[] {
@@ -54,8 +55,33 @@ function severityOf({ members: [{ fault }], symptoms }: Cause): Severity {
   return fault.severity === 'warning' && takesDown ? 'error' : fault.severity;
 }
 
+/** A command that fails while the fault stands, and passes once it is fixed. */
+function verifyOf({ members, symptoms }: Cause, { snapshot, view, ...setting }: Setting): Command {
+  const [{ subject, fault, examined }] = members;
+  const isWritten = snapshot.provenance.origin === 'manifests';
+  if (sameRef(examined, fault.object) && snapshot.find(examined)?.metadata.deletionTimestamp) {
+    const where = examined.namespace ? ['-n', examined.namespace] : [];
+    return ['kubectl', ...where, 'wait', '--for=delete', typeAndName(examined), '--timeout=10s'];
+  }
+  const named = setting.verify ?? subject.verify?.(examined, view) ?? doctor(examined.namespace, typeAndName(examined));
+  // Asking about an object that has gone is an error.
+  const removes = (command: Command) => command.includes('delete') && command.includes(examined.name);
+  const isRemoved = named.includes(typeAndName(examined)) && fault.fixes[0]?.commands.some(removes);
+  const sweep = view.scope.namespace ? doctor(view.scope.namespace) : doctor(undefined, '-A');
+  const asked = fault.verify ?? (isRemoved ? sweep : named);
+  const again = isWritten ? (setting.files ?? []).flatMap((file) => ['-f', file]) : (setting.probeFlags ?? []);
+  // A fix often starts the clock of a grace again, and a fault within its grace is only a note.
+  const hasGrace = [...members, ...symptoms].some((each) => each.fault.grace) && !asked.includes('--grace');
+  return [
+    ...asked,
+    ...again,
+    ...(hasGrace && !isWritten ? ['--grace', '0s'] : []),
+    ...(fault.severity === 'warning' ? ['--fail-on', 'warning'] : []),
+  ];
+}
+
 export function toFinding(cause: Cause, setting: Setting): Finding {
-  const [{ check, subject, fault, examined }] = cause.members;
+  const [{ check, fault }] = cause.members;
   const { context } = setting.snapshot.provenance;
   const affects = uniqueBy([...cause.members, ...cause.symptoms].flatMap(touchedBy), refKey)
     .filter((affected) => !sameRef(affected, fault.object))
@@ -66,8 +92,6 @@ export function toFinding(cause: Cause, setting: Setting): Finding {
   ).filter(({ text }) => !fault.evidence.some((own) => own.text === text));
   const doubts = fault.unless ? [fromObject(`not ruled out: ${fault.unless}`)] : [];
   const isWritten = setting.snapshot.provenance.origin === 'manifests';
-  const again = isWritten ? (setting.files ?? []).flatMap((file) => ['-f', file]) : (setting.probeFlags ?? []);
-  const verify = setting.verify ?? subject.verify?.(examined) ?? doctor(examined.namespace, typeAndName(examined));
   return {
     id: check.id,
     severity: severityOf(cause),
@@ -79,7 +103,7 @@ export function toFinding(cause: Cause, setting: Setting): Finding {
     chain: chainOf(cause, affects, setting).map((link) => ({ context, ...link })),
     ...([fault.object, ...affects].some(setting.isEntrance) && { reachedFromOutside: true }),
     fixes: fault.fixes.map((fix) => (isWritten ? toEdit : toFix)(fix, fault.object, setting)),
-    verify: withConnection([...verify, ...again], setting.connection),
+    verify: withConnection(verifyOf(cause, setting), setting.connection),
     ...(fault.inProgress && { inProgress: true }),
     ...(fault.table && { table: fault.table }),
   };

@@ -6,6 +6,8 @@ export interface Write {
   manager: string;
   /** When it last changed any of its fields. Scaling records none. */
   time?: string;
+  /** It wrote by server-side apply, which refuses to change a field of another manager. */
+  applies?: true;
   /** Those that are still its own: "data.DB_HOST", "spec.ports[80].targetPort". */
   fields: string[];
   /** By field, the value that `kubectl apply` last gave it, where that differs. */

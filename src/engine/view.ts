@@ -86,6 +86,11 @@ export class View {
     return this.optional(() => this.list(kind, query)) ?? (this.#snapshot.store(kind.id).select(scoped) as T[]);
   }
 
+  /** The object, if it happens to have been read. */
+  find(target: Ref): KubeObject | undefined {
+    return this.#snapshot.find(target);
+  }
+
   /** Whether `held` gives all that there is. */
   canRead(kind: Kind, query: Query = {}): boolean {
     return this.optional(() => this.list(kind, query)) !== undefined;

@@ -6,6 +6,7 @@ interface Manager {
   /** When it undoes a change made by hand, and where the change belongs. */
   when: string;
   source: string;
+  release?: string;
 }
 
 function managerOf(object: KubeObject): Manager | undefined {
@@ -21,8 +22,11 @@ function managerOf(object: KubeObject): Manager | undefined {
   if (controller) return { who: `${controller.kind} "${controller.name}"`, when: '', source: 'its spec' };
   const release = annotations['meta.helm.sh/release-name'] ?? (labels.heritage === 'Tiller' ? labels.release : '');
   if (!release) return undefined;
-  return { who: `Helm release "${release}"`, when: ' at its next upgrade', source: 'its values or chart' };
+  return { who: `Helm release "${release}"`, when: ' at its next upgrade', source: 'its values or chart', release };
 }
+
+/** The release that manages an object, where people run Helm themselves. */
+export const helmReleaseOf = (object: KubeObject): string | undefined => managerOf(object)?.release;
 
 /** Names the tool that would undo a change to this object, and what to do there. */
 export function managerCaution(object: KubeObject | undefined, change: string): string | undefined {

@@ -5,7 +5,7 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** Whoever made an object owns most of it. Past this many, fields are named by their first two levels. */
 const MOST_FIELDS = 12;
 /** What tells the items of a list apart, the most telling first. */
-const ITEM_KEYS = ['mountPath', 'containerPort', 'port', 'name', 'type', 'ip', 'topologyKey', 'uid'];
+export const ITEM_KEYS = ['mountPath', 'containerPort', 'port', 'name', 'type', 'ip', 'topologyKey', 'uid'];
 
 function itemName(key: string): string {
   try {
@@ -29,18 +29,19 @@ function pathsIn(tree: unknown, levels: number, most: number, prefix = '', paths
   return paths;
 }
 
-function fieldsOf(tree: unknown): string[] {
-  const all = pathsIn(tree, 16, MOST_FIELDS);
-  return all.length > MOST_FIELDS ? pathsIn(tree, 2, Infinity) : all;
+function fieldsOf(tree: unknown, most: number): string[] {
+  const all = pathsIn(tree, 16, most);
+  return all.length > most ? pathsIn(tree, 2, Infinity) : all;
 }
 
 /** The oldest first. What a controller writes to status is no edit. */
-export function writesIn(managedFields: unknown): Write[] {
+export function writesIn(managedFields: unknown, most = MOST_FIELDS): Write[] {
   const writes = (Array.isArray(managedFields) ? managedFields : []).filter(isRecord).flatMap((entry): Write[] => {
     const { manager, time, subresource, fieldsV1 } = entry;
-    const fields = subresource === 'status' ? [] : fieldsOf(fieldsV1);
+    const fields = subresource === 'status' ? [] : fieldsOf(fieldsV1, most);
     if (typeof manager !== 'string' || (fields.length === 0 && subresource)) return [];
-    return typeof time === 'string' ? [{ manager, time, fields }] : [{ manager, fields }];
+    const applies = entry.operation === 'Apply' && { applies: true as const };
+    return [{ manager, ...(typeof time === 'string' && { time }), fields, ...applies }];
   });
   return writes.sort((a, b) => compareText(a.time ?? '~', b.time ?? '~'));
 }

@@ -1,3 +1,5 @@
+import type { Duplex } from 'node:stream';
+
 /** kubectl's standard connection flags. */
 export interface ConnectionFlags {
   kubeconfig?: string;
@@ -75,6 +77,8 @@ export interface ApiClient {
   /** The context's name; empty where flags or a pod's service account made the connection. */
   readonly context: string;
   readonly server: string;
+  /** The kubeconfig's entries that are in use. */
+  readonly entries?: Pick<ConnectionFlags, 'cluster' | 'user'>;
   /** From `-n`, else the context, else a pod's own, else "default". */
   readonly namespace: string;
   /** What helps to explain a failure: the kind of login, when it ran out, and the proxy in between. */
@@ -107,11 +111,20 @@ export interface ApiClient {
     command: string[],
     options: { timeoutMs: number; signal?: AbortSignal },
   ): Promise<ExecResult>;
-  /** Opens a port-forward, sends nothing, and watches it for `holdMs`, or until the pod speaks if `untilAnswer`. */
+  /**
+   * Opens a port-forward, sends nothing, and watches it for `holdMs`, or until the pod speaks if `untilAnswer`.
+   * With `spdy` no WebSocket is tried.
+   */
   portForward(
     target: PodAddress & { port: number },
-    options: { holdMs: number; untilAnswer?: boolean; signal?: AbortSignal },
+    options: { holdMs: number; untilAnswer?: boolean; spdy?: boolean; signal?: AbortSignal },
   ): Promise<ForwardResult>;
+  /** Lends `use` a connection to a pod's port, over SPDY. It fails with the node's error, if there is one. */
+  tunnel<Result>(
+    target: PodAddress & { port: number },
+    use: (socket: Duplex) => Promise<Result>,
+    options: { signal?: AbortSignal },
+  ): Promise<Result>;
   /** Closes idle connections, so that the process can end. */
   close(): void;
 }

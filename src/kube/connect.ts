@@ -48,6 +48,7 @@ function createClient(flags: ConnectionFlags, env: NodeJS.ProcessEnv, options: C
   return {
     context: target.context,
     server,
+    entries: { cluster: target.clusterName, user: target.userName },
     namespace: target.namespace,
     circumstances: () => ({ login: login.source, expiredAt: expiredAt(credentials.latest), proxy: router.proxy?.host }),
     get: (path, options) => requestJson(transport, { ...options, path }),
@@ -66,6 +67,7 @@ function createClient(flags: ConnectionFlags, env: NodeJS.ProcessEnv, options: C
     // Most runs open no WebSocket, and need not load the library.
     exec: async (...args) => (await import('./exec.ts')).execInPod(transport, ...args),
     portForward: async (...args) => (await import('./port-forward.ts')).holdPortForward(transport, ...args),
+    tunnel: async (...args) => (await import('./port-forward.ts')).lendTunnel(transport, ...args),
     close: () => {
       router.close();
       login.stop?.();

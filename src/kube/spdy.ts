@@ -6,14 +6,18 @@ import { unlessAborted } from './deadline.ts';
 import { asFailure, wasStale } from './failures.ts';
 import type { Attempt, ChannelRequest, Channels, Transport } from './transport.ts';
 
-// Just enough SPDY/3.1 to open streams and listen to them. The npm packages for it are no longer kept.
+// Just enough SPDY/3.1 to open streams and use them. The npm packages for it are no longer kept.
 const control = { synStream: 0x80030001, resetStream: 0x80030003, ping: 0x80030006 };
 const controlBit = 0x80;
 const finFlag = 1;
 const headBytes = 8;
 const zlibHeader = Buffer.from([0x78, 0x9c]);
 
-export async function openSpdy(transport: Transport, request: ChannelRequest, attempt: Attempt): Promise<Channels> {
+interface SpdyChannels extends Channels {
+  send: (channel: number, data: Buffer) => void;
+}
+
+export async function openSpdy(transport: Transport, request: ChannelRequest, attempt: Attempt): Promise<SpdyChannels> {
   const socket = await upgrade(transport, request, attempt);
   // A client's streams have odd numbers.
   const open = new Map(request.spdyStreams.map(([channel], index) => [2 * index + 1, channel]));
@@ -32,7 +36,11 @@ export async function openSpdy(transport: Transport, request: ChannelRequest, at
       if (open.size === 0) resolve(true);
     });
   });
-  return { closed };
+  const send = (channel: number, data: Buffer) => {
+    const [stream] = [...open].find(([, own]) => own === channel) ?? [];
+    if (stream) socket.write(Buffer.concat([word(stream), word(data.length), data]));
+  };
+  return { closed, send };
 }
 
 async function upgrade(transport: Transport, request: ChannelRequest, attempt: Attempt): Promise<Duplex> {

@@ -1,4 +1,13 @@
-import { describeRef, doctor, isIgnored, ownKind, toReport, typeAndName, uniqueBy } from '../engine/index.ts';
+import {
+  connected,
+  describeRef,
+  doctor,
+  isIgnored,
+  ownKind,
+  toReport,
+  typeAndName,
+  uniqueBy,
+} from '../engine/index.ts';
 import { withConnection, type Command, type Connection } from '../engine/index.ts';
 import type { Finding, Hop, IgnoreRule, KubeObject, Outcome, Ref, Skipped } from '../engine/index.ts';
 import { count, maskCredentials } from '../text/index.ts';
@@ -41,7 +50,6 @@ function toFinding(diagnosis: Diagnosis, { name, workload, context = '', connect
   const { id, severity, confidence, summary, quote, support = [], reasons = [], fixes } = diagnosis;
   const quotes = uniqueBy([quote, ...support], ({ number, source }) => `${number} ${source ?? ''}`);
   const object = diagnosis.object ?? workload ?? { ...ownKind('Log'), name: name.replace(/^.*[/\\]/, '') };
-  const connected = (command: Command) => withConnection(command, connection);
   return {
     id,
     severity,
@@ -50,8 +58,8 @@ function toFinding(diagnosis: Diagnosis, { name, workload, context = '', connect
     summary: withoutName(summary, object),
     evidence: [...quotes.map(cite), ...reasons].map((text) => ({ source: 'log', text })),
     affects: [],
-    fixes: fixes.map((fix) => ({ ...fix, commands: fix.commands.map(connected) })),
-    ...(severity !== 'info' && { verify: connected(confirming(diagnosis, workload)) }),
+    fixes: fixes.map((fix) => ({ ...fix, ...connected(fix, connection) })),
+    ...(severity !== 'info' && { verify: withConnection(confirming(diagnosis, workload), connection) }),
   };
 }
 

@@ -1,6 +1,14 @@
 import test from 'ava';
 import { fold } from '../../src/engine/fold.ts';
-import { Agenda, availabilityOf, parseSelector, Snapshot, View, withConnection } from '../../src/engine/index.ts';
+import {
+  Agenda,
+  availabilityOf,
+  connected,
+  parseSelector,
+  Snapshot,
+  View,
+  withConnection,
+} from '../../src/engine/index.ts';
 import { Pod } from '../../src/k8s/kinds/index.ts';
 import { ago, diagnose, NOW } from '../support/diagnose.ts';
 import { deployment, listensOn, service, withEndpoints } from '../support/network.ts';
@@ -65,7 +73,7 @@ test('a finding lists what it takes down, and its commands carry the context', (
     { context: 'prod', apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', namespace: 'shop', name: 'store' },
   ]);
   t.deepEqual(fixes[0].commands[0].slice(0, 5), ['kubectl', '--context', 'prod', '-n', 'shop']);
-  t.is(verify.join(' '), 'kubectl doctor svc web -n shop --context prod');
+  t.is(verify.join(' '), 'kubectl doctor svc web -n shop --grace 0s --context prod');
 });
 
 test('Helm gets its own spelling of the connection flags, and other programs none', (t) => {
@@ -73,7 +81,12 @@ test('Helm gets its own spelling of the connection flags, and other programs non
     ['--context', 'prod'],
     ['--as-uid', '7'],
   ];
-  t.deepEqual(withConnection(['helm', 'list'], connection), ['helm', '--kube-context', 'prod', 'list']);
+  t.deepEqual(connected({ commands: [['helm', 'list']] }, connection.slice(0, 1)).commands[0], [
+    'helm',
+    '--kube-context',
+    'prod',
+    'list',
+  ]);
   t.deepEqual(withConnection(['minikube', 'tunnel'], connection), ['minikube', 'tunnel']);
 });
 

@@ -29,7 +29,7 @@ function resourceOf(path: string) {
 }
 
 /** Stands before a cluster's API server, and leaves each request to `fault`. Gives a kubeconfig for the way through it. */
-export async function faultProxy(t: ExecutionContext, cluster: Cluster, token: string, fault: Fault) {
+export async function faultProxy(t: ExecutionContext, cluster: Cluster, token: string, fault: Fault, upgrades = /./) {
   const { hostname: host, port } = new URL(cluster.api.server);
   const trusted = parse(readFileSync(cluster.kubeconfig, 'utf8')).clusters[0].cluster['certificate-authority-data'];
   const upstream = { host, port: Number(port), ca: Buffer.from(trusted, 'base64') };
@@ -47,8 +47,9 @@ export async function faultProxy(t: ExecutionContext, cluster: Cluster, token: s
     };
     fault({ url, resource: resourceOf(url.pathname), number, attempt: attempts.get(request.url), response, forward });
   });
-  // Port-forwards and exec pass as they are.
+  // Port-forwards and exec pass as they are, if their protocol is among `upgrades`.
   proxy.server.on('upgrade', ({ method, url, headers }, socket) => {
+    if (!upgrades.test(headers.upgrade)) return socket.end('HTTP/1.1 400 Bad Request\r\nConnection: close\r\n\r\n');
     const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
     const onward = connect(upstream);
     onward.write([`${method} ${url} HTTP/1.1`, ...lines, '', ''].join('\r\n'));

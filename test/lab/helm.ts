@@ -1,7 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { program } from './cluster.ts';
 import { app, object, service, type AppOptions, type Manifest } from './manifests.ts';
-import { eventually, start } from './process.ts';
+import { eventually, must, start } from './process.ts';
 import type { Stage } from './stage.ts';
 
 const tillerLabels = { app: 'helm', name: 'tiller' };
@@ -26,6 +27,31 @@ export function tiller(options: AppOptions = {}) {
   };
 }
 
+/** The real tiller, as `helm init` sets it up. */
+export function realTiller({ image = 'tiller', container = {}, pod = {}, sidecars = [] } = {}) {
+  const env = [{ name: 'TILLER_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } }];
+  const readinessProbe = { tcpSocket: { port: 44134 }, periodSeconds: 1 };
+  const ports = [{ name: 'tiller', containerPort: 44134 }];
+  const objects = tiller({
+    run: undefined,
+    image: `lab.test/${image}:1`,
+    pod: { serviceAccountName: 'tiller', ...pod },
+    container: { name: 'tiller', ports, env, readinessProbe, ...container },
+  });
+  objects.deployment.spec.template.spec.containers.push(...sidecars);
+  return Object.values(objects);
+}
+
+export async function helmProgram(version: 2 | 3 | 4 = 3) {
+  return version === 2 ? program('helm2') : version === 4 ? 'helm4' : 'helm';
+}
+
+/** Runs that Helm on the stage's namespace, which for Helm 2 also holds tiller. It has to succeed. */
+export async function helmOf(version: 2 | 3 | 4, stage: Stage, ...args: string[]) {
+  const where = [version === 2 ? '--tiller-namespace' : '-n', stage.namespace];
+  return must([await helmProgram(version), ...args, ...where], { env: { KUBECONFIG: stage.kubeconfig } });
+}
+
 /** Gives a service account a cluster role, in its own namespace. */
 export function binding(account: string, role: string) {
   return object('rbac.authorization.k8s.io/v1', 'RoleBinding', `${account}-is-${role}`, {
@@ -36,10 +62,11 @@ export function binding(account: string, role: string) {
 
 /** Writes a chart of these objects, and gives its path. */
 export function chart(stage: Stage, ...objects: Manifest[]) {
-  const path = mkdtempSync(`${tmpdir()}/chart-`);
-  stage.defer(() => rmSync(path, { recursive: true }));
-  mkdirSync(`${path}/templates`);
-  writeFileSync(`${path}/Chart.yaml`, 'apiVersion: v2\nname: shop\nversion: 1.0.0\n');
+  const folder = mkdtempSync(`${tmpdir()}/chart-`);
+  stage.defer(() => rmSync(folder, { recursive: true }));
+  const path = `${folder}/shop`;
+  mkdirSync(`${path}/templates`, { recursive: true });
+  writeFileSync(`${path}/Chart.yaml`, 'apiVersion: v1\nname: shop\nversion: 1.0.0\n');
   objects.forEach((each, index) => writeFileSync(`${path}/templates/${index}.yaml`, JSON.stringify(each)));
   return path;
 }

@@ -1,8 +1,10 @@
 import type { ExecutionContext } from 'ava';
 import picomatch from 'picomatch';
 import type { Finding } from '../../src/engine/index.ts';
-import type { Args, Diagnosis } from './doctor.ts';
-import { eventually, must } from './process.ts';
+import { doctor, type Args, type Diagnosis } from './doctor.ts';
+import { helmProgram } from './helm.ts';
+import { whatWorks } from './neighbours.ts';
+import { eventually, must, run } from './process.ts';
 import type { Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
 import { awaitEndpoints, awaitProxyRules } from './traffic.ts';
@@ -65,9 +67,23 @@ export async function play(t: ExecutionContext, scenario: Scenario, stage: Stage
   t.is(diagnosis.stderr, '');
   await scenario.check?.(t, diagnosis, stage);
 
+  const verifications = [...new Set(problems(diagnosis).map(({ verify }) => JSON.stringify(verify)))];
+  const verifyGives = async (status: number) => {
+    for (const command of verifications.map((each) => JSON.parse(each))) {
+      const ended = await (command[1] === 'doctor' ? doctor(command.slice(2), { env }) : run(command, { env }));
+      if (ended.status !== status)
+        throw new Error(`${command.join(' ')} gave ${ended.status}:\n${ended.stdout}${ended.stderr}`);
+    }
+    return true;
+  };
+  // A container that crashes is running at times.
+  await eventually(() => verifyGives(1), { seconds: 15, what: 'Verify to fail while the fault stands' });
+
   if (!works) return;
+  const isSafe = !scenario.repair && problems(diagnosis).every(({ fixes }) => fixes[0]?.risk === 'safe');
+  const worked = isSafe ? await whatWorks(stage, findings) : [];
   if (scenario.repair) await scenario.repair(stage);
-  else await runFixes(t, problems(diagnosis), stage);
+  else await runFixes(t, problems(diagnosis), stage, scenario.helm);
   await scenario.afterFix?.(stage);
   await eventually(() => works(stage), { what: `the fix to work:\n${shown}` });
 
@@ -78,6 +94,13 @@ export async function play(t: ExecutionContext, scenario: Scenario, stage: Stage
     throw new Error(left.map((finding) => describe(finding, stage)).join('\n'));
   };
   await eventually(quiet, { seconds: 60, every: 2, what: 'the doctor to fall quiet after the fix' });
+  if (remains.length === 0)
+    await eventually(() => verifyGives(0), { seconds: 30, what: 'Verify to pass after the fix' });
+
+  const stillWorks = await whatWorks(stage, findings);
+  const harmed = worked.filter((line) => !stillWorks.includes(line));
+  t.deepEqual(harmed, [], `A fix that is called safe ended this:\n${shown}`);
+  await scenario.checkAfter?.(t, stage);
 }
 
 async function arrange(scenario: Scenario, stage: Stage, objects) {
@@ -92,12 +115,14 @@ async function arrange(scenario: Scenario, stage: Stage, objects) {
   else await stage.rollout(...workloads);
 }
 
-async function runFixes(t: ExecutionContext, findings: Finding[], stage: Stage) {
+async function runFixes(t: ExecutionContext, findings: Finding[], stage: Stage, helm: Scenario['helm']) {
   const commands = findings.flatMap((finding) => finding.fixes[0]?.commands ?? []);
   t.not(commands.length, 0, 'The first fix has no command');
   for (const command of commands) {
     t.regex(command[0], /^(kubectl|helm)$/);
-    await must(command, { env: { KUBECONFIG: stage.kubeconfig } });
+    await must(command[0] === 'helm' ? [await helmProgram(helm), ...command.slice(1)] : command, {
+      env: { KUBECONFIG: stage.kubeconfig },
+    });
   }
 }
 

@@ -38,12 +38,16 @@ export interface Scenario {
   check?: (t: ExecutionContext, diagnosis: Diagnosis, stage: Stage) => unknown;
   /** False while broken. If given, each finding's first fix is run as printed, and this must come true. */
   works?: Step;
+  /** The Helm that runs the printed commands; 3 by default. */
+  helm?: 2 | 3 | 4;
   /** Repairs it in place of the printed commands, where the fix is steps to take by hand. */
   repair?: Step;
   /** Runs after the fix, to play the part of a controller that the lab lacks. */
   afterFix?: Step;
   /** What is still found once it works. By default, nothing. */
   remains?: Staged<string[]>;
+  /** Further assertions, once it is fixed. */
+  checkAfter?: (t: ExecutionContext, stage: Stage) => unknown;
   /** Always runs at the end. Only for what the stage does not undo by itself. */
   undo?: Step;
 }
@@ -52,7 +56,7 @@ export type Scenarios = Record<string, Scenario>;
 
 // Tests are not type-checked, so a misspelt key would otherwise assert nothing.
 const KEYS =
-  'exclusive needsLab peers objects setup settled run rights asTenant finds notes says status check works repair afterFix remains undo'.split(
+  'exclusive needsLab peers objects setup settled run rights asTenant finds notes says status check works helm repair afterFix remains checkAfter undo'.split(
     ' ',
   );
 

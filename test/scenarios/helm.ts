@@ -1,4 +1,4 @@
-import { binding, chart, fixAsAdministrator, impersonation, killHelm, tiller } from '../lab/helm.ts';
+import { binding, chart, fixAsAdministrator, impersonation, killHelm, realTiller, tiller } from '../lab/helm.ts';
 import { app, busybox, object, run, type Scenarios, type Stage } from '../lab/index.ts';
 
 const settings = (version: string) => object('v1', 'ConfigMap', 'settings', { data: { version } });
@@ -34,14 +34,23 @@ const inConfigMaps = { HELM_DRIVER: 'configmap' };
 
 export default {
   'a tiller that works': {
-    objects: [account, rights, deployment, service],
+    objects: realTiller(),
     run: 'tiller --hold 1s',
     notes: ['tiller-open Deployment/tiller-deploy'],
     check(t, { report }) {
       t.deepEqual(
         report.path.map(({ label, status }) => `${label} ${status}`),
-        ['Tiller ok', 'TCP check ok', 'Port-forward ok', 'Your rights ok', "Tiller's rights ok", 'Releases ok'],
+        [
+          'Tiller ok',
+          'TCP check ok',
+          'Port-forward ok',
+          'gRPC call ok',
+          'Your rights ok',
+          "Tiller's rights ok",
+          'Releases ok',
+        ],
       );
+      t.regex(report.path[3].text, /it is 2\.17\.0$/);
     },
   },
   'a tiller that ends silent connections itself': {

@@ -3,7 +3,7 @@ import { lastGoodRevision, mayBeMigrated } from '../../k8s/helm/releases.ts';
 import { readinessOf } from './lib/readiness.ts';
 import { describeRevision, stateOf, waitEvidence } from './lib/release-state.ts';
 import { releases } from './lib/release.ts';
-import { wayOutNote, waysOut } from './lib/ways-out.ts';
+import { verifyAfter, wayOutNote, waysOut } from './lib/ways-out.ts';
 
 const GAVE_UP_WAITING = /timed out waiting|deadline|context canceled|not ready/i;
 
@@ -37,6 +37,7 @@ export const releaseFailed = defineCheck({
       ],
       unless: mayBeMigrated(view, release) ? 'Helm 3 has taken the release over' : undefined,
       fixes,
+      verify: verifyAfter(release, fixes),
       dependsOn: causes.map(({ object }) => readinessOf(object)),
       passOn: [
         fromObject(`The ${action} of Helm release ${release.ref.name} failed on ${causes[0]?.text ?? 'this'}`),

@@ -4,7 +4,7 @@ import { ageOf, HOUR, MINUTE } from '../../text/index.ts';
 import { readinessOf } from './lib/readiness.ts';
 import { describeRevision, stateOf, waitEvidence } from './lib/release-state.ts';
 import { releases } from './lib/release.ts';
-import { wayOutNote, waysOut } from './lib/ways-out.ts';
+import { verifyAfter, wayOutNote, waysOut } from './lib/ways-out.ts';
 
 const GRACE_MS = 10 * MINUTE;
 /** No --timeout in common use is longer. After it, mending what Helm waited for would not free the release. */
@@ -39,6 +39,7 @@ export const releaseStuck = defineCheck({
         ...(idle ? [fromObject('Its objects are ready and no hook is running, so Helm has nothing to wait for')] : []),
       ],
       fixes,
+      verify: verifyAfter(release, fixes),
       grace: { since, ms: GRACE_MS },
       ...(age < LONGEST_WAIT_MS && { dependsOn: waits.map(({ object }) => readinessOf(object)) }),
       passOn: [

@@ -26,7 +26,7 @@ function grant(view: View, tiller: Tiller): ProposedFix {
   const change = `set serviceAccountName to ${OWN_ACCOUNT}`;
   if (deployment && spare && tillerLacks(view, tiller, OWN_ACCOUNT)?.length === 0) {
     const summary = `Run it as the service account "${OWN_ACCOUNT}", which has the rights`;
-    return { summary, risk: 'safe', commands: [switchOver], change };
+    return { summary, risk: 'disruptive', commands: [switchOver], change };
   }
   // Rights given to "default" would go to every pod that names no account.
   const needsOwn = current === 'default' && deployment !== undefined;
@@ -34,7 +34,7 @@ function grant(view: View, tiller: Tiller): ProposedFix {
   const binding = [`${account}-admin`, '--clusterrole=admin', `--serviceaccount=${namespace}:${account}`];
   return {
     summary: `Let ${needsOwn ? 'an account of its own' : 'its account'} manage namespace ${namespace}`,
-    risk: 'safe',
+    risk: needsOwn ? 'disruptive' : 'safe',
     steps: ['Make the same binding in every other namespace that tiller installs into'],
     commands: [
       ...(needsOwn && !spare ? [kubectl(namespace, 'create', 'serviceaccount', account)] : []),

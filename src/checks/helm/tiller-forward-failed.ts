@@ -39,6 +39,15 @@ const CAUSES: readonly KnownCause[] = [
   },
 ];
 
+const NO_SPDY: Omit<KnownCause, 'sign'> = {
+  isOfNode: false,
+  confidence: 'confirmed',
+  summary:
+    "A proxy before the API server passes WebSockets but not SPDY, so Helm 2's port-forward fails while a recent kubectl's works",
+  fix: 'Let the proxy pass SPDY',
+  step: 'Have it forward "Upgrade: SPDY/3.1" too, or balance plain TCP. Until then, run kubectl port-forward to tiller, and give helm its address with --host',
+};
+
 const UNKNOWN_CAUSE: Omit<KnownCause, 'sign'> = {
   isOfNode: true,
   confidence: 'likely',
@@ -51,7 +60,7 @@ export const tillerForwardFailed = defineCheck({
   id: 'tiller-forward-failed',
   title: 'A port-forward never reaches tiller',
   explanation:
-    "Helm 2's port-forward passes the API server, the kubelet and the container runtime. It fails where an older node lacks socat, the API server cannot reach the kubelet, or a proxy does not pass upgraded connections. Tiller's Service may answer all the while.",
+    "Helm 2's port-forward passes the API server, the kubelet and the container runtime. It fails where an older node lacks socat, the API server cannot reach the kubelet, or a proxy does not pass upgraded connections, or only WebSockets: Helm 2 uses SPDY, and so does this test. Tiller's Service may answer all the while.",
   subject: tillers,
   aspect: 'availability',
   *run(view, tiller) {
@@ -62,7 +71,9 @@ export const tillerForwardFailed = defineCheck({
     const tunnel = failed(1) && failed(2);
     if (!tunnel) return;
     const { message = '' } = tunnel;
-    const { summary, confidence, isOfNode, fix, step } = CAUSES.find(({ sign }) => sign.test(message)) ?? UNKNOWN_CAUSE;
+    const { summary, confidence, isOfNode, fix, step } = tunnel.webSocketOpens
+      ? NO_SPDY
+      : (CAUSES.find(({ sign }) => sign.test(message)) ?? UNKNOWN_CAUSE);
     const node = ref(Node, undefined, tiller.pod?.spec?.nodeName ?? '');
     const failure = fromProbe(`Two port-forwards to tiller on ${TILLER_PORT}, which Helm 2 needs, failed: ${message}`);
     const otherWay = fromProbe(`${TILLER_PORT} is open on the pod's address, but Helm 2 does not go that way`);

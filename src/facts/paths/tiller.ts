@@ -1,11 +1,12 @@
 import { describeRef, qualifiedName, type Hop, type View } from '../../engine/index.ts';
-import { accountOf, listensOnLoopback, TILLER_PORT, versionOf } from '../../k8s/helm/tiller.ts';
+import { accountOf, listensOnLoopback, runsTiller, TILLER_PORT, versionOf } from '../../k8s/helm/tiller.ts';
 import { Deployment } from '../../k8s/kinds/index.ts';
 import { dialFromOwnPod, serviceProxy } from '../../k8s/probes/network.ts';
 import { listOf, MINUTE } from '../../text/index.ts';
 import { BAD_VERSIONS } from '../../vendors/tiller-versions.ts';
 import { describeRights } from '../rights.ts';
 import {
+  answerOf,
   callerLacksForTiller,
   holdOf,
   isRefused,
@@ -84,6 +85,15 @@ export function forwardState(view: View, tiller: ExaminedTiller): HopState {
   return ['ok', `held idle for ${held}; a longer idle time-out is not ruled out${longer}`];
 }
 
+function answerState(view: View, tiller: ExaminedTiller): HopState {
+  const { outcome, version, tls } = answerOf(view, tiller) ?? {};
+  if (outcome === 'silent') return ['failed', 'tiller takes the call, and does not answer'];
+  if (version) return ['ok', `tiller says that it is ${version}${tls ? ', over TLS alone' : ''}`];
+  if (tls) return ['untested', 'tiller speaks TLS, and wants a client certificate'];
+  if (outcome) return ['untested', 'no gRPC answer came'];
+  return runsTiller(tiller) ? notTested(view) : ['untested', 'not proven: its image and command do not name tiller'];
+}
+
 function callerState(view: View, { namespace }: ExaminedTiller): HopState {
   const lacking = callerLacksForTiller(view, namespace);
   if (!lacking) return ['untested', 'not tested: see Skipped'];
@@ -115,6 +125,7 @@ export function tillerHops(view: View, tillers: readonly ExaminedTiller[], searc
   const steps = {
     'TCP check': tcpState,
     'Port-forward': forwardState,
+    'gRPC call': answerState,
     'Your rights': callerState,
     "Tiller's rights": accountState,
   };

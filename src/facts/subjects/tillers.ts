@@ -3,6 +3,7 @@ import type { Ref, Subject, View } from '../../engine/index.ts';
 import {
   accountOf,
   listensOnLoopback,
+  runsTiller,
   storageOf,
   TILLER_LABELS,
   TILLER_PORT,
@@ -13,7 +14,14 @@ import {
 import type { Tiller } from '../../k8s/helm/tiller.ts';
 import { Pod, Service } from '../../k8s/kinds/index.ts';
 import { podTarget } from '../../k8s/pods.ts';
-import { accountMay, heldForward, type Right, type Tunnel } from '../../k8s/probes/helm.ts';
+import {
+  accountMay,
+  heldForward,
+  tillerVersion,
+  type Right,
+  type TillerAnswer,
+  type Tunnel,
+} from '../../k8s/probes/helm.ts';
 import { podProxy, type Knock } from '../../k8s/probes/network.ts';
 import { formatDuration, SECOND } from '../../text/index.ts';
 import { callerLacks } from '../rights.ts';
@@ -57,6 +65,17 @@ export function tunnelTo(view: View, tiller: ExaminedTiller, attempt = 1): Tunne
   if (!tiller.pod) return undefined;
   const request = { ...podTarget(tiller.pod), port: TILLER_PORT, holdMs: holdOf(tiller), attempt };
   return view.observe(heldForward, request, { suspect: attempt > 1 });
+}
+
+/** What tiller says when asked for its version. Silence counts only the second time. */
+export function answerOf(view: View, tiller: ExaminedTiller): TillerAnswer | undefined {
+  const { pod } = tiller;
+  if (!pod || !(isAskedAbout(tiller) || runsTiller(tiller))) return undefined;
+  const ask = (attempt: number) =>
+    view.observe(tillerVersion, { ...podTarget(pod), port: TILLER_PORT, attempt }, { suspect: attempt > 1 });
+  const first = ask(1);
+  if (first?.outcome !== 'silent') return first;
+  return runsTiller(tiller) ? ask(2) : undefined;
 }
 
 /** The way that `nc` takes, from the pod's address on. */

@@ -1,9 +1,29 @@
-import { doctor, inScope, isKind, isSelected, refKey, refOf, typeAndName, uniqueBy } from '../../engine/index.ts';
+import {
+  doctor,
+  inScope,
+  isKind,
+  isSelected,
+  refKey,
+  refOf,
+  typeAndName,
+  uniqueBy,
+  type Ref,
+  type View,
+} from '../../engine/index.ts';
 import type { Subject } from '../../engine/index.ts';
-import { Pod } from '../../k8s/kinds/index.ts';
+import { cronJobRefOf } from '../../k8s/jobs.ts';
+import { CronJob, Job, Pod } from '../../k8s/kinds/index.ts';
 import { controllerKinds, controllersIn, ownersOf, replicaSetsByOwner, workloadAt } from '../../k8s/workload.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { workloadPath } from '../paths/workload.ts';
+
+/** A fix replaces a controller's pods, and a CronJob's next run is another Job. */
+function lastingOwner(view: View, target: Ref): Ref {
+  const pod = isKind(target, Pod) ? view.get(Pod, target.namespace, target.name) : undefined;
+  const owner = pod ? ownerOf(view, pod) : target;
+  const job = isKind(owner, Job) ? view.get(Job, owner.namespace, owner.name) : undefined;
+  return (job && cronJobRefOf(job)) ?? owner;
+}
 
 export const workloads: Subject<Workload> = {
   area: 'Workloads',
@@ -28,10 +48,10 @@ export const workloads: Subject<Workload> = {
   },
   load: workloadAt,
   path: workloadPath,
-  verify: (target) =>
-    doctor(
-      target.namespace,
-      'pod',
-      ...(workloads.kinds.some((kind) => isKind(target, kind)) ? [typeAndName(target)] : []),
-    ),
+  verify(target, view) {
+    const lasting = view.peek(() => lastingOwner(view, target)) ?? target;
+    const isKnown = [...workloads.kinds, CronJob].some((kind) => isKind(lasting, kind));
+    // New pods would pass within their grace, whether or not they work.
+    return doctor(target.namespace, 'pod', ...(isKnown ? [typeAndName(lasting)] : []), '--grace', '0s');
+  },
 };

@@ -54,8 +54,8 @@ export const releasesIn = memoized((view, namespace: string | undefined) => stor
 /** The releases of Helm 2 that a tiller in this namespace keeps. */
 export const tillerReleasesIn = memoized((view, namespace: string | undefined) => stored(view, namespace, true));
 
-export function summaryOf(view: View, { driver, latest }: Release): ReleaseSummary | undefined {
-  const { namespace, name } = latest.record.metadata;
+export function summaryOf(view: View, { driver, latest }: Release, revision = latest): ReleaseSummary | undefined {
+  const { namespace, name } = revision.record.metadata;
   return view.optional(() => view.get(driver.bodies, namespace, name))?.release;
 }
 

@@ -11,6 +11,8 @@ export interface StoredRelease {
   description: string;
   deployedAt?: string;
   deletedAt?: string;
+  /** Helm 4 applied it server-side. */
+  isServerSide?: boolean;
   values: unknown;
   manifest: string;
   hooks: { manifest: string; events: string[]; phase?: string; startedAt?: string }[];
@@ -28,6 +30,15 @@ const HELM_2_EVENTS = [
 export function parseYaml(text: string): unknown {
   if (text.length > LONGEST_YAML) return undefined;
   return unlessInvalid((): unknown => parse(text, { logLevel: 'silent', uniqueKeys: false }));
+}
+
+/** The objects of a manifest; with `sign`, only of the documents that show it. */
+export function objectsIn(manifest: string, sign = /\S/): unknown[] {
+  return manifest
+    .split(/^---/m)
+    .filter((document) => sign.test(document))
+    .map(parseYaml)
+    .flatMap((object) => (textAt(object, 'kind').endsWith('List') ? itemsAt(object, 'items') : [object]));
 }
 
 export function textAt(object: unknown, path: string): string {
@@ -54,6 +65,7 @@ function fromJson(bytes: Buffer): StoredRelease {
     description: textAt(release, 'info.description'),
     deployedAt: timeAt(release, 'info.last_deployed'),
     deletedAt: timeAt(release, 'info.deleted'),
+    isServerSide: textAt(release, 'apply_method') === 'ssa',
     values: [fieldValue(release, 'config'), fieldValue(release, 'chart.values')],
     manifest: textAt(release, 'manifest'),
     hooks: itemsAt(release, 'hooks').map((hook) => ({

@@ -1,6 +1,6 @@
 import { isRecord, type Ref } from '../../engine/index.ts';
 import { clip, MASK, maskCredentials } from '../../text/index.ts';
-import { decodeRelease, itemsAt, parseYaml, textAt, type StoredRelease } from './stored-release.ts';
+import { decodeRelease, objectsIn, textAt, type StoredRelease } from './stored-release.ts';
 
 /** Only Kubernetes' own kinds are kept, so their names are enough. */
 type Named = Omit<Ref, 'apiVersion'>;
@@ -21,6 +21,8 @@ export interface ReleaseSummary {
   description: string;
   deployedAt?: string;
   deletedAt?: string;
+  /** Helm 4 applied it server-side. */
+  isServerSide?: boolean;
   /** Those that Helm can wait for. */
   objects: Named[];
   hooks: Hook[];
@@ -34,11 +36,7 @@ const LONGEST_SEARCHED = 20_000;
 const SHORTEST_MASK = 6;
 
 function awaitedIn(manifest: string, namespace: string): Named[] {
-  return manifest
-    .split(/^---/m)
-    .filter((document) => NAMES_AWAITED_KIND.test(document))
-    .map(parseYaml)
-    .flatMap((object) => [object, ...itemsAt(object, 'items')])
+  return objectsIn(manifest, NAMES_AWAITED_KIND)
     .filter((object) => IS_AWAITED.test(`${textAt(object, 'apiVersion')} ${textAt(object, 'kind')}`))
     .map((object) => ({
       kind: textAt(object, 'kind'),
@@ -78,5 +76,14 @@ export function summarise(encoded: string, storedIn: string): ReleaseSummary | u
     awaitedIn(manifest, namespace).map((object) => ({ object, ...run })),
   );
   const description = withoutValues(stored, [...objects, ...hooks.map(({ object }) => object)]);
-  return { namespace, chart, description, deployedAt, deletedAt, objects, hooks };
+  return {
+    namespace,
+    chart,
+    description,
+    deployedAt,
+    deletedAt,
+    objects,
+    hooks,
+    ...(stored.isServerSide && { isServerSide: true }),
+  };
 }

@@ -87,3 +87,15 @@ export function versionOf({ container }: Tiller): string | undefined {
 export function accountOf({ template }: Tiller): string {
   return template.spec?.serviceAccountName ?? 'default';
 }
+
+/** If not, something else holds tiller's place, such as a proxy, and its silence proves nothing. */
+export function runsTiller(tiller: Tiller): boolean {
+  return /tiller/i.test(`${tiller.container?.image ?? ''} ${commandLine(tiller)}`);
+}
+
+/** Tiller's own rule: a client may be older, but of no later minor version. Pre-releases must match. */
+export function servesClient(server: string, client: string): boolean {
+  if ([server, client].some((version) => version.endsWith('unreleased'))) return true;
+  if ([server, client].some((version) => version.includes('-'))) return server === client;
+  return Number(client.split('.')[1]) <= Number(server.split('.')[1]);
+}

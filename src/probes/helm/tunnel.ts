@@ -8,15 +8,21 @@ const INCONCLUSIVE = ['forbidden', 'unauthorized', 'not-found', 'throttled', 'ca
 
 export const heldForwardRunner = defineRunner({
   probe: heldForward,
-  needs: 'get and create on pods/portforward',
+  needs: 'create on pods/portforward',
   async run({ namespace, pod, port, holdMs }, { client, signal }): Promise<Tunnel> {
+    const target = { namespace, pod, port };
     try {
-      const { outcome, message, elapsedMs } = await client.portForward({ namespace, pod, port }, { holdMs, signal });
+      // Helm 2 knows only SPDY, and a proxy may pass one protocol and not the other.
+      const { outcome, message, elapsedMs } = await client.portForward(target, { holdMs, spdy: true, signal });
       if (outcome === 'failed') return { outcome, elapsedMs, message: clip(maskCredentials(message ?? ''), 600) };
       return { outcome: outcome === 'dropped' ? outcome : 'held', elapsedMs };
     } catch (error) {
       if (!(error instanceof ApiError) || INCONCLUSIVE.includes(error.failure)) throw error;
-      return { outcome: 'unopened', elapsedMs: 0, message: clip(maskCredentials(error.message)) };
+      const webSocketOpens = await client.portForward(target, { holdMs: 0, signal }).then(
+        () => true,
+        () => false,
+      );
+      return { outcome: 'unopened', elapsedMs: 0, message: clip(maskCredentials(error.message)), webSocketOpens };
     }
   },
 });

@@ -115,6 +115,7 @@ export function tillerRevision(version, STATUS, { description = '', manifest = '
 
 export const working = {
   'held-forward': ({ holdMs }) => ({ outcome: 'held', elapsedMs: holdMs }),
+  'tiller-version': () => ({ outcome: 'answered', version: '2.17.0' }),
   'pod-proxy': () => ({ outcome: 'open' }),
   'caller-may': () => ({ allowed: true }),
   'account-may': () => ({ allowed: true }),

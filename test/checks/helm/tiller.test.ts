@@ -164,3 +164,27 @@ test('a bad version is a warning, with the image that mends it', (t) => {
   t.regex(firstFix(running('gcr.io/kubernetes-helm/tiller:v2.16.5'))[0], /ghcr.io\/helm\/tiller:v2.17.0$/);
   t.deepEqual(running('example.com/tiller:v2.16.1').found, []);
 });
+
+test('silence counts twice, and only from what is tiller', (t) => {
+  const silent = (times) => ({
+    probes: {
+      'tiller-version': ({ attempt }) =>
+        attempt > times ? { outcome: 'answered', version: '2.17.0' } : { outcome: 'silent' },
+    },
+  });
+  t.deepEqual(askHelm(tiller(), silent(2)).found, ['tiller-not-answering Deployment/tiller-deploy']);
+  t.deepEqual(askHelm(tiller(), silent(1)).found, []);
+  t.deepEqual(askHelm(tiller({ container: { image: 'example.com/proxy:1' } }), silent(2)).found, []);
+});
+
+test('tiller serves older clients and its own minor version, and one client that fits is enough', (t) => {
+  const found = (...versions) =>
+    askHelm(tiller(), {
+      probes: {
+        'tiller-version': () => ({ outcome: 'answered', version: '2.9.1' }),
+        'helm2-clients': () => ({ clients: versions.map((version) => ({ program: 'helm', version })) }),
+      },
+    }).found;
+  t.deepEqual(found('2.10.0'), ['tiller-client-incompatible Deployment/tiller-deploy']);
+  for (const fitting of [[], ['2.9.4'], ['2.8.0'], ['2.10.0', '2.9.0']]) t.deepEqual(found(...fitting), []);
+});

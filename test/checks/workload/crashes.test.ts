@@ -279,6 +279,53 @@ test('no undo for an old rollout, a mere restart, or to a revision that fails to
   t.deepEqual(commands(diagnose(restarted, web)), []);
 });
 
+const fromSettings = { envFrom: [{ configMapRef: { name: 'settings' } }] };
+const settingsEditedAt = (time) => ({
+  kind: 'ConfigMap',
+  metadata: {
+    name: 'settings',
+    creationTimestamp: ago(2e6),
+    managedFields: [{ manager: 'kubectl-edit', time, fieldsV1: { 'f:data': { 'f:HOST': {} } } }],
+  },
+  data: { HOST: 'x' },
+});
+const undoOf = ({ findings: [{ fixes }] }) => {
+  const index = fixes.findIndex(({ summary }) => summary.startsWith('Go back'));
+  return index < 0 ? 'none' : `${index === 0 ? 'first' : 'later'}, ${fixes[index].risk}`;
+};
+
+test('the undo leads only where the older revision differs in what is at fault', (t) => {
+  const using = (before, after, state = crashed()) =>
+    rolledOut(300, { container: before }, { container: after, state });
+  const bothRead = (state?) => using({ image: 'app:1', ...fromSettings }, { image: 'app:2', ...fromSettings }, state);
+  t.is(undoOf(diagnose([bothRead(), settingsEditedAt(ago(1e6))], web)), 'first, safe');
+  t.notRegex(undoOf(diagnose([bothRead(), settingsEditedAt(ago(400))], web)), /first|safe/);
+
+  const refused = waiting('CreateContainerConfigError');
+  t.is(undoOf(diagnose(bothRead(refused), web)), 'later, disruptive');
+  t.is(undoOf(diagnose(using({}, fromSettings, refused), web)), 'first, safe');
+
+  const unpulled = waiting('ErrImagePull', 'not found');
+  t.is(undoOf(diagnose(using({}, { args: ['-v'] }, unpulled), web)), 'later, disruptive');
+  t.is(undoOf(diagnose(using({}, { image: 'app:2' }, unpulled), web)), 'first, safe');
+});
+
+test("an undo is not undone, and a chart's checksum is no change to go back on", (t) => {
+  const undone = [
+    deployment('web', { number: 3, age: 900, state: crashed(), container: { image: 'app:1' } }),
+    revision('web', 2, { age: 300, pods: 0, container: { image: 'app:2' } }),
+  ];
+  t.is(undoOf(diagnose(undone, web)), 'none');
+  const summed = rolledOut(300, { container: { image: 'app:2' } });
+  summed[0][1].spec.template.metadata.annotations = { 'checksum/config': 'ab12' };
+  t.is(undoOf(diagnose(summed, web)), 'none');
+});
+
+test('Verify names what outlasts the fix, and allows no grace', (t) => {
+  const { verify } = diagnose(rolledOut(300, {}), { target: 'pod/web-r2-0' }).findings[0];
+  t.is(verify.join(' '), 'kubectl doctor pod deployment/web --grace 0s -n shop --context prod');
+});
+
 const brokenDatabase = [deployment('db', { state: waiting('ErrImagePull', 'not found') }), service('db')];
 const initWaits = (script, env?) =>
   deployment('web', {

@@ -13,6 +13,7 @@ import { tillerIn } from '../../../k8s/helm/tiller.ts';
 import { configMapDriver, secretDriver } from '../../../k8s/kinds/index.ts';
 import { count, listOf, nearest, UserError } from '../../../text/index.ts';
 import { tillerHops, toHop } from '../../../facts/paths/tiller.ts';
+import { driftHops } from './drift.ts';
 import { readinessOf } from './readiness.ts';
 import { stateOf } from './release-state.ts';
 import { withoutMigrated } from './release.ts';
@@ -120,5 +121,9 @@ export const overviews: Subject<Overview> = {
   all: () => [],
   load,
   dependencies,
-  path: (view, overview) => [...tillerHops(view, overview.tillers, overview.searched), releaseHop(view, overview)],
+  path: (view, overview) => [
+    ...tillerHops(view, overview.tillers, overview.searched),
+    releaseHop(view, overview),
+    ...driftHops(view, overview.question.release, overview.releases),
+  ],
 };

@@ -35,7 +35,8 @@ function beganAt({ latest }: Release, summary: ReleaseSummary | undefined): stri
   const modifiedAt = seconds && new Date(Number(seconds) * SECOND).toISOString();
   // An uninstall makes no record of its own.
   if (latest.status === 'uninstalling') return summary?.deletedAt ?? modifiedAt;
-  return earliest([summary?.deployedAt, modifiedAt, creationTimestamp]);
+  // Helm 3 copies an earlier revision's modifiedAt into a new record, so that label can't tell when one began.
+  return earliest([summary?.deployedAt, creationTimestamp]) ?? modifiedAt;
 }
 
 /** A Service of the chart that a hook's containers name, and that is not there: the hook runs before it is made. */

@@ -1,35 +1,10 @@
-import { fromObject, inlineCommand, refOf } from '../../../engine/index.ts';
-import type { Evidence, ProposedFix, Risk, View } from '../../../engine/index.ts';
+import { doctor, fromObject, inlineCommand, refOf, type Command } from '../../../engine/index.ts';
+import type { Evidence, ProposedFix, View } from '../../../engine/index.ts';
+import { helmFix, needsDriverNamed, NO_OTHER_HELM, rollback } from '../../../facts/helm/commands.ts';
 import { kubectlOn } from '../../../fixes/index.ts';
-import { isUnderWay, lastGoodRevision, type Release } from '../../../k8s/helm/releases.ts';
-import { tillerIn, usesTls } from '../../../k8s/helm/tiller.ts';
+import { lastGoodRevision, type Release } from '../../../k8s/helm/releases.ts';
 import { ageOf, HOUR } from '../../../text/index.ts';
 import type { ReleaseState } from './release-state.ts';
-
-const NO_OTHER_HELM = 'First make sure that no Helm or controller is still at work on it';
-
-/** Helm reads its driver from the environment alone. */
-function needsDriverNamed({ isHelm2, latest }: Release): boolean {
-  return !isHelm2 && latest.record.kind === 'ConfigMap';
-}
-
-function helmFix(view: View, release: Release, summary: string, risk: Risk, args: string[]): ProposedFix {
-  const { namespace = '' } = release.ref;
-  const tiller = release.isHelm2 ? tillerIn(view, namespace) : undefined;
-  const command = release.isHelm2
-    ? ['helm', ...args, '--tiller-namespace', namespace, ...(tiller && usesTls(tiller) ? ['--tls'] : [])]
-    : ['helm', '-n', namespace, ...args];
-  const steps = [
-    ...(isUnderWay(release) ? [NO_OTHER_HELM] : []),
-    ...(release.isHelm2 ? ['Use a Helm 2 client'] : []),
-    ...(needsDriverNamed(release) ? ['Set HELM_DRIVER=configmap in your environment'] : []),
-  ];
-  return { summary, risk, commands: [command], ...(steps.length > 0 && { steps }) };
-}
-
-function rollback(view: View, release: Release, summary: string, revision: number): ProposedFix {
-  return helmFix(view, release, summary, 'disruptive', ['rollback', release.ref.name, String(revision)]);
-}
 
 function uninstall(view: View, release: Release, summary: string, ...flags: string[]): ProposedFix {
   const verb = release.isHelm2 ? ['delete', '--purge'] : ['uninstall'];
@@ -41,7 +16,7 @@ function holdsClaims({ summary }: ReleaseState): boolean {
 }
 
 function retry(flags: string): ProposedFix {
-  return { summary: `Mend the cause, and run your helm upgrade${flags} again`, risk: 'disruptive', commands: [] };
+  return { summary: `Fix the cause, and run your helm upgrade${flags} again`, risk: 'disruptive', commands: [] };
 }
 
 /** With no revision that ever worked, there is nothing to roll back to. */
@@ -94,4 +69,10 @@ export function waysOut(view: View, state: ReleaseState): ProposedFix[] {
 export function wayOutNote(view: View, lead: string, [fix]: readonly ProposedFix[]): Evidence[] {
   if (!fix?.commands[0]) return [];
   return [fromObject(`${lead} (${fix.risk}): ${inlineCommand(view, fix.commands[0])}`)];
+}
+
+/** A release that was uninstalled can no longer be asked about by name. */
+export function verifyAfter({ ref, isHelm2 }: Release, [fix]: readonly ProposedFix[]): Command | undefined {
+  if (!fix?.commands[0]?.some((word) => word === 'uninstall' || word === '--purge')) return undefined;
+  return isHelm2 ? doctor(undefined, 'helm', '--tiller-namespace', ref.namespace ?? '') : doctor(ref.namespace, 'helm');
 }

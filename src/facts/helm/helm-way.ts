@@ -1,0 +1,77 @@
+// What Helm manages is fixed through Helm first, and its chart is what was meant.
+import { fromObject, refOf, sameRef } from '../../engine/index.ts';
+import type { Fault, KubeObject, ProposedFix, View } from '../../engine/index.ts';
+import type { FieldDrift } from '../../k8s/helm/drift.ts';
+import { isUnderWay, lastGoodRevision, releasesIn, type Release } from '../../k8s/helm/releases.ts';
+import { ageOf, DAY } from '../../text/index.ts';
+import { helmReleaseOf } from '../managers.ts';
+import { rollback } from './commands.ts';
+import { describeDrift, driftFrom, isByHand, reapply, restore } from './drift.ts';
+import { keepingHelmAble } from './field-ownership.ts';
+
+const MOST_SHOWN = 3;
+
+const isUndo = ({ commands }: ProposedFix) => commands.some((command) => command.includes('undo'));
+
+/** Whether a fix is about this field: it goes back to an older pod template, or it names the field. */
+function concerns(fix: ProposedFix, { keys, path }: FieldDrift): boolean {
+  if (isUndo(fix)) return path.startsWith('spec.template.');
+  const words = new Set([fix.change, ...fix.commands.flat()].join(' ').split(/\W+/));
+  const [last = '', parent = ''] = keys.filter((key) => typeof key === 'string').reverse();
+  return words.has(/^(name|value)$/.test(last) || /^(selector|labels|data)$|Selector$/.test(parent) ? parent : last);
+}
+
+/** Helm's own way out, where the fault came with a change by hand or with the last revision. */
+function throughHelm(view: View, release: Release, object: KubeObject, fault: Fault, [best]: ProposedFix[]): Fault {
+  const target = refOf(object);
+  const fieldsSince = (revision = release.latest) =>
+    driftFrom(view, release, revision, target)?.drifted[0]?.fields ?? [];
+  const { latest, ref } = release;
+  const byHand = latest.status === 'deployed' ? fieldsSince().filter(isByHand) : [];
+  const told = byHand
+    .slice(0, MOST_SHOWN)
+    .map((field) => fromObject(`changed since Helm's revision ${latest.number}: ${describeDrift(field)}`));
+  const evidence = [...fault.evidence, ...told];
+  if (!best || best !== fault.fixes[0]) return { ...fault, evidence };
+  const atFault = byHand.filter((field) => concerns(best, field));
+  const back = [
+    ...(atFault.every(({ how }) => how !== 'added') ? reapply(view, release, atFault) : []),
+    ...restore(target, atFault).map((fix) => keepingHelmAble(fix, object)),
+  ];
+  // Our own guess at the value, and the advice to write it into the chart, give way to the chart.
+  if (back.length > 0) return { ...fault, evidence, fixes: [...back, ...fault.fixes.slice(1)] };
+  const before = lastGoodRevision(release);
+  const isRecent = isUndo(best) || ageOf(latest.record.metadata.creationTimestamp, view.now) < DAY;
+  if (atFault.length > 0 || !before || !isRecent || !fieldsSince(before).some((field) => concerns(best, field))) {
+    return { ...fault, evidence };
+  }
+  const summary = `Roll Helm release ${ref.name} back to revision ${before.number}, from before this change`;
+  // A StatefulSet's broken pod must be deleted after any way back.
+  const after = best.commands.filter((command) => isUndo(best) && command.includes('delete'));
+  const fix = rollback(view, release, summary, before.number);
+  return { ...fault, evidence, fixes: [{ ...fix, commands: [...fix.commands, ...after] }, ...fault.fixes] };
+}
+
+export function withHelmWay(view: View, fault: Fault): Fault {
+  if (view.origin === 'manifests') return fault;
+  const managed = ({ change, target = fault.object }: ProposedFix) => {
+    const object = change ? view.find(target) : undefined;
+    const name = object && helmReleaseOf(object);
+    return name ? { object, name } : undefined;
+  };
+  const [first] = fault.fixes.flatMap((fix) => managed(fix) ?? []);
+  if (!first) return fault;
+  const { metadata } = first.object;
+  const namespace = metadata.annotations?.['meta.helm.sh/release-namespace'] ?? metadata.namespace;
+  const releases = namespace && metadata.labels?.heritage !== 'Tiller' ? releasesIn(view, namespace) : [];
+  const release = releases.find((each) => each.ref.name === first.name && !isUnderWay(each));
+  const own = fault.fixes.filter(({ change, target = fault.object }) => change && sameRef(target, refOf(first.object)));
+  const adapted = release ? throughHelm(view, release, first.object, fault, own) : fault;
+  const fixes = adapted.fixes.map((fix) => {
+    const { object, name } = managed(fix) ?? {};
+    if (!object || fix.commands.length === 0) return fix;
+    const step = `Best, make this change in the values or chart of release ${name ?? ''}, and run helm upgrade. The commands are for until then`;
+    return keepingHelmAble({ ...fix, steps: [step, ...(fix.steps ?? [])] }, object);
+  });
+  return { ...adapted, fixes };
+}

@@ -1,0 +1,118 @@
+// Compares an object as a chart has it with the live one. Both are whole, so only what is harmless is kept of either.
+import { fieldValue, isBuiltIn, isRecord, unique, type TypeMeta, type Write } from '../../engine/index.ts';
+import { clip, maskNamedValue } from '../../text/index.ts';
+import { parseQuantity } from '../quantity.ts';
+import { isWithin, ITEM_KEYS, writesIn } from '../writes.ts';
+
+type Plain = string | number | boolean;
+type Keys = (string | number)[];
+
+export interface FieldDrift {
+  /** "spec.ports[80].targetPort" */
+  path: string;
+  /** The way to it in the live object. */
+  keys: Keys;
+  how: 'changed' | 'added' | 'removed';
+  /** Each only where it can't be a secret. */
+  chart?: Plain;
+  live?: Plain;
+  /** The field's manager, where Kubernetes has recorded one. */
+  by?: string;
+}
+
+interface Difference extends Pick<FieldDrift, 'path' | 'keys'> {
+  chart: unknown;
+  live: unknown;
+}
+
+export const isHelmManager = (manager: string) => /helm|tiller/i.test(manager);
+export const isKubectl = (manager: string) => /^(kubectl|k9s|oc$)/.test(manager);
+
+const IGNORED = /^(apiVersion|kind|status|metadata\.namespace)$|kubectl(\.kubernetes\.io|-doctor)\/|\/change-cause$/;
+const QUANTITIES = /\b(resources|hard|limits|capacity|sizeLimit)\b/;
+/** Anything else that is absent may be a field that the API server does not know, and has dropped. */
+const REMOVABLE =
+  /\]$|^data\b|\b(labels|annotations|selector|nodeSelector)\.|ontainers\[[^\]]+\]\.(\w+Probe|resources(\.(limits|requests).*)?|args|command|env|envFrom|volumeMounts)$/;
+const HARMLESS =
+  /\b(image|imagePullPolicy|type|targetPort|protocol|schedule|host|\w*[nN]ame|key)$|\b(labels|selector|nodeSelector|resources)\./;
+const OPAQUE = /^(data|binaryData)\b|\b(annotations|args|command|exec|httpHeaders)\b/;
+
+const isEmpty = (value: unknown): boolean =>
+  typeof value === 'object' && value ? Object.values(value).every(isEmpty) : !value;
+
+const isPlain = (value: unknown): value is Plain => ['string', 'number', 'boolean'].includes(typeof value);
+
+/** The field that tells a list's items apart, as managedFields names them. */
+function keyOf(items: readonly unknown[]): string | undefined {
+  const key = ITEM_KEYS.find((name) => items.every((item) => isRecord(item) && name in item));
+  return key && unique(items.map((item) => fieldValue(item, key))).length === items.length ? key : undefined;
+}
+
+function compareLists(path: string, keys: Keys, chart: unknown[], live: unknown[]): Difference[] {
+  const key = keyOf(chart.length > 0 ? chart : live);
+  if (!key || (live.length > 0 && keyOf(live) !== key)) {
+    if (chart.length !== live.length) return [{ path, keys, chart, live }];
+    return chart.flatMap((item, index) => compare(`${path}[${index}]`, [...keys, index], item, live[index]));
+  }
+  const byName = (items: unknown[]) => new Map(items.map((item, index) => [String(fieldValue(item, key)), index]));
+  const [inChart, inLive] = [byName(chart), byName(live)];
+  return unique([...inChart.keys(), ...inLive.keys()]).flatMap((name) => {
+    const index = inLive.get(name) ?? live.length;
+    return compare(`${path}[${name}]`, [...keys, index], chart[inChart.get(name) ?? chart.length], live[index]);
+  });
+}
+
+function compare(path: string, keys: Keys, chart: unknown, live: unknown): Difference[] {
+  if (IGNORED.test(path) || chart === live || (isEmpty(chart) && live === undefined)) return [];
+  // Others add their own labels and annotations, so each counts alone.
+  const written = chart ?? (/\b(metadata|labels|annotations)$/.test(path) ? {} : undefined);
+  if (isRecord(written) && isRecord(live)) {
+    return unique([...Object.keys(written), ...Object.keys(live)]).flatMap((key) =>
+      compare(path ? `${path}.${key}` : key, [...keys, key], written[key], live[key]),
+    );
+  }
+  if (Array.isArray(written) && Array.isArray(live)) return compareLists(path, keys, written, live);
+  if (isPlain(written) && isPlain(live)) {
+    const [a, b] = [String(written), String(live)];
+    if (a === b || (QUANTITIES.test(path) && parseQuantity(a) === parseQuantity(b))) return [];
+  }
+  return [{ path, keys, chart: written, live }];
+}
+
+function shown(type: TypeMeta, path: string, value: unknown): Plain | undefined {
+  if (!isPlain(value) || OPAQUE.test(path) || !(isBuiltIn(type) || path.endsWith('.replicas'))) return undefined;
+  const variable = /\benv\[([^\]]+)\]\.value$/.exec(path)?.[1];
+  if (variable) return clip(maskNamedValue(variable, String(value)));
+  return typeof value !== 'string' || HARMLESS.test(path) ? value : undefined;
+}
+
+/** What the API server or a webhook made of Helm's own write is Helm's field still, and is no drift. */
+function isDrift({ path, chart, live }: Difference, writers: readonly Write[]): boolean {
+  if (live === undefined) return REMOVABLE.test(path);
+  if (chart === undefined) return writers.some(({ manager }) => isKubectl(manager));
+  // Servers before 1.22 did not record who scaled.
+  return path === 'spec.replicas' || writers.length === 0 || !writers.every(({ manager }) => isHelmManager(manager));
+}
+
+/** A Secret's stringData is stored as data. */
+function asStored(object: unknown): unknown {
+  if (!isRecord(object) || !isRecord(object.stringData)) return object;
+  const encoded = Object.entries(object.stringData).map(
+    ([key, value]) => [key, Buffer.from(String(value)).toString('base64')] as const,
+  );
+  const data = { ...(isRecord(object.data) && object.data), ...Object.fromEntries(encoded) };
+  return { ...object, stringData: undefined, data };
+}
+
+/** `isCurrent` is false for an earlier revision's object, whose differences may be Helm's own work. */
+export function driftOf(type: TypeMeta, inChart: unknown, live: unknown, isCurrent: boolean): FieldDrift[] {
+  const writes = writesIn(fieldValue(live, 'metadata.managedFields'), Infinity);
+  return compare('', [], asStored(inChart), live).flatMap((difference) => {
+    const { path, keys, chart, live: now } = difference;
+    const writers = writes.filter(({ fields }) => fields.some((own) => isWithin(own, path) || isWithin(path, own)));
+    if (isCurrent ? !isDrift(difference, writers) : chart === undefined && writers.length === 0) return [];
+    const how = now === undefined ? 'removed' : chart === undefined ? 'added' : 'changed';
+    const by = writers.findLast(({ manager }) => !isHelmManager(manager))?.manager;
+    return [{ path, keys, how, chart: shown(type, path, chart), live: shown(type, path, now), by }];
+  });
+}
