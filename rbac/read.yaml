@@ -63,7 +63,11 @@ rules:
   - apiGroups: [apiregistration.k8s.io]
     resources: [apiservices]
     verbs: [get, list, watch]
-  # Add-ons.
+  # One at a time, by name: whose webhook converts a kind, and whether it should have a status.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get, list, watch]
+  # Add-ons. custom.yaml has more.
   - apiGroups: [gateway.networking.k8s.io]
     resources: [gatewayclasses, gateways, httproutes, referencegrants]
     verbs: [get, list, watch]

@@ -1,13 +1,16 @@
 import { findKind, ref, type Catalog, type Kind, type Outcome, type Ref } from '../engine/index.ts';
 import { nearest, UserError } from '../text/index.ts';
 
+/** A cluster or a file may still know it. */
+export class UnknownType extends UserError {}
+
 export function typeNamed({ kinds }: Catalog, spelling: string): Kind {
   const kind = findKind(kinds, spelling);
   if (kind) return kind;
   const names = kinds.map((known) => known.kind.toLowerCase());
   const near = nearest(spelling, names);
   const nextStep = near ? `Did you mean ${near}?` : 'Name an object as kubectl does, such as deploy/web or svc/web.';
-  throw new UserError(`"${spelling}" is not a type that kubectl doctor knows`, nextStep);
+  throw new UnknownType(`"${spelling}" is not a type that kubectl doctor knows`, nextStep);
 }
 
 /** Reads "TYPE/NAME", or a bare name as one of `usualKind`. */

@@ -1,10 +1,11 @@
-import { isKind, only, unique } from '../engine/index.ts';
+import { isBuiltIn, isKind, only, unique } from '../engine/index.ts';
 import type { Catalog, Named, Question, Snapshot, Sweep } from '../engine/index.ts';
 import { Pod } from '../k8s/kinds/index.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { listOf, UserError } from '../text/index.ts';
 import { openClient, printedConnection } from './connection.ts';
-import { parseObject } from './names.ts';
+import { learnKinds } from './learn.ts';
+import { parseObject, UnknownType } from './names.ts';
 import type { Caller, DiagnoseRequest, Request } from './request.ts';
 
 /** A question, and what will answer it: a cluster, or what was read from files. */
@@ -52,26 +53,48 @@ function namespaceHolding(saved: Snapshot, about: Named | Sweep): string | undef
 export async function openFiles(request: Request, paths: readonly string[], caller: Caller): Promise<Snapshot> {
   caller.progress('Reading files');
   const { loadFiles } = await import('../gather/files/load.ts');
-  const { stdin, signal } = caller;
-  return loadFiles(paths, { stdin, signal, namespace: request.connection.namespace, kinds: request.catalog.kinds });
+  const [{ stdin, signal }, { kinds, moreFields }] = [caller, request.catalog];
+  return loadFiles(paths, { stdin, signal, namespace: request.connection.namespace, kinds, moreFields });
+}
+
+/** Whether the question names a type that only the cluster or the files can settle. Any other bad name is refused here. */
+function namesCustomType({ about, catalog }: DiagnoseRequest): boolean {
+  try {
+    const asked = about('default', catalog);
+    const type = 'target' in asked ? asked.target : asked.mainKind;
+    return type !== undefined && !isBuiltIn(type);
+  } catch (error) {
+    if (error instanceof UnknownType) return true;
+    throw error;
+  }
+}
+
+async function openCluster(request: DiagnoseRequest, caller: Caller, mustLearn: boolean): Promise<Opened> {
+  let client: ApiClient | undefined;
+  try {
+    client = await openClient(caller, request.connection);
+    const catalog = mustLearn ? await learnKinds(request.catalog, client, caller.signal) : request.catalog;
+    // For Helm these two become a context, which needs both.
+    const entries = (request.connection.cluster ?? request.connection.user) ? client.entries : undefined;
+    const pinned = { ...request, catalog, connection: { ...request.connection, ...entries } };
+    const question = toQuestion(pinned, client.context, client.namespace, request.allNamespaces);
+    return { client, catalog, question };
+  } catch (error) {
+    client?.close();
+    throw error;
+  }
 }
 
 /** Opens the cluster or the files, and settles the question and the catalog that depend on them. */
 export async function open(request: DiagnoseRequest, caller: Caller): Promise<Opened> {
-  const { files, connection, allNamespaces, catalog } = request;
-  // A bad name is refused before anything is opened.
-  const about = request.about('default', catalog);
-  if (files.length === 0) {
-    const client = await openClient(caller, connection);
-    // For Helm these two become a context, which needs both.
-    const entries = (connection.cluster ?? connection.user) ? client.entries : undefined;
-    const pinned = { ...request, connection: { ...connection, ...entries } };
-    return { client, catalog, question: toQuestion(pinned, client.context, client.namespace, allNamespaces) };
-  }
+  const { files, connection, allNamespaces } = request;
+  const mustLearn = namesCustomType(request);
+  if (files.length === 0) return openCluster(request, caller, mustLearn);
   const saved = await openFiles(request, files, caller);
+  const catalog = mustLearn ? await learnKinds(request.catalog, saved) : request.catalog;
   const stated = connection.namespace ?? saved.provenance.namespace;
-  const namespace = stated ?? namespaceHolding(saved, about) ?? 'default';
+  const namespace = stated ?? namespaceHolding(saved, request.about('default', catalog)) ?? 'default';
   const context = connection.context ?? saved.provenance.context;
-  const asSaved = { ...request, graceMs: request.graceMs ?? saved.provenance.graceMs };
+  const asSaved = { ...request, catalog, graceMs: request.graceMs ?? saved.provenance.graceMs };
   return { saved, catalog, question: toQuestion(asSaved, context, namespace, allNamespaces || stated === undefined) };
 }

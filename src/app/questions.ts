@@ -3,7 +3,21 @@ import { ingressArea } from '../checks/ingress/index.ts';
 import { preflightRef, type Requirements } from '../checks/preflight/lib/requirements.ts';
 import { statefulSetNames } from '../checks/service/service-governing-missing.ts';
 import { workloadArea } from '../checks/workload/index.ts';
-import { doctor, isKind, type Catalog, type Kind, type Sweep } from '../engine/index.ts';
+import { isJudged } from '../facts/custom/kinds.ts';
+import { customResources } from '../checks/custom/lib/subject.ts';
+import {
+  doctor,
+  isKind,
+  isSelected,
+  pluralName,
+  refOf,
+  typeAndName,
+  type Named,
+  type View,
+  type Catalog,
+  type Kind,
+  type Sweep,
+} from '../engine/index.ts';
 import { connectionRef } from '../facts/network/connection.ts';
 import { services } from '../facts/subjects/services.ts';
 import { Gateway, HTTPRoute, Ingress, Pod, Service } from '../k8s/kinds/index.ts';
@@ -12,6 +26,20 @@ import { controllerKinds } from '../k8s/workload.ts';
 import { UserError } from '../text/index.ts';
 import { parseObject, typeNamed } from './names.ts';
 import type { About, Request } from './request.ts';
+
+function aboutCustom(catalog: Catalog, kind: Kind, given: string, namespace: string): Named | Sweep {
+  if (given.includes('/')) {
+    const target = parseObject(catalog, given, kind, namespace);
+    return { target, verify: doctor(target.namespace, typeAndName(target)) };
+  }
+  if (kind.onDemand) throw new UserError(`${pluralName(kind)} are too large to read all at once`, 'Name one: TYPE/NAME');
+  const only = (view: View) =>
+    view
+      .held(kind, { namespace: view.scope.namespace })
+      .filter((each) => isSelected(view, each))
+      .map(refOf);
+  return { subjects: [customResources], title: pluralName(kind), mainKind: kind, only };
+}
 
 /** Everything; or, as kubectl takes them, TYPE, TYPE/NAME or TYPE NAME. */
 export function aboutAnything(type: string | undefined, name?: string): About {
@@ -25,6 +53,7 @@ export function aboutAnything(type: string | undefined, name?: string): About {
       };
     const given = name === undefined ? type : `${type}/${name}`;
     const kind = typeNamed(catalog, given.split('/')[0] ?? '');
+    if (isJudged(kind)) return aboutCustom(catalog, kind, given, namespace);
     const subjects = catalog.subjects.filter(({ kinds }) => kinds.some((each) => isKind(each, kind)));
     const nextStep = 'Name what uses it, or check all with: kubectl doctor';
     if (!subjects[0]) throw new UserError(`No check starts from a ${kind.kind}`, nextStep);

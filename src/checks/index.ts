@@ -1,6 +1,7 @@
 import { callsArea } from './calls/index.ts';
 import { clusterArea } from './cluster/index.ts';
 import { connectionArea } from './connection/index.ts';
+import { customArea } from './custom/index.ts';
 import { helmArea } from './helm/index.ts';
 import { ingressArea } from './ingress/index.ts';
 import { loadBalancerArea } from './load-balancer/index.ts';
@@ -20,6 +21,7 @@ export const areas = {
   Connections: connectionArea,
   'Ingresses and Gateways': ingressArea,
   Storage: storageArea,
+  'Custom resources': customArea,
   Cluster: clusterArea,
   Helm: helmArea,
   Preflight: preflightArea,

@@ -5,9 +5,13 @@ import type { Kind, KubeObject } from './kind.ts';
 import { isKind, type Ref, type TypeMeta } from './ref.ts';
 import type { View } from './view.ts';
 
+/** Dotted paths of a kind that are read with `withFields`. Files are read once, so these must be known before. */
+export type MoreFields = TypeMeta & { paths: readonly string[] };
+
 /** All that a diagnosis knows. It is passed in, so a run can add what it learnt from discovery or from a file. */
 export interface Catalog {
   kinds: readonly Kind[];
+  moreFields?: readonly MoreFields[];
   subjects: readonly Subject<unknown>[];
   checks: readonly Check[];
   relations: readonly RelationRule[];

@@ -158,7 +158,7 @@ export class Diagnosis {
     return kind.onDemand ? [] : view.held(kind, { namespace: target.namespace }).map(({ metadata }) => metadata.name);
   }
 
-  #sweep({ subjects, mainKind, alsoNeeds = [] }: Sweep): void {
+  #sweep({ subjects, mainKind, alsoNeeds = [], only }: Sweep): void {
     const view = this.#view;
     this.#agenda.add('The sweep', () => {
       const needed = [...(mainKind ? [mainKind] : []), ...(view.origin === 'cluster' ? alsoNeeds : [])];
@@ -169,7 +169,7 @@ export class Diagnosis {
       this.#areas.note(subject.area);
       this.#agenda.add(subject.area, () => {
         const unreadBefore = view.unread;
-        const all = view.optional(() => subject.all(view)) ?? [];
+        const all = view.optional(() => only?.(view) ?? subject.all(view)) ?? [];
         // A dump or manifests seldom cover a kind, and are judged for what they do hold.
         if (view.origin !== 'cluster' && !subject.abstract && all.length > 0) this.#blind = false;
         // A namespace's sweep also looks at webhooks and the like, which are there when it is empty.

@@ -43,6 +43,10 @@ export interface KindAddress<Name extends string = string> {
   aliases?: readonly string[];
   /** A custom resource: a cluster without the API simply has none. */
   custom?: boolean;
+  /** No types are known for its fields, so whatever reduces it trusts none. */
+  untyped?: boolean;
+  /** Whether it has a status subresource, where discovery has told. */
+  hasStatus?: boolean;
   /** Read only as asked for, never by listing a whole namespace: for what holds secret values. */
   onDemand?: boolean;
   /** Lists ask for metadata alone, so that the rest never leaves the server. */
@@ -72,6 +76,6 @@ export function findKind(kinds: readonly Kind[], spelling: string): Kind | undef
   return kinds.find(
     (kind) =>
       [kind.kind.toLowerCase(), kind.plural, ...(kind.aliases ?? [])].includes(name) &&
-      (!group || groupOf(kind.apiVersion) === group),
+      (!group || `${groupOf(kind.apiVersion)}.`.startsWith(`${group}.`)),
   );
 }

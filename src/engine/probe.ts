@@ -14,6 +14,8 @@ export interface Probe<Request, Result> {
   level: ProbeLevel;
   /** It runs in the `--from` pod, and naming that pod allows it at any level. */
   inClient?: boolean;
+  /** It tells what there is to examine, so no budget leaves it out. */
+  essential?: boolean;
   /** Never set: it only carries the types. */
   signature?: (request: Request) => Result;
 }

@@ -27,10 +27,15 @@ export function matchesQuery(object: KubeObject, { namespace, name, labels, fiel
   return hasLabels(object.metadata.labels, labels);
 }
 
+/** "NetworkPolicies" */
+export function pluralName({ kind, plural }: Kind): string {
+  const stem = kind.slice(0, -1);
+  return plural.startsWith(stem.toLowerCase()) ? stem + plural.slice(stem.length) : plural;
+}
+
 /** "Secrets in shop", "Nodes" */
 export function describeQuery(kind: Kind, { namespace }: Query): string {
-  const stem = kind.kind.length - 1;
-  const plural = kind.kind.slice(0, stem) + kind.plural.slice(stem);
+  const plural = pluralName(kind);
   if (!kind.namespaced) return plural;
   return `${plural} in ${namespace ?? 'all namespaces'}`;
 }

@@ -4,7 +4,7 @@ import type { IgnoreRule } from './ignore.ts';
 import type { Kind } from './kind.ts';
 import type { Ref } from './ref.ts';
 import type { Command } from './report.ts';
-import type { Scope } from './view.ts';
+import type { Scope, View } from './view.ts';
 
 /** One object, by name. */
 export interface Named {
@@ -29,6 +29,8 @@ export interface Sweep {
   mainKind?: Kind;
   /** A cluster must give these too. Files are judged for what they hold. */
   alsoNeeds?: readonly Kind[];
+  /** What is examined, where that is less than all that the subjects have. */
+  only?: (view: View) => Ref[];
 }
 
 export interface Question {

@@ -96,6 +96,12 @@ export class View {
     return this.optional(() => this.list(kind, query)) !== undefined;
   }
 
+  /** Why a list could not be read, if it could not. */
+  gapOf(kind: Kind, query: Query = {}): Skipped | undefined {
+    if (this.canRead(kind, query)) return undefined;
+    return this.#snapshot.readOf(kind, kind.namespaced ? query : { ...query, namespace: undefined })?.gap;
+  }
+
   /** A probe's result, or undefined where it was not run. */
   observe<Request, Result>(
     probe: Probe<Request, Result>,

@@ -31,6 +31,7 @@ import { backendsOf } from '../k8s/network/backends.ts';
 import { isActive, isReady } from '../k8s/pods.ts';
 import { controllerKinds, controllerRefOf, ownersOf, workloadAt, type Workload } from '../k8s/workload.ts';
 import { callsRule } from './calls/relation.ts';
+import { customOwns } from './custom/family.ts';
 import { routesTo, servicesBehind } from './routes.ts';
 
 const isWorkload = (target: Ref) => [Pod, ...controllerKinds].some((kind) => isKind(target, kind));
@@ -154,6 +155,7 @@ const runsOn = ofPods(
 
 export const relations: readonly RelationRule[] = [
   owns,
+  customOwns,
   selects,
   routes,
   waitsForGateway,

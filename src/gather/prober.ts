@@ -67,7 +67,7 @@ export class Prober {
     const used = Math.max(spent.count / budget.count, (spent.ms + elapsedMs) / budget.ms);
     if (probe === recentLog) {
       if (this.#scope.sweep && elapsedMs > READY_LOGS_MS) return { result: { complaints: [], isLeftOut: true } };
-    } else if (this.#scope.sweep && used >= (suspect ? SUSPECT_FACTOR : 1)) {
+    } else if (this.#scope.sweep && !probe.essential && used >= (suspect ? SUSPECT_FACTOR : 1)) {
       return notTested(
         'limit',
         "some were left out to keep within a sweep's budget; name an object to test it in full",

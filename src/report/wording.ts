@@ -19,12 +19,15 @@ export function fixTitle({ summary, risk, commands }: Fix): string {
   return commands.length === 0 && risk === 'safe' ? summary : `${summary} (${risk})`;
 }
 
+/** A cluster may have hundreds of custom kinds. JSON names them all. */
+const MOST_RESOURCES = 16;
+
 /** "get on pods/log; list on nodes and storageclasses" */
 function permissions(gaps: readonly Skipped[]): string {
   const needs = unique(gaps.map(({ needs = '' }) => needs));
   const byVerbs = groupBy(needs, (need) => need.slice(0, need.lastIndexOf(' ') + 1));
   const resources = (verbs: string, same: string[]) => same.map((need) => need.slice(verbs.length));
-  return [...byVerbs].map(([verbs, same]) => verbs + listOf(resources(verbs, same), same.length)).join('; ');
+  return [...byVerbs].map(([verbs, same]) => verbs + listOf(resources(verbs, same), MOST_RESOURCES)).join('; ');
 }
 
 /** A line for each reason, and one for all that was forbidden. */

@@ -8,7 +8,7 @@ import { eventually, must, run } from './process.ts';
 import type { Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
 import { awaitEndpoints, awaitProxyRules } from './traffic.ts';
-import { rolesFor, userWith } from './users.ts';
+import { isAboutOtherKinds, rolesFor, userWith } from './users.ts';
 
 const workloadKinds = ['Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'Pod'];
 
@@ -41,7 +41,7 @@ export async function play(t: ExecutionContext, scenario: Scenario, stage: Stage
   // Someone who is impersonated has rights of their own.
   if (!String(args).includes('--as'))
     t.false(
-      skipped.some(({ reason }) => reason.includes('forbidden')),
+      skipped.some(({ reason, needs }) => reason.includes('forbidden') && !isAboutOtherKinds(needs)),
       shown,
     );
   if (scenario.asTenant || process.env.LAB_TENANT) {

@@ -1,5 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { parse, stringify } from 'yaml';
+import { kinds } from '../../src/k8s/kinds/index.ts';
 import { rolesIn } from '../support/roles.ts';
 import { uniqueName, type Cluster } from './cluster.ts';
 import { words, type Args } from './doctor.ts';
@@ -15,7 +16,13 @@ export function rolesFor(args: Args) {
   const given = words(args).join(' ');
   const level = /--probe[ =](\w+)/.exec(given)?.[1] ?? 'connect';
   const inPods = level === 'deep' ? [exec, deep] : given.includes('--from') ? [exec] : [];
-  return [...read, ...(level === 'off' ? [] : connect), ...inPods];
+  return [...read, ...rolesIn('custom'), ...(level === 'off' ? [] : connect), ...inPods];
+}
+
+/** No role can foresee the CRDs that other scenarios have left in the cluster. */
+export function isAboutOtherKinds(needs = '') {
+  const resource = needs.split(' ').at(-1);
+  return needs.startsWith('list on ') && resource.includes('.') && !kinds.some((kind) => kind.resource === resource);
 }
 
 /** A copy of the administrator's kubeconfig, with the same context, for a token. Gives its path. */

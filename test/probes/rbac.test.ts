@@ -4,9 +4,9 @@ import { runners } from '../../src/probes/index.ts';
 import { rolesIn } from '../support/roles.ts';
 
 /** Kubernetes lets every user do these. */
-const EVERYONE_MAY = /\/version|selfsubject/;
-/** No role could foresee what a terminating namespace holds, and a request from the user's machine needs none. */
-const WITHOUT_A_ROLE = ['leftovers', 'http'];
+const EVERYONE_MAY = /\/version|\/apis|selfsubject/;
+/** No role could foresee a cluster's custom resources, and a request from the user's machine needs none. */
+const WITHOUT_A_ROLE = ['leftovers', 'http', 'kinds-in-use', 'printer-columns'];
 
 const each = (verbs, resources) => verbs.flatMap((verb) => resources.map((resource) => `${verb} ${resource}`));
 const sorted = (rights) => [...new Set(rights)].sort();

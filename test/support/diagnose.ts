@@ -1,6 +1,16 @@
 import { channel } from 'node:diagnostics_channel';
 import { catalog } from '../../src/app/catalog.ts';
-import { allows, describeQuery, Diagnosis, ownKind, ref, Snapshot } from '../../src/engine/index.ts';
+import { discovery } from '../../src/k8s/probes/discovery.ts';
+import {
+  isBuiltIn,
+  uniqueBy,
+  allows,
+  describeQuery,
+  Diagnosis,
+  ownKind,
+  ref,
+  Snapshot,
+} from '../../src/engine/index.ts';
 import { kindNamed, kinds } from '../../src/k8s/kinds/index.ts';
 
 export const NOW = '2030-01-01T12:00:00Z';
@@ -19,6 +29,15 @@ function withDefaults(raw, kind, namespace) {
   return { ...raw, metadata };
 }
 
+/** What discovery would say of the custom resources among some objects. */
+function servedKindsOf(objects, clusterScoped) {
+  const custom = objects.filter(({ apiVersion }) => apiVersion && !isBuiltIn({ apiVersion, kind: '' }));
+  return uniqueBy(custom, ({ apiVersion, kind }) => `${apiVersion} ${kind}`).map(({ apiVersion, kind }) => ({
+    ...{ apiVersion, kind, plural: `${kind.toLowerCase()}s`, hasStatus: true },
+    namespaced: !clusterScoped.includes(kind),
+  }));
+}
+
 /**
  * Diagnoses a cluster that holds exactly `objects`, as raw manifests; those without a namespace are in "shop".
  *
@@ -26,6 +45,7 @@ function withDefaults(raw, kind, namespace) {
  * - `probes`: by probe id, a function from request to result. Any other probe was not run.
  * - `forbidden`: kinds that may not be read, as "Node", or a function of kind and query.
  * - `probe`, `from` ("pod/client"), `graceMs`, `ignore`, `selector`: as the flags. `origin`: as in a snapshot.
+ * - `clusterScoped`: the custom kinds among the objects that are outside namespaces.
  * - `catalog`: the kinds and checks to use. `mayCrash`: a check that throws does not fail the test.
  *
  * Returns the report, plus `found` and `notes` as "ID Kind/name", and `wants`: all that was asked for.
@@ -57,6 +77,8 @@ export function diagnose(objects, options = {}) {
       .filter((raw) => raw.kind === kind.kind && (!raw.apiVersion || kind.apiVersions.includes(raw.apiVersion)))
       .map((raw) => kind.reduce(withDefaults(raw, kind, namespace)));
 
+  const served = () => ({ kinds: servedKindsOf(objects.flat(Infinity), options.clusterScoped ?? []) });
+
   if (origin === 'manifests') {
     for (const kind of kinds) for (const object of held(kind)) snapshot.store(kind.id).put(object);
   }
@@ -69,7 +91,7 @@ export function diagnose(objects, options = {}) {
         snapshot.addObservation({
           probe: wanted.id,
           request,
-          result: mayRun ? probes[wanted.id]?.(request) : undefined,
+          result: mayRun ? (probes[wanted.id] ?? (wanted === discovery ? served : undefined))?.(request) : undefined,
         });
       } else if (origin === 'manifests' || isForbidden(kind, query)) {
         snapshot.addRead({

@@ -4,7 +4,7 @@ import { byHand, patch } from '../../fixes/index.ts';
 import { kindNamed } from '../../k8s/kinds/index.ts';
 import { controllerKinds, controllersIn } from '../../k8s/workload.ts';
 import { clip, MINUTE } from '../../text/index.ts';
-import { failing, idleAutoscalers, targetOf } from './lib/autoscalers.ts';
+import { failing, idleAutoscalers, targetOf, writerOf } from './lib/autoscalers.ts';
 
 export const targetMissing = defineCheck({
   id: 'autoscaler-target-missing',
@@ -56,6 +56,7 @@ export const targetMissing = defineCheck({
           ]
         : [byHand('Correct scaleTargetRef, or delete the autoscaler if its workload is gone')],
       grace: { since: autoscaler.metadata.creationTimestamp, ms: MINUTE },
+      dependsOn: writerOf(autoscaler),
     };
   },
 });

@@ -2,7 +2,7 @@ import { availabilityOf, defineCheck, fromObject, ref, refOf } from '../../engin
 import { byHand } from '../../fixes/index.ts';
 import { APIService, HorizontalPodAutoscaler } from '../../k8s/kinds/index.ts';
 import { clip, MINUTE } from '../../text/index.ts';
-import { failing, idleAutoscalers, targetOf } from './lib/autoscalers.ts';
+import { failing, idleAutoscalers, targetOf, writerOf } from './lib/autoscalers.ts';
 
 const METRICS_APIS: Record<string, { name: string; provider: string }> = {
   Resource: { name: 'v1beta1.metrics.k8s.io', provider: 'metrics-server' },
@@ -50,7 +50,11 @@ export const withoutMetrics = defineCheck({
       ],
       // A new pod has no metrics for its first minute or so.
       grace: { since: condition.lastTransitionTime, ms: (isAbsent ? 1 : 3) * MINUTE },
-      dependsOn: [...(type ? [availabilityOf(api)] : []), ...(isAbsent ? [] : [availabilityOf(targetOf(autoscaler))])],
+      dependsOn: [
+        ...(type ? [availabilityOf(api)] : []),
+        ...(isAbsent ? [] : [availabilityOf(targetOf(autoscaler))]),
+        ...writerOf(autoscaler),
+      ],
     };
   },
 });

@@ -36,6 +36,7 @@ import { quotaNeedsAmounts } from './workload-quota-needs-limits.ts';
 import { gateUnmet } from './workload-readiness-gate-unmet.ts';
 import { resizeRefused } from './workload-resize-refused.ts';
 import { rolloutPaused } from './workload-rollout-paused.ts';
+import { runFailed } from './workload-run-failed.ts';
 import { noSandbox } from './workload-sandbox-failed.ts';
 import { accountMissing } from './workload-service-account-missing.ts';
 import { stuckOnRevision } from './workload-stuck-on-old-revision.ts';
@@ -89,6 +90,7 @@ export const workloadArea: Area = {
     gateUnmet,
     evicted,
     jobFailed,
+    runFailed,
     jobHeldBySidecar,
     rolloutPaused,
     stuckOnRevision,

@@ -1,3 +1,4 @@
+import { makersOf } from '../../facts/custom/makers.ts';
 import { defineCheck, fromObject, groupBy, isDefined, unique, type Fault, type View } from '../../engine/index.ts';
 import { namesOf, nearestName, nearestObject } from '../../facts/config-names.ts';
 import { byHand, patchSpec, sourceOf, withRollout } from '../../fixes/index.ts';
@@ -74,10 +75,14 @@ function describe(view: View, workload: Workload, gaps: [Gap, ...Gap[]]): Omit<F
   const { namespace } = workload.ref;
   const references = configReferences(workload.template).filter((each) => each.kind === kind);
   const same = references.filter((each) => each.name === name);
+  // Its maker may yet write it, so no other name is meant.
+  const makers = makersOf(view, refTo({ kind, name }, namespace));
   const right =
     lacks === 'key'
       ? nearestName(key, keys?.filter((each) => !same.some((used) => used.key === each)) ?? [])
-      : nearestObject(view, kind, namespace, name, unique(references.map((each) => each.name)));
+      : makers.some(({ isCertain }) => isCertain)
+        ? undefined
+        : nearestObject(view, kind, namespace, name, unique(references.map((each) => each.name)));
   const paths =
     lacks === 'key'
       ? same.filter((each) => each.key === key).map((each) => each.keyPath)
@@ -113,6 +118,7 @@ function describe(view: View, workload: Workload, gaps: [Gap, ...Gap[]]): Omit<F
       : `${absence}, and pods can't start without it`,
     evidence: [user, ...present.map(fromObject)],
     passOn: [user],
+    dependsOn: right ? [] : makers,
     fixes: right
       ? [patchSpec(workload, `Use ${right} in place of ${lacks === 'key' ? key : name}`, steps), provide]
       : [provide],

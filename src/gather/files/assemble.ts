@@ -1,5 +1,6 @@
 import { isDefined, only, refKey, refOf, Snapshot, unique } from '../../engine/index.ts';
 import { Pod, type Service } from '../../k8s/kinds/index.ts';
+import { discovery } from '../../k8s/probes/discovery.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
 import { count } from '../../text/index.ts';
 import { BEYOND_MANIFESTS } from '../closed-source.ts';
@@ -58,6 +59,7 @@ export function assemble(contents: Contents, givenNamespace: string | undefined)
     snapshot.store(kind.id).put(object);
     if (writtenIn) snapshot.writtenIn.set(refKey(refOf(object)), writtenIn);
   }
+  snapshot.addObservation({ probe: discovery.id, request: {}, result: { kinds: contents.types.served } });
   if (!isDump) return snapshot;
 
   addLogs(snapshot, contents);

@@ -1,9 +1,9 @@
-import { fieldValue, isRecord, type Kind, type KubeObject, type Skipped } from '../../engine/index.ts';
+import { fieldValue, isKind, type Catalog, isRecord, type Kind, type KubeObject, type Skipped } from '../../engine/index.ts';
 import { logLines, type LogRequest } from '../../k8s/probes/reads.ts';
 import { UserError } from '../../text/index.ts';
 import { newestTimeIn } from './capture-time.ts';
 import { conform, Misshapen, type Fields } from './conform.ts';
-import { isRemoved, kindMeant, readingsOf } from './kind-of.ts';
+import { isRemoved, kindMeant, Types } from './kind-of.ts';
 import { describePlace } from './limits.ts';
 import { brokenField, parse, unrendered, type Path } from './parse.ts';
 import { SNAPSHOT_FORMAT } from './snapshot-format.ts';
@@ -61,10 +61,12 @@ export class Contents implements Parts {
   /** How many objects and lists there were, of any kind. */
   recognised = 0;
   newestTime = 0;
+  readonly types: Types;
   readonly #kinds: readonly Kind[];
 
-  constructor(kinds: readonly Kind[]) {
+  constructor({ kinds, moreFields = [] }: Pick<Catalog, 'kinds' | 'moreFields'>) {
     this.#kinds = kinds;
+    this.types = new Types(kinds, moreFields);
   }
 
   onLog(request: LogRequest, tail: string[]): void {
@@ -105,13 +107,12 @@ export class Contents implements Parts {
       });
       return [];
     }
-    const itsKinds = readingsOf(this.#kinds, apiVersion, kind);
-    const meant = itsKinds.length === 0 && kindMeant(this.#kinds, apiVersion, kind);
-    if (meant) {
+    const meant = kindMeant(this.#kinds, apiVersion, kind);
+    if (meant && !isKind(meant, { apiVersion, kind })) {
       const problem = `there is no kind "${kind}" in ${apiVersion}; there is ${meant.kind} in ${meant.apiVersions[0] ?? ''}`;
       throw brokenField(document, [...path, 'kind'], problem);
     }
-    const found = this.#reduce(itsKinds, raw, document, path);
+    const found = this.#reduce(this.types.readingsOf({ apiVersion, kind }, raw, isServed(raw)), raw, document, path);
     this.found.push(...found);
     return found;
   }

@@ -1,8 +1,54 @@
-import { groupOf, isKind, type Kind } from '../../engine/index.ts';
+import { fieldValue, getOrAdd, groupOf, isBuiltIn, isKind, isRecord } from '../../engine/index.ts';
+import type { Kind, MoreFields, TypeMeta } from '../../engine/index.ts';
+import { listAt, textAt, typeKey } from '../../k8s/custom/details.ts';
+import { CustomResourceDefinition, servedKind, withFields, type ServedKind } from '../../k8s/kinds/index.ts';
+import type { Fields } from './conform.ts';
 
-/** Each Kind that reads such an object, its own first. None where no check reads it. */
-export function readingsOf(kinds: readonly Kind[], apiVersion: string, kind: string): readonly Kind[] {
-  return kinds.filter((known) => isKind(known, { apiVersion, kind }));
+/** As the tools that generate CRDs make it. */
+function pluralOf(kind: string): string {
+  return kind.toLowerCase().replace(/([^aeiou])y$/, '$1ie').replace(/(?:s|x|ch|sh)$/, '$&e') + 's';
+}
+
+/** Files have no discovery: their kinds are learnt from their objects, and from the CRDs among them. */
+export class Types {
+  readonly #known: readonly Kind[];
+  readonly #moreFields: readonly MoreFields[];
+  readonly #held = new Map<string, ServedKind>();
+  readonly #names = new Map<string, string[]>();
+
+  constructor(known: readonly Kind[], moreFields: readonly MoreFields[]) {
+    this.#known = known;
+    this.#moreFields = moreFields;
+  }
+
+  /** What discovery would say of the kinds that were met. */
+  get served(): ServedKind[] {
+    return [...this.#held].map(([key, kind]) => ({ ...kind, aliases: this.#names.get(key) }));
+  }
+
+  /** Each Kind that reads this object, its own first. None where nothing would be read of it. */
+  readingsOf(type: TypeMeta, raw: Fields, isServed: boolean): readonly Kind[] {
+    if (isKind(type, CustomResourceDefinition)) this.#learnNames(raw);
+    const known = this.#known.filter((kind) => isKind(kind, type));
+    const more = this.#moreFields.filter((fields) => isKind(fields, type));
+    const saysHowItIs = isBuiltIn(type) ? listAt(raw, 'status.conditions').length > 0 : isServed;
+    if (!known[0] && !(textAt(raw, 'metadata.name') && (saysHowItIs || more.length > 0))) return [];
+    const address = getOrAdd(this.#held, typeKey(type), () => ({
+      ...type,
+      plural: known[0]?.plural ?? pluralOf(type.kind),
+      namespaced: known[0]?.namespaced ?? (!isServed || !!fieldValue(raw, 'metadata.namespace')),
+    }));
+    const [own = servedKind(address), ...others] = known;
+    return [own, ...others, ...more.map(({ paths }) => withFields(own, paths))];
+  }
+
+  #learnNames(definition: Fields): void {
+    const names = fieldValue(definition, 'spec.names');
+    if (!isRecord(names)) return;
+    const spellings = [names.plural, names.singular, ...listAt(names, 'shortNames')];
+    const key = `${textAt(names, 'kind') ?? ''}.${textAt(definition, 'spec.group') ?? ''}`;
+    this.#names.set(key, spellings.filter((name) => typeof name === 'string'));
+  }
 }
 
 /** Old versions whose fields differ from today's. */

@@ -1,13 +1,11 @@
-import type { Kind, Snapshot } from '../../engine/index.ts';
+import type { Catalog, Snapshot } from '../../engine/index.ts';
 import { listOf, UserError } from '../../text/index.ts';
 import type { Contents } from './contents.ts';
 import { findInputs, isDumpedLog, linesOf, WHAT_IS_READ, type Input, type Stdin } from './inputs.ts';
 import { readSnapshot, startsSnapshot } from './read-snapshot.ts';
 import { Splitter } from './splitter.ts';
 
-export interface FileOptions {
-  /** Objects of other kinds are passed over. */
-  kinds: readonly Kind[];
+export interface FileOptions extends Pick<Catalog, 'kinds' | 'moreFields'> {
   stdin: Stdin;
   /** For manifests that name none. */
   namespace: string | undefined;
@@ -78,7 +76,7 @@ async function readDumpedLog(input: Input, contents: Contents, signal: AbortSign
 export async function loadFiles(paths: readonly string[], options: FileOptions): Promise<Snapshot> {
   const inputs = await findInputs(paths, options.stdin);
   // Imported late: a snapshot needs neither the YAML parsers nor the API's types.
-  const open = async () => new (await import('./contents.ts')).Contents(options.kinds);
+  const open = async () => new (await import('./contents.ts')).Contents(options);
   let contents: Contents | undefined;
   for (const input of inputs) {
     if (isDumpedLog(input)) {

@@ -62,6 +62,7 @@ export const REQUIRED: Partial<Record<string, readonly string[]>> = {
 const shapes = new Map<string, Shape | undefined>([
   ['Custom', CUSTOM],
   ['Named', CUSTOM],
+  ['Untyped', new Map(typed('V1ObjectMeta', 'metadata'))],
 ]);
 
 export function shapeOf(type: string): Shape | undefined {
@@ -71,6 +72,7 @@ export function shapeOf(type: string): Shape | undefined {
   });
 }
 
-export function typeOf({ kind, custom }: Kind): string {
+export function typeOf({ kind, custom, untyped }: Kind): string {
+  if (untyped) return 'Untyped';
   return (custom ? undefined : ['V2', 'CoreV1', 'V1'].map((version) => version + kind).find(shapeOf)) ?? 'Custom';
 }

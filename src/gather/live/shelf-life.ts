@@ -1,5 +1,6 @@
 import { isRecord, type ProbeWant, type Scope, type Snapshot } from '../../engine/index.ts';
 import { EndpointSlice, Ingress, NetworkPolicy, Pod, Service } from '../../k8s/kinds/index.ts';
+import { kindsInUse } from '../../k8s/probes/discovery.ts';
 import { callerName } from '../../k8s/probes/helm.ts';
 import { dialFromOwnPod } from '../../k8s/probes/network.ts';
 import { objectNames, serverVersion, tlsSecretNames } from '../../k8s/probes/reads.ts';
@@ -32,6 +33,7 @@ export function areWeighedTogether(one: ProbeWant, other: ProbeWant): boolean {
 /** How long a result serves, if nothing that it rests on changes. */
 export function shelfLife(want: ProbeWant, earlierRuns: number, tookMs: number, hasResult: boolean): number {
   if (hasResult && ASKED_ONCE.includes(want.probe.id)) return Infinity;
+  if (hasResult && want.probe.id === kindsInUse.id) return MINUTE;
   return isTrial(want) ? BETWEEN_TRIALS_MS : Math.max(pauseAfter(earlierRuns, REPEATS), REST_FACTOR * tookMs);
 }
 

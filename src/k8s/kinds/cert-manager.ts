@@ -1,6 +1,7 @@
 import { maskCredentials } from '../../text/index.ts';
 import { conditionMask, defineKind, type Condition } from './define-kind.ts';
 import { whole } from './fields.ts';
+import { judged } from './learnt.ts';
 
 interface Conditioned {
   status?: { conditions?: Condition[] };
@@ -15,6 +16,7 @@ export const ManagedCertificate = defineKind<
   ...certManager,
   kind: 'Certificate',
   plural: 'certificates',
+  derive: judged,
   namespaced: true,
   keep: { spec: whole('secretName', 'issuerRef'), status },
 });
@@ -23,6 +25,7 @@ export const Issuer = defineKind<Conditioned>()({
   ...certManager,
   kind: 'Issuer',
   plural: 'issuers',
+  derive: judged,
   namespaced: true,
   keep: { status },
 });
@@ -31,6 +34,7 @@ export const ClusterIssuer = defineKind<Conditioned>()({
   ...certManager,
   kind: 'ClusterIssuer',
   plural: 'clusterissuers',
+  derive: judged,
   namespaced: false,
   keep: { status },
 });
@@ -39,6 +43,7 @@ export const Challenge = defineKind<{ spec?: { dnsName?: string }; status?: { re
   kind: 'Challenge',
   apiVersions: ['acme.cert-manager.io/v1'],
   plural: 'challenges',
+  derive: judged,
   namespaced: true,
   custom: true,
   keep: { spec: whole('dnsName'), status: { reason: maskCredentials } },

@@ -2,6 +2,7 @@ import type { ObjectOf } from '../../engine/index.ts';
 import { maskCredentials } from '../../text/index.ts';
 import { conditionMask, defineKind, type Condition } from './define-kind.ts';
 import { whole } from './fields.ts';
+import { judged } from './learnt.ts';
 
 interface RawMember {
   spec?: { apiEndpoint?: string; syncMode?: string };
@@ -14,6 +15,7 @@ export const KarmadaCluster = defineKind<RawMember>()({
   kind: 'Cluster',
   apiVersions: ['cluster.karmada.io/v1alpha1'],
   plural: 'clusters',
+  derive: judged,
   namespaced: false,
   custom: true,
   keep: memberMask,
@@ -48,6 +50,7 @@ function defineBinding(kind: string, namespaced: boolean) {
     plural: `${kind.toLowerCase()}s`,
     namespaced,
     custom: true,
+    derive: judged,
     keep: {
       spec: { resource: whole('apiVersion', 'kind', 'namespace', 'name'), clusters: whole('name'), suspension: true },
       status: {

@@ -7,6 +7,7 @@ export * from './fields.ts';
 export * from './helm.ts';
 export * from './hubs.ts';
 export * from './known.ts';
+export * from './learnt.ts';
 export * from './load-balancers.ts';
 export * from './network.ts';
 export * from './pod.ts';

@@ -1,8 +1,9 @@
-import { findKind, OWN_API_VERSION, ref, type Kind, type Ref } from '../../engine/index.ts';
+import { findKind, getOrAdd, isKind, type TypeMeta, OWN_API_VERSION, ref, type Kind, type Ref } from '../../engine/index.ts';
 import { clusterKinds } from './cluster.ts';
 import { configurationKinds } from './configuration.ts';
 import { helmKinds } from './helm.ts';
 import { hubKinds } from './hubs.ts';
+import { CustomResourceDefinition, learntKind, type ServedKind } from './learnt.ts';
 import { loadBalancerKinds } from './load-balancers.ts';
 import { networkKinds } from './network.ts';
 import { Pod } from './pod.ts';
@@ -25,7 +26,17 @@ export const kinds: readonly Kind[] = [
   ...loadBalancerKinds,
   ...helmKinds,
   ...hubKinds,
+  CustomResourceDefinition,
 ];
+
+export const knownKind = (type: TypeMeta): Kind | undefined => kinds.find((known) => isKind(type, known));
+
+const served = new Map<string, Kind>();
+
+/** The Kind for what discovery or a file tells of: one of ours, or else a learnt one. */
+export function servedKind(address: ServedKind): Kind {
+  return getOrAdd(served, JSON.stringify(address), () => knownKind(address) ?? learntKind(address));
+}
 
 export const kindNamed = (spelling: string): Kind | undefined => findKind(kinds, spelling);
 

@@ -3,6 +3,7 @@ import type { LabelSelector, ObjectOf } from '../../engine/index.ts';
 import { certManagerKinds } from './cert-manager.ts';
 import { conditionMask, defineKind, type Condition } from './define-kind.ts';
 import { whole } from './fields.ts';
+import { judged } from './learnt.ts';
 
 export const Ingress = defineKind<V1Ingress>()({
   kind: 'Ingress',
@@ -60,6 +61,7 @@ export const GatewayClass = defineKind<{
   kind: 'GatewayClass',
   plural: 'gatewayclasses',
   aliases: ['gc'],
+  derive: judged,
   namespaced: false,
   keep: { spec: whole('controllerName'), status: { conditions } },
 });

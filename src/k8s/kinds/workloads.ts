@@ -11,6 +11,7 @@ import type {
 import type { ObjectOf } from '../../engine/index.ts';
 import { conditionMask, defineKind, type Condition } from './define-kind.ts';
 import { whole } from './fields.ts';
+import { judged } from './learnt.ts';
 import { podTemplateMask } from './pod.ts';
 
 const apps = { apiVersions: ['apps/v1'], namespaced: true };
@@ -107,8 +108,8 @@ export const CronJob = defineKind<V1CronJob>()({
   aliases: ['cj'],
   namespaced: true,
   keep: {
-    spec: { ...whole('schedule', 'suspend', 'concurrencyPolicy'), jobTemplate: { spec: jobSpecMask } },
-    status: whole('lastScheduleTime', 'lastSuccessfulTime'),
+    spec: { ...whole('schedule', 'suspend', 'concurrencyPolicy'), jobTemplate: { spec: { ...jobSpecMask, ttlSecondsAfterFinished: true } } },
+    status: { ...whole('lastScheduleTime', 'lastSuccessfulTime'), active: whole('name') },
   },
 });
 export type CronJob = ObjectOf<typeof CronJob>;
@@ -134,6 +135,7 @@ export const ScaledObject = defineKind<{
   kind: 'ScaledObject',
   apiVersions: ['keda.sh/v1alpha1'],
   plural: 'scaledobjects',
+  derive: judged,
   namespaced: true,
   custom: true,
   keep: {

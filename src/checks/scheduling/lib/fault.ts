@@ -1,3 +1,4 @@
+import { nodeMakersOf } from '../../../facts/custom/node-makers.ts';
 import { fromObject, isKind, refOf } from '../../../engine/index.ts';
 import type { Evidence, Fault, Symptom, View } from '../../../engine/index.ts';
 import { workloads } from '../../../facts/subjects/workloads.ts';
@@ -88,6 +89,7 @@ export function refusalFault(view: View, unscheduled: Refused | Stated, account:
     confidence: unscheduled.basis === 'state' && unscheduled.isProven ? 'confirmed' : 'likely',
     grace: progress.grace,
     ...account,
+    dependsOn: [...(account.dependsOn ?? []), ...nodeMakersOf(view, unscheduled.pod)],
     evidence: [waitEvidence(view, unscheduled), ...reasons, ...(account.evidence ?? []), ...progress.evidence],
   };
 }

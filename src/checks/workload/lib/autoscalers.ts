@@ -1,5 +1,7 @@
-import { isBuiltIn, objectSubject, sameRef, type Ref, type Symptom } from '../../../engine/index.ts';
+import { availabilityOf, isBuiltIn, objectSubject, sameRef } from '../../../engine/index.ts';
+import type { Dependency, Ref, Symptom } from '../../../engine/index.ts';
 import { conditionOf, Deployment, HorizontalPodAutoscaler, refTo, StatefulSet } from '../../../k8s/kinds/index.ts';
+import { controllerRefOf } from '../../../k8s/workload.ts';
 
 export const autoscalers = objectSubject(HorizontalPodAutoscaler, {
   area: 'Autoscalers',
@@ -29,4 +31,10 @@ export function targetOf({ metadata, spec }: HorizontalPodAutoscaler): Ref {
 export function failing(autoscaler: HorizontalPodAutoscaler, type: string) {
   const condition = conditionOf(autoscaler, type);
   return condition?.status === 'False' ? condition : undefined;
+}
+
+/** An autoscaler that a custom resource writes, as KEDA's are, fails for that one's reasons. */
+export function writerOf(autoscaler: HorizontalPodAutoscaler): Dependency[] {
+  const ref = controllerRefOf(autoscaler);
+  return ref ? [availabilityOf(ref), { ref, aspect: 'upkeep' }] : [];
 }

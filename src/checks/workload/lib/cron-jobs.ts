@@ -1,4 +1,4 @@
-import { availabilityOf, objectSubject, refOf } from '../../../engine/index.ts';
+import { availabilityOf, inScope, objectSubject, refOf } from '../../../engine/index.ts';
 import { failureOf, runsOf } from '../../../k8s/jobs.ts';
 import { CronJob } from '../../../k8s/kinds/index.ts';
 
@@ -6,8 +6,11 @@ const RUNS_EXAMINED = 3;
 
 export const cronJobs = objectSubject(CronJob, {
   area: 'Workloads',
-  // A sweep meets their Jobs anyway.
-  all: () => [],
+  // A sweep meets their Jobs anyway, so it takes only those whose last start had no success.
+  all: (view) =>
+    inScope(view, CronJob)
+      .filter(({ status }) => status?.lastSuccessfulTime && status.lastSuccessfulTime < (status.lastScheduleTime ?? '') && !status.active?.length)
+      .map(refOf),
   dependencies: (view, cronJob) =>
     runsOf(view, refOf(cronJob))
       .slice(0, RUNS_EXAMINED)

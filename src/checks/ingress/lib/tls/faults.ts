@@ -1,12 +1,6 @@
-import {
-  fromObject,
-  groupBy,
-  memoized,
-  refOf,
-  type Fault,
-  type ProposedFix,
-  type View,
-} from '../../../../engine/index.ts';
+import { fromObject, groupBy, memoized, refOf } from '../../../../engine/index.ts';
+import type { Fault, ProposedFix, View } from '../../../../engine/index.ts';
+import { makersOf } from '../../../../facts/custom/makers.ts';
 import { byHand, jsonPatch, kubectlOn, pointer } from '../../../../fixes/index.ts';
 import { covers } from '../../../../k8s/certificates.ts';
 import { Secret, type Gateway, type Ingress } from '../../../../k8s/kinds/index.ts';
@@ -67,7 +61,9 @@ function namespacesHolding(view: View, name: string): string[] {
 export function missingFault(view: View, owner: Owner, use: TlsUse): Fault | undefined {
   if (!use.missing) return undefined;
   const issuance = issuanceOf(view, owner, use);
-  if (issuance) return notIssued(owner, use, issuance);
+  // Where an annotation names the wrong issuer, that is the cause, and the Certificate is the symptom.
+  const dependsOn = issuance?.annotations ? [] : makersOf(view, use.ref).filter(({ isCertain }) => isCertain);
+  if (issuance) return { ...notIssued(owner, use, issuance), dependsOn };
   const { name, namespace = '' } = use.ref;
   const meant = lookalike(view, use);
   const namesakes = meant ? [] : namespacesHolding(view, name);
@@ -95,6 +91,7 @@ export function missingFault(view: View, owner: Owner, use: TlsUse): Fault | und
         ? { summary: `Use ${meant}`, risk: 'safe', commands: [rename], change: `name the Secret ${meant}` }
         : create,
     ],
+    dependsOn,
   };
 }
 
@@ -166,6 +163,7 @@ export function expiryFault(view: View, owner: Owner, use: TlsUse): Fault | unde
       ...(issuance?.evidence ?? []),
     ],
     fixes: [issuance?.fix ?? byHand('Renew the certificate', storeAgain(use, 'a new certificate and its key'))],
+    dependsOn: issuance && makersOf(view, use.ref),
   };
 }
 

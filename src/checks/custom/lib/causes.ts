@@ -1,0 +1,70 @@
+import { availabilityOf, isBuiltIn, isKind, refKey, refOf, sameRef, uniqueBy } from '../../../engine/index.ts';
+import type { Dependency, KubeObject, Ref, View } from '../../../engine/index.ts';
+import { childrenOf, examinedAs, makerRefOf } from '../../../facts/custom/family.ts';
+import { healthIn } from '../../../facts/custom/health.ts';
+import { isJudged, kindOf } from '../../../facts/custom/kinds.ts';
+import { namedInMessage, referentsOf, type Referent } from '../../../facts/custom/mentions.ts';
+import { roleOf } from '../../../k8s/custom/references.ts';
+import { wordsOf } from '../../../k8s/custom/words.ts';
+import { PersistentVolumeClaim, type CustomObject } from '../../../k8s/kinds/index.ts';
+import { controllerKinds } from '../../../k8s/workload.ts';
+import { operatorOf } from '../../../vendors/operators/index.ts';
+import { wordsOfOperator, type Trouble } from './trouble.ts';
+
+const DEEPEST = 4;
+/** A spec that is refused stays so, however its pods are. */
+const ABOUT_ITS_SPEC = /\b(?:invalid|validation|config(?:uration)? error|spec error|misconfigured)\b/;
+
+/** Whether a text holds a name, and not only a longer one. */
+export function names(text: string, name: string): boolean {
+  return text.split(/[^a-z\d.-]+/i).some((word) => word.replace(/\.$/, '') === name);
+}
+
+/** What it owns, down to what complains itself: that has causes of its own. */
+function descendantsOf(view: View, owner: CustomObject, depth = 0): Ref[] {
+  const below = (child: KubeObject): Ref[] => {
+    const isSilent = !isBuiltIn(child) && depth < DEEPEST && healthIn(view, child).complaints.length === 0;
+    return [examinedAs(child), ...(isSilent ? descendantsOf(view, child, depth + 1) : [])];
+  };
+  return view.each(childrenOf(view, owner), below).flat();
+}
+
+/** An object acts on its target, and works without it. Of Kubernetes' own kinds, only what its operator blames counts. */
+function isWaitedFor({ mention, kind, ref }: Referent, trouble: Trouble): boolean {
+  const maker = makerRefOf(trouble.object);
+  if (maker && isKind(maker, ref) && maker.name === ref.name) return false;
+  const isTarget = /target/i.test(roleOf(mention));
+  return isBuiltIn(kind) || isTarget ? !kind.onDemand && names(wordsOfOperator(trouble), ref.name) : true;
+}
+
+function madeWithoutOwning(view: View, { object, complaint }: Trouble): Ref[] {
+  const operator = operatorOf(object);
+  const query = operator?.waitsForLabels?.(object, complaint);
+  const labelled = query ? view.each(controllerKinds, (kind) => view.held(kind, query)).flat() : [];
+  const canFail = (target: Ref) => {
+    if (isBuiltIn(target)) return [...controllerKinds, PersistentVolumeClaim].some((kind) => isKind(target, kind));
+    const kind = kindOf(view, target);
+    return kind !== undefined && isJudged(kind);
+  };
+  return [...labelled.map(refOf), ...(operator?.waitsFor?.(object, complaint) ?? []).filter(canFail)];
+}
+
+/** The objects whose faults would explain its complaint: what it owns, what it names, and what its operator blames. */
+export function causesOf(view: View, trouble: Trouble): Dependency[] {
+  const { object, complaint, excuse } = trouble;
+  if (excuse) return [];
+  const { fact, reason = '', message } = complaint;
+  const isOwn = operatorOf(object)?.ownFault?.test(reason) ?? ABOUT_ITS_SPEC.test(wordsOf(`${fact} ${reason}`));
+  const ways = [
+    () => (isOwn ? [] : descendantsOf(view, object)),
+    () =>
+      isOwn
+        ? []
+        : referentsOf(view, object)
+            .filter((each) => isWaitedFor(each, trouble))
+            .map(({ ref }) => ref),
+    () => namedInMessage(view, object, message).filter((named) => !sameRef(named, refOf(object))),
+    () => madeWithoutOwning(view, trouble),
+  ];
+  return uniqueBy(view.each(ways, (way) => way()).flat(), refKey).map(availabilityOf);
+}

@@ -1,0 +1,96 @@
+import { fromObject, memoized, refOf, type Evidence, type Fault, type Symptom, type View } from '../../../engine/index.ts';
+import { healthIn } from '../../../facts/custom/health.ts';
+import { byHand, knownError, kubectlOn, quote } from '../../../fixes/index.ts';
+import type { Complaint } from '../../../k8s/custom/health.ts';
+import { eventEvidence, eventsOf, lastSeen } from '../../../k8s/events.ts';
+import type { CustomObject, Event } from '../../../k8s/kinds/index.ts';
+import { ageOf, clip, formatDuration, HOUR, latest, MINUTE } from '../../../text/index.ts';
+import { operatorOf } from '../../../vendors/operators/index.ts';
+import { excuseFor, isRun } from './history.ts';
+import { customResources, isBehind } from './subject.ts';
+
+/** A custom resource that complains. */
+export interface Trouble {
+  object: CustomObject;
+  /** The most telling of its complaints. */
+  complaint: Complaint;
+  others: Complaint[];
+  /** Its latest event, where that is a recent warning. */
+  event?: Event;
+  /** Why it is no present fault. */
+  excuse?: string;
+}
+
+const GRACE_MS: Record<Complaint['level'], number> = {
+  failed: MINUTE,
+  degraded: MINUTE,
+  unready: 5 * MINUTE,
+  stuck: 10 * MINUTE,
+};
+
+export const troubleOf = memoized((view, object: CustomObject): Trouble | undefined => {
+  const [complaint, ...others] = healthIn(view, object).complaints;
+  if (!complaint) return undefined;
+  const excuse = excuseFor(view, object, complaint);
+  if (excuse) return view.scope.sweep ? undefined : { object, complaint, others, excuse };
+  const [newest] = eventsOf(view, object);
+  const isRecent = newest?.type === 'Warning' && ageOf(lastSeen(newest), view.now) < HOUR;
+  return { object, complaint, others, event: isRecent ? newest : undefined };
+});
+
+/** A custom resource that does not do its job. */
+export const notWorking: Symptom<Trouble, CustomObject> = {
+  of: customResources,
+  find(view, object) {
+    const trouble = troubleOf(view, object);
+    return trouble && trouble.complaint.level !== 'degraded' ? [trouble] : [];
+  },
+};
+
+/** All that its operator says of it, for matching. */
+export function wordsOfOperator({ complaint, others, event }: Trouble): string {
+  return [complaint, ...others, event ?? {}].map(({ reason = '', message = '' }: Partial<Complaint>) => `${reason}: ${message}`).join('\n');
+}
+
+function describe(view: View, { fact, reason, message, since }: Complaint): string {
+  const age = ageOf(since, view.now);
+  const lasting = Number.isFinite(age) && age >= MINUTE ? ` for ${formatDuration(age)}` : '';
+  return `${fact}${lasting}${reason ? ` (${reason})` : ''}${message ? `: ${clip(message, 500)}` : ''}`;
+}
+
+function evidenceOf(view: View, { object, complaint, others, event, excuse }: Trouble): Evidence[] {
+  const more = others.filter(({ message }) => !message || message !== complaint.message).slice(0, 2);
+  const { generation = 0 } = object.metadata;
+  return [
+    ...[complaint, ...more].map((each) => fromObject(describe(view, each))),
+    ...(event && event.message !== complaint.message ? [eventEvidence(view, event)] : []),
+    ...(isBehind(object) ? [fromObject(`its status is about an earlier spec than generation ${generation}`)] : []),
+    ...(excuse ? [fromObject(`only a note: ${excuse}`)] : []),
+  ];
+}
+
+const capitalised = (text: string) => (text.startsWith('status.') ? text : text.charAt(0).toUpperCase() + text.slice(1));
+
+/** The fault as its operator tells it. */
+export function faultOf(view: View, trouble: Trouble): Fault {
+  const { object, complaint, event, excuse } = trouble;
+  const [target, operator] = [refOf(object), operatorOf(object)];
+  const known = knownError(operator?.errors ?? [], wordsOfOperator(trouble));
+  const message = operator?.eventSaysMore ? (event?.message ?? complaint.message) : (complaint.message ?? event?.message);
+  const said = message ? quote(message) : complaint.reason;
+  const isBroken = (complaint.level === 'failed' || complaint.level === 'unready') && !(isRun(object) && complaint.level === 'failed');
+  const retry = operator?.retry?.(object, complaint);
+  const look = { summary: 'Read all that it reports', risk: 'safe' as const, commands: [kubectlOn(target, 'describe')] };
+  return {
+    object: target,
+    severity: excuse ? 'info' : isBroken ? 'error' : 'warning',
+    confidence: isBehind(object) || complaint.level === 'stuck' ? 'likely' : 'confirmed',
+    summary: capitalised(complaint.fact) + (known ? `, because ${known.cause}` : said ? `: ${said}` : ''),
+    evidence: evidenceOf(view, trouble),
+    fixes: [known?.fix ?? (message ? byHand('Correct what its operator reports') : look), ...(retry ? [retry] : [])],
+    ...(!excuse && {
+      grace: { since: latest([complaint.since, object.metadata.creationTimestamp]), ms: GRACE_MS[complaint.level] },
+    }),
+    passOn: [fromObject(`${object.kind} ${target.name}: ${clip(describe(view, complaint))}`)],
+  };
+}

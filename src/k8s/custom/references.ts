@@ -1,0 +1,63 @@
+import { isRecord } from '../../engine/index.ts';
+
+/** Another object that a custom resource names. */
+export interface Mention {
+  /** The field that holds the name. */
+  path: (string | number)[];
+  name: string;
+  namespace?: string;
+  kind?: string;
+  group?: string;
+}
+
+const DEEPEST = 6;
+const MOST = 40;
+/** What is passed on to something else: its references are not this object's. */
+const EMBEDDED = /^(?:containers|initContainers|volumes|\w+Template|values|manifests?|resources|patches)$/;
+const HOLDS_REFERENCE = /(?:Refs?|References?)$|^(?:refs?|dependsOn|secrets?)$|Secrets?$/;
+/** Any other text may be a value rather than a name, as `clientSecret` is. */
+const HOLDS_NAME = /(?:[sS]ecret|[cC]onfigMap|[cC]laim)(?:Name|Ref)$/;
+const OBJECT_NAME = /^[a-z\d](?:[a-z\d.:-]{0,251}[a-z\d])?$/;
+
+const textOf = (value: unknown) => (typeof value === 'string' && value.length < 254 && value) || undefined;
+
+function groupIn({ apiVersion, apiGroup, group }: Record<string, unknown>): string | undefined {
+  const version = textOf(apiVersion);
+  if (version) return version.slice(0, Math.max(0, version.indexOf('/')));
+  return textOf(apiGroup ?? group)?.split('/')[0];
+}
+
+function collect(value: unknown, path: Mention['path'], key: string, found: Mention[]): void {
+  if (found.length >= MOST || path.length > DEEPEST) return;
+  if (Array.isArray(value)) {
+    value.forEach((item, index) => collect(item, [...path, index], key, found));
+    return;
+  }
+  if (!isRecord(value)) return;
+  const [name, kind, namespace] = [textOf(value.name), textOf(value.kind), textOf(value.namespace)];
+  if (name && OBJECT_NAME.test(name) && (kind || HOLDS_REFERENCE.test(key))) {
+    const group = groupIn(value);
+    const rest = { ...(namespace && { namespace }), ...(kind && { kind }), ...(group !== undefined && { group }) };
+    found.push({ path: [...path, 'name'], name, ...rest });
+  }
+  for (const [inner, held] of Object.entries(value)) {
+    if (typeof held === 'object') {
+      if (!EMBEDDED.test(inner)) collect(held, [...path, inner], inner, found);
+    } else if (typeof held === 'string' && HOLDS_NAME.test(inner) && OBJECT_NAME.test(held) && found.length < MOST) {
+      found.push({ path: [...path, inner], name: held });
+    }
+  }
+}
+
+/** The objects that a spec names, and those that a status points to by a field that ends in "Ref". */
+export function mentionsIn(spec: unknown, status: Record<string, unknown>): Mention[] {
+  const found: Mention[] = [];
+  collect(spec, ['spec'], 'spec', found);
+  for (const key in status) if (/Refs?$/.test(key)) collect(status[key], ['status', key], key, found);
+  return found;
+}
+
+/** The key that says what is named: "issuerRef" of spec.issuerRef.name, "secretName" of spec.ca.secretName. */
+export function roleOf({ path }: Mention): string {
+  return String(path.findLast((key) => typeof key === 'string' && key !== 'name'));
+}

@@ -1,0 +1,103 @@
+import { fieldValue, getOrAdd, groupOf, isBuiltIn, isRecord } from '../../engine/index.ts';
+import type { Kind, KubeObject, ObjectOf, TypeMeta } from '../../engine/index.ts';
+import { maskNamedValue } from '../../text/index.ts';
+import { keepPaths, listAt, textAt, typeKey } from '../custom/details.ts';
+import { isStateName, signalsOf, type Signals } from '../custom/signals.ts';
+import { defineKind } from './define-kind.ts';
+
+/** A kind as discovery tells of it. Snapshots hold these. */
+export interface ServedKind extends TypeMeta {
+  plural: string;
+  namespaced: boolean;
+  /** Its singular and its short names. */
+  aliases?: string[];
+  hasStatus?: boolean;
+  /** It can't be watched, so it is computed on request and not stored, as metrics are. */
+  isComputed?: boolean;
+}
+
+/** An object that is judged by convention. Snapshots of earlier releases lack its signals. */
+export interface CustomObject extends KubeObject {
+  signals?: Signals;
+}
+
+/** What a kind derives, to be judged by convention. */
+export const judged = { signals: (raw: unknown): Signals => signalsOf(raw) };
+
+export function learntKind({
+  apiVersion,
+  kind,
+  plural,
+  namespaced,
+  aliases,
+  hasStatus,
+}: ServedKind): Kind<CustomObject> {
+  const type = { apiVersion, kind };
+  const learnt = defineKind<object>()({
+    ...{ kind, apiVersions: [apiVersion], plural, namespaced, aliases, hasStatus },
+    custom: !isBuiltIn(type),
+    untyped: true,
+    keep: {},
+    derive: { signals: (raw) => signalsOf(raw, type) },
+  });
+  return learnt;
+}
+
+function conversionServiceOf(raw: unknown) {
+  const service = fieldValue(raw, 'spec.conversion.webhook.clientConfig.service');
+  if (!isRecord(service)) return undefined;
+  const port = typeof service.port === 'number' ? service.port : undefined;
+  return { namespace: textAt(service, 'namespace'), name: textAt(service, 'name'), port };
+}
+
+function declaresState(raw: unknown): boolean {
+  return listAt(raw, 'spec.versions').some((version) => {
+    const fields = fieldValue(version, 'schema.openAPIV3Schema.properties.status.properties');
+    return isRecord(fields) && Object.keys(fields).some((name) => name === 'conditions' || isStateName(name));
+  });
+}
+
+/** Schemas are large, so a definition is read only by name, and only where something is wrong. */
+export const CustomResourceDefinition = defineKind<object>()({
+  kind: 'CustomResourceDefinition',
+  apiVersions: ['apiextensions.k8s.io/v1'],
+  plural: 'customresourcedefinitions',
+  aliases: ['crd', 'crds'],
+  namespaced: false,
+  onDemand: true,
+  untyped: true,
+  keep: {},
+  derive: {
+    signals: (raw) => signalsOf({ status: fieldValue(raw, 'status') }),
+    conversionService: conversionServiceOf,
+    declaresState,
+  },
+});
+export type CustomResourceDefinition = ObjectOf<typeof CustomResourceDefinition>;
+
+const readings = new Map<Kind, Map<string, Kind>>();
+
+/**
+ * A second reading of a kind, which keeps its metadata and these dotted paths, with credentials masked. A Secret's
+ * values are never kept. For `-f` to keep the paths, the catalog must name them in `moreFields`.
+ */
+export function withFields(kind: Kind, paths: readonly string[]): Kind<KubeObject & Record<string, unknown>> {
+  const isSecret = kind.kind === 'Secret' && groupOf(kind.apiVersion) === '';
+  const allowed = paths.filter((path) => !(isSecret ? /^(?:metadata|data|stringData)\b/ : /^metadata\b/).test(path));
+  const id = `${typeKey(kind)} ${allowed.toSorted().join(',')}`;
+  const made = getOrAdd(
+    getOrAdd(readings, kind, () => new Map<string, Kind>()),
+    id,
+    () => {
+      const { apiVersions, plural, namespaced, custom, untyped, onDemand } = kind;
+      const address = { kind: kind.kind, apiVersions, plural, namespaced, custom, untyped, onDemand, id };
+      const bare = defineKind<object>()({ ...address, keep: {} });
+      return {
+        ...bare,
+        fields: [...bare.fields, ...allowed],
+        reduce: (raw) => ({ ...keepPaths(raw, allowed, maskNamedValue), ...bare.reduce(raw) }),
+      };
+    },
+  );
+  return made as Kind<KubeObject & Record<string, unknown>>;
+}

@@ -1,0 +1,128 @@
+// Checked against Argo CD's pkg/apis/application, and Flux's kustomize-controller and helm-controller.
+import { ref, refOf, type Ref } from '../../engine/index.ts';
+import { kubectlOn, type KnownError } from '../../fixes/index.ts';
+import { listAt, textAt } from '../../k8s/custom/details.ts';
+import type { Complaint, Health } from '../../k8s/custom/health.ts';
+import type { CustomObject } from '../../k8s/kinds/index.ts';
+import { conditionIn, detailsOf, type Operator, type Operators } from './operator.ts';
+
+const SOURCE_ERRORS: KnownError[] = [
+  {
+    pattern: /authentication required|unable to authenticate|invalid username or|\b401 Unauthorized/i,
+    cause: 'the repository refuses its credentials, or it has none',
+    remedy: 'Give it a token or key that can read the repository',
+  },
+  {
+    pattern: /(?:couldn't find remote ref|unable to resolve) ["']([^"']+)["']/i,
+    cause: 'the repository has no revision $1',
+    remedy: 'Name a branch, tag or commit that exists',
+  },
+  {
+    pattern: /app path does not exist|kustomization path not found/,
+    cause: 'its path does not exist in the repository',
+    remedy: 'Correct the path, or push that folder',
+  },
+  {
+    pattern: /no matches for kind "(\w+)"/,
+    cause: 'the cluster has no kind $1',
+    remedy: 'Install the CRD of $1 first',
+  },
+  {
+    pattern: /field is immutable/,
+    cause: "it changes a field that can't be changed",
+    remedy: 'Take that change back in the source, or delete the object so that it is made again',
+  },
+];
+
+/** Being out of sync is no fault: many sync by hand. Nor is a failed sync, once the cluster matches the source. */
+function applicationHealth(application: CustomObject): Health {
+  const text = (path: string) => textAt(detailsOf(application), `status.${path}`);
+  const [health, phase] = [text('health.status'), text('operationState.phase') ?? ''];
+  if (health === 'Suspended') return { complaints: [], resting: 'its health is Suspended' };
+  const complaints = (application.signals?.conditions ?? [])
+    .filter(({ type }) => type.endsWith('Error'))
+    .map(({ type, message, since }): Complaint => ({ level: 'failed', fact: `it has the condition ${type}`, message, since }));
+  if (/^(?:Failed|Error)$/.test(phase) && text('sync.status') !== 'Synced') {
+    const [message, since] = [text('operationState.message'), text('operationState.finishedAt')];
+    complaints.push({ level: 'failed', fact: 'its last sync failed', message, since });
+  }
+  const since = text('health.lastTransitionTime') ?? text('operationState.finishedAt');
+  if (health === 'Degraded' || health === 'Progressing') {
+    const level = health === 'Degraded' ? 'unready' : 'stuck';
+    complaints.push({ level, fact: `its health is ${health}`, message: text('health.message'), since });
+  }
+  return { complaints, well: complaints.length === 0 && health === 'Healthy' ? 'its health is Healthy' : undefined };
+}
+
+/** What it deploys to another cluster can't be followed from here. */
+function deployedBy(application: CustomObject, { fact, message = '' }: Complaint): Ref[] {
+  const details = detailsOf(application);
+  const destination = textAt(details, 'spec.destination.server') ?? textAt(details, 'spec.destination.name') ?? '';
+  if (!/^(?:https:\/\/kubernetes\.default\.svc|in-cluster$)/.test(destination)) return [];
+  const isAboutHealth = fact.includes('health') || /progress deadline|backoff limit|is unhealthy/i.test(message);
+  return listAt(isAboutHealth ? details : undefined, 'status.resources').map((resource) => {
+    const [group, version, kind = '', namespace, name = ''] = ['group', 'version', 'kind', 'namespace', 'name'].map(
+      (key) => textAt(resource, key),
+    );
+    return ref({ apiVersion: [group, version].filter(Boolean).join('/'), kind }, namespace, name);
+  });
+}
+
+const HELM_CHART = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: 'HelmChart' };
+const TIMED_OUT = /deadline exceeded|timed out waiting|timeout waiting/;
+
+const helmRelease: Operator = {
+  needs: { sourceRef: 'HelmRepository', chartRef: 'OCIRepository' },
+  errors: SOURCE_ERRORS,
+  ownFault: /^(?:Install|Upgrade|Test|Rollback|Uninstall)(?:Failed|Succeeded)$|^RetriesExceeded$|^ValuesError$/,
+  waitsFor(release, { message = '' }) {
+    const [namespace, name] = textAt(detailsOf(release), 'status.helmChart')?.split('/') ?? [];
+    return name && message.includes('HelmChart') ? [ref(HELM_CHART, namespace, name)] : [];
+  },
+  waitsForLabels(release) {
+    if (!TIMED_OUT.test(conditionIn(release, 'Released')?.message ?? '')) return undefined;
+    const { name, namespace = '' } = release.metadata;
+    return {
+      namespace: textAt(detailsOf(release), 'spec.targetNamespace') ?? namespace,
+      labels: { 'helm.toolkit.fluxcd.io/name': name, 'helm.toolkit.fluxcd.io/namespace': namespace },
+    };
+  },
+  // After a rollback, Ready tells of that, and only Released tells what failed.
+  health(release, usual) {
+    const isCause = ({ fact }: Complaint) => Number(fact === 'Released is False');
+    const isRemediated = /^(?:Rollback|Uninstall)Succeeded$/.test(conditionIn(release, 'Ready')?.reason ?? '');
+    const isStalled = conditionIn(release, 'Stalled')?.reason === 'RetriesExceeded';
+    if (!isRemediated && !isStalled) return usual;
+    return { ...usual, complaints: usual.complaints.toSorted((a, b) => isCause(b) - isCause(a)) };
+  },
+  retry(release) {
+    const stalled = conditionIn(release, 'Stalled');
+    if (stalled?.reason !== 'RetriesExceeded') return undefined;
+    // Flux acts where both have the same new value.
+    const marks = ['requestedAt', 'resetAt'].map((key) => `reconcile.fluxcd.io/${key}=${stalled.since ?? 'now'}`);
+    return {
+      summary: 'Flux has used up its retries. Once the cause is fixed, let it try again',
+      risk: 'disruptive',
+      commands: [kubectlOn(refOf(release), 'annotate', '--overwrite', ...marks)],
+    };
+  },
+};
+
+const source: Operator = { errors: SOURCE_ERRORS };
+
+export const gitOps: Operators = {
+  'Application.argoproj.io': { health: applicationHealth, waitsFor: deployedBy, errors: SOURCE_ERRORS },
+  'Kustomization.kustomize.toolkit.fluxcd.io': {
+    needs: { sourceRef: 'GitRepository' },
+    errors: SOURCE_ERRORS,
+    ownFault: /^(?:Build|Reconciliation|Prune|HealthCheck)Failed$/,
+  },
+  'HelmRelease.helm.toolkit.fluxcd.io': helmRelease,
+  'GitRepository.source.toolkit.fluxcd.io': source,
+  'OCIRepository.source.toolkit.fluxcd.io': source,
+  'HelmChart.source.toolkit.fluxcd.io': { ...source, needs: { sourceRef: 'HelmRepository' } },
+  'HelmRepository.source.toolkit.fluxcd.io': {
+    ...source,
+    mayBeBlank: (repository) => textAt(detailsOf(repository), 'spec.type') === 'oci',
+  },
+};
