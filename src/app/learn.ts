@@ -25,7 +25,11 @@ async function discoveredIn(source: ApiClient | Snapshot, signal?: AbortSignal):
  * Adds the kinds that a cluster serves, or that files hold, so that a type can be named as kubectl takes it. Where two
  * share a name, Kubernetes' own comes first, then one that is served and that we know, then any that is served.
  */
-export async function learnKinds(catalog: Catalog, source: ApiClient | Snapshot, signal?: AbortSignal): Promise<Catalog> {
+export async function learnKinds(
+  catalog: Catalog,
+  source: ApiClient | Snapshot,
+  signal?: AbortSignal,
+): Promise<Catalog> {
   const served = ((await discoveredIn(source, signal))?.kinds ?? []).map((address) => {
     const kind = servedKind(address);
     const names = [...(kind.aliases ?? []), ...(address.aliases ?? [])];

@@ -32,7 +32,8 @@ function aboutCustom(catalog: Catalog, kind: Kind, given: string, namespace: str
     const target = parseObject(catalog, given, kind, namespace);
     return { target, verify: doctor(target.namespace, typeAndName(target)) };
   }
-  if (kind.onDemand) throw new UserError(`${pluralName(kind)} are too large to read all at once`, 'Name one: TYPE/NAME');
+  if (kind.onDemand)
+    throw new UserError(`${pluralName(kind)} are too large to read all at once`, 'Name one: TYPE/NAME');
   const only = (view: View) =>
     view
       .held(kind, { namespace: view.scope.namespace })

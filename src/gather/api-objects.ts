@@ -53,7 +53,8 @@ export async function fetchObjects(client: ApiClient, kind: Kind, query: Query, 
       return await fetchFrom(client, kind, collectionPath(kind, apiVersion, query.namespace), query, signal);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      if (error.failure === 'forbidden' && kind.custom && !kind.untyped && (await lacksGroupOf(client, kind, signal))) break;
+      if (error.failure === 'forbidden' && kind.custom && !kind.untyped && (await lacksGroupOf(client, kind, signal)))
+        break;
       if (error.failure !== 'not-found') throw error;
       // The server names an object that it looked for, and not one under a path that it doesn't serve.
       if (query.name !== undefined && error.message.includes(`"${query.name}"`)) return { objects: [] };

@@ -27,7 +27,11 @@ interface Served {
 
 function toKind(apiVersion: string, resource: unknown, hasStatus: boolean): ServedKind[] {
   const text = (...paths: string[]) => paths.map((path) => textAt(resource, path)).find(Boolean) ?? '';
-  const [kind, plural, verbs] = [text('responseKind.kind', 'kind'), text('resource', 'name'), listAt(resource, 'verbs')];
+  const [kind, plural, verbs] = [
+    text('responseKind.kind', 'kind'),
+    text('resource', 'name'),
+    listAt(resource, 'verbs'),
+  ];
   if (!kind || !PLURAL.test(plural) || !verbs.includes('list')) return [];
   const names = [text('singularResource', 'singularName'), ...listAt(resource, 'shortNames').map(String)];
   const aliases = names.filter((name) => name && name !== kind.toLowerCase());
@@ -51,12 +55,16 @@ function fromAggregated(groups: readonly unknown[]): Served[] {
 
 /** Before Kubernetes 1.27, each API version takes a request of its own. */
 function fromEachGroup(client: ApiClient, groups: readonly unknown[], signal?: AbortSignal): Promise<Served[]> {
-  const versions = groups.flatMap((group) => listAt(group, 'versions').map((each) => textAt(each, 'groupVersion') ?? ''));
+  const versions = groups.flatMap((group) =>
+    listAt(group, 'versions').map((each) => textAt(each, 'groupVersion') ?? ''),
+  );
   const read = async (apiVersion: string): Promise<Served> => {
     try {
       const resources = listAt(await client.get(`/apis/${apiVersion}`, { signal, timeoutMs: BRIEFLY_MS }), 'resources');
       const names = resources.map((each) => textAt(each, 'name'));
-      const kinds = resources.flatMap((each, at) => toKind(apiVersion, each, names.includes(`${names[at] ?? ''}/status`)));
+      const kinds = resources.flatMap((each, at) =>
+        toKind(apiVersion, each, names.includes(`${names[at] ?? ''}/status`)),
+      );
       return { apiVersion, kinds };
     } catch (error) {
       if (error instanceof ApiError) return { apiVersion };
@@ -73,7 +81,13 @@ export async function discover(client: ApiClient, signal?: AbortSignal): Promise
     ? await fromEachGroup(client, listAt(answer, 'groups'), signal)
     : fromAggregated(listAt(answer, 'items')).filter(({ apiVersion }) => API_VERSION.test(apiVersion));
   const down = served.flatMap(({ apiVersion, kinds }) => (kinds ? [] : apiVersion));
-  return { kinds: uniqueBy(served.flatMap(({ kinds = [] }) => kinds), typeKey), ...(down.length > 0 && { down }) };
+  return {
+    kinds: uniqueBy(
+      served.flatMap(({ kinds = [] }) => kinds),
+      typeKey,
+    ),
+    ...(down.length > 0 && { down }),
+  };
 }
 
 function pathOf({ apiVersion, plural }: Collection, namespace: string | undefined): string {
@@ -97,7 +111,11 @@ const columnsRunner = defineRunner({
   probe: printerColumns,
   needs: 'list on custom resources',
   async run(request, { client, signal }) {
-    const table = await client.get(pathOf(request, request.namespace), { query: { limit: '500' }, accept: TABLE, signal });
+    const table = await client.get(pathOf(request, request.namespace), {
+      query: { limit: '500' },
+      accept: TABLE,
+      signal,
+    });
     const columns = listAt(table, 'columnDefinitions').flatMap((column, at) => {
       const name = textAt(column, 'name') ?? '';
       return isStateName(name) || polarityOf(name) === 'positive' ? { name: clip(name, 60), at } : [];
@@ -113,7 +131,11 @@ const columnsRunner = defineRunner({
 });
 
 export const discoveryRunners = [
-  defineRunner({ probe: discovery, needs: 'get on /apis', run: (_request, { client, signal }) => discover(client, signal) }),
+  defineRunner({
+    probe: discovery,
+    needs: 'get on /apis',
+    run: (_request, { client, signal }) => discover(client, signal),
+  }),
   inUseRunner,
   columnsRunner,
 ];

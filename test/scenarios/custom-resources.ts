@@ -1,4 +1,13 @@
-import { app, backend, customResourceDefinition, eventually, inFullRun, ingress, object, service } from '../lab/index.ts';
+import {
+  app,
+  backend,
+  customResourceDefinition,
+  eventually,
+  inFullRun,
+  ingress,
+  object,
+  service,
+} from '../lab/index.ts';
 import type { Scenarios } from '../lab/index.ts';
 import { installCertManager } from '../lab/software/cert-manager.ts';
 
@@ -7,7 +16,9 @@ import { installCertManager } from '../lab/software/cert-manager.ts';
 const CERTS = 'cert-manager.io/v1';
 const selfSigned = object(CERTS, 'Issuer', 'internal', { spec: { selfSigned: {} } });
 const certificate = (name, issuer, spec = {}) =>
-  object(CERTS, 'Certificate', name, { spec: { secretName: `${name}-tls`, dnsNames: ['shop.example.com'], issuerRef: { name: issuer }, ...spec } });
+  object(CERTS, 'Certificate', name, {
+    spec: { secretName: `${name}-tls`, dnsNames: ['shop.example.com'], issuerRef: { name: issuer }, ...spec },
+  });
 const mounting = (secretName) => ({
   pod: { volumes: [{ name: 'tls', secret: { secretName } }] },
   container: { volumeMounts: [{ name: 'tls', mountPath: '/tls' }] },
@@ -51,13 +62,19 @@ export default {
       service('web'),
       ingress(
         'store',
-        { ingressClassName: s.namespace, defaultBackend: backend('web'), tls: [{ hosts: ['shop.example.com'], secretName: 'store-tls' }] },
+        {
+          ingressClassName: s.namespace,
+          defaultBackend: backend('web'),
+          tls: [{ hosts: ['shop.example.com'], secretName: 'store-tls' }],
+        },
         { annotations: { 'cert-manager.io/issuer': 'ca' } },
       ),
     ]),
     setup: (s) => s.giveAddress('ingress/store'),
     settled: async (s) =>
-      (await s.ready('deploy/web')) && (await s.get('secret/root-tls')) && s.shows('certificaterequests/store-tls-1', 'Ready status'),
+      (await s.ready('deploy/web')) &&
+      (await s.get('secret/root-tls')) &&
+      s.shows('certificaterequests/store-tls-1', 'Ready status'),
     finds: ['custom-resource-reference-missing Issuer/ca'],
     says: ['root-tsl', 'root-tls does'],
     check: (t, { report }) => t.true(report.findings[0].affects.some(({ kind }) => kind === 'Ingress')),
@@ -102,6 +119,42 @@ export default {
     says: ['Corrupted', 'nothing under Status'],
   },
 
+  'a stuck, a degraded and a warned-of object, beside a paused one': {
+    async setup(s) {
+      await define(s, definition('Ledger'));
+      const conditions = [
+        { type: 'Ready', status: 'True' },
+        { type: 'Synced', status: 'False', reason: 'UpdateFailed' },
+      ];
+      await s.apply(
+        object(BOOKS, 'Ledger', 'slow', { status: { phase: 'Provisioning' } }),
+        object(BOOKS, 'Ledger', 'stale', { status: { conditions } }),
+        object(BOOKS, 'Ledger', 'mute', { status: { id: 7 } }),
+        object(BOOKS, 'Ledger', 'paused', { spec: { paused: true }, status: notReady }),
+      );
+      await s.warn('ledgers/mute', 'SyncFailed', 'the quota is used up', { count: 5 });
+    },
+    rights,
+    finds: [
+      'custom-resource-stuck Ledger/slow',
+      'custom-resource-degraded Ledger/stale',
+      'custom-resource-warning Ledger/mute',
+    ],
+    status: 0,
+  },
+
+  'an operator that is scaled to zero': {
+    objects: [app('invoice-operator', { replicas: 0 })],
+    async setup(s) {
+      await define(s, definition('Invoice', column));
+      await s.apply(object(BOOKS, 'Invoice', 'first'));
+    },
+    rights,
+    finds: ['custom-controller-down Deployment/invoice-operator'],
+    works: async (s) => (await s.get('deploy/invoice-operator')).status.readyReplicas === 1,
+    afterFix: (s) => s.setStatus('invoices/first', { mood: 'Online' }),
+  },
+
   ...inFullRun({
     'a conversion webhook that is gone': {
       exclusive: true,
@@ -110,10 +163,19 @@ export default {
         await define(s, crd);
         await s.apply(object('old.example.com/v1', 'Receipt', 'first'));
         const versions = [...crd.spec.versions, { ...crd.spec.versions[0], name: 'v2', storage: false }];
-        const webhook = { conversionReviewVersions: ['v1'], clientConfig: { service: { namespace: s.namespace, name: 'converter' } } };
-        await s.patch('customresourcedefinitions/receipts.old.example.com', { spec: { versions, conversion: { strategy: 'Webhook', webhook } } });
+        const webhook = {
+          conversionReviewVersions: ['v1'],
+          clientConfig: { service: { namespace: s.namespace, name: 'converter' } },
+        };
+        await s.patch('customresourcedefinitions/receipts.old.example.com', {
+          spec: { versions, conversion: { strategy: 'Webhook', webhook } },
+        });
       },
-      settled: (s) => s.cluster.api.request('GET', '/apis/old.example.com/v2/receipts?limit=1').then(() => false, ({ code }) => code !== 404),
+      settled: (s) =>
+        s.cluster.api.request('GET', '/apis/old.example.com/v2/receipts?limit=1').then(
+          () => false,
+          ({ code }) => code !== 404,
+        ),
       rights: [{ ...rights[0], apiGroups: ['old.example.com'] }],
       finds: ['conversion-webhook-failed CustomResourceDefinition/receipts.old.example.com'],
       says: ['converter does not exist'],

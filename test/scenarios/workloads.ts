@@ -15,6 +15,23 @@ const waitFor = (target) => ({
 const isWaiting = (s) => s.shows('pods', '"initContainerStatuses":.{0,40}"running"');
 
 export default {
+  'a CronJob whose failed Job is gone': {
+    objects() {
+      const template = {
+        spec: { restartPolicy: 'Never', containers: [{ name: 'main', image: 'lab.test/busybox:1' }] },
+      };
+      const status = { lastScheduleTime: new Date().toISOString(), lastSuccessfulTime: '2020-01-01T00:00:00Z' };
+      return [
+        object('batch/v1', 'CronJob', 'report', {
+          spec: { schedule: '0 0 29 2 *', jobTemplate: { spec: { template } } },
+          status,
+        }),
+      ];
+    },
+    finds: ['workload-run-failed CronJob/report'],
+    status: 0,
+  },
+
   'replicas that crash at the start': {
     objects: [
       app('web', { replicas: 2, run: "echo starting; echo 'fatal: DATABASE_URL is not set' >&2; exit 1" }),

@@ -1,4 +1,13 @@
-import { availabilityOf, defineCheck, describeRef, fromObject, isBuiltIn, isDefined, only, refOf } from '../../engine/index.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  describeRef,
+  fromObject,
+  isBuiltIn,
+  isDefined,
+  only,
+  refOf,
+} from '../../engine/index.ts';
 import type { Dependency, Fault, ProposedFix, View } from '../../engine/index.ts';
 import { nearestName, nearestObject } from '../../facts/config-names.ts';
 import { ancestorsOf, makerRefOf } from '../../facts/custom/family.ts';
@@ -15,9 +24,12 @@ const SAYS_ABSENT = /not found|(?:not|n't) exist|missing|unable to (?:find|get|f
 /** A field may name what its operator has yet to make, so only what the operator needs or blames can be missing. */
 function missingIn(view: View, trouble: Trouble): Referent | undefined {
   const { object } = trouble;
-  const blames = wordsOfOperator(trouble).split('\n').filter((line) => SAYS_ABSENT.test(line));
+  const blames = wordsOfOperator(trouble)
+    .split('\n')
+    .filter((line) => SAYS_ABSENT.test(line));
   const suspects = referentsOf(view, object).filter(({ mention, kind, isNeeded }) => {
-    if (mention.path[0] !== 'spec' || isOutput(mention) || (kind === Secret && makesSecret(object, mention.name))) return false;
+    if (mention.path[0] !== 'spec' || isOutput(mention) || (kind === Secret && makesSecret(object, mention.name)))
+      return false;
     return isNeeded || blames.some((line) => names(line, mention.name));
   });
   const isAbsent = ({ kind, ref }: Referent) => view.optional(() => !view.get(kind, ref.namespace, ref.name));
@@ -29,7 +41,11 @@ interface Meant {
   value: string;
 }
 
-function meantFor(view: View, { object }: Trouble, { mention, kind, ref }: Referent): { meant?: Meant; present: string[] } {
+function meantFor(
+  view: View,
+  { object }: Trouble,
+  { mention, kind, ref }: Referent,
+): { meant?: Meant; present: string[] } {
   if (kind.kind === 'Secret' || kind.kind === 'ConfigMap') {
     const inUse = (object.signals?.mentions ?? []).map(({ name }) => name);
     const value = nearestObject(view, kind.kind, ref.namespace, ref.name, inUse);
@@ -39,7 +55,11 @@ function meantFor(view: View, { object }: Trouble, { mention, kind, ref }: Refer
   // Many operators have each kind twice, as Issuer and ClusterIssuer.
   const twinName = kind.kind.startsWith('Cluster') ? kind.kind.slice('Cluster'.length) : `Cluster${kind.kind}`;
   const twin = isBuiltIn(kind) ? undefined : kindMeantBy(view, object, twinName);
-  if (twin && mention.path.at(-1) === 'name' && view.optional(() => view.get(twin, object.metadata.namespace, ref.name))) {
+  if (
+    twin &&
+    mention.path.at(-1) === 'name' &&
+    view.optional(() => view.get(twin, object.metadata.namespace, ref.name))
+  ) {
     return { meant: { field: 'kind', value: twin.kind }, present };
   }
   // The only store or issuer is a fair guess. The only Deployment or repository may be another application's.
@@ -62,7 +82,8 @@ function correction({ object }: Trouble, { mention }: Referent, { field, value }
 /** An owner hands its references down, so the mistake is the topmost one's. */
 function handedDownBy(view: View, { object }: Trouble, { ref }: Referent): Dependency[] {
   const [owner] = ancestorsOf(view, object);
-  if (owner) return owner.signals?.mentions?.some(({ name }) => name === ref.name) ? [availabilityOf(refOf(owner))] : [];
+  if (owner)
+    return owner.signals?.mentions?.some(({ name }) => name === ref.name) ? [availabilityOf(refOf(owner))] : [];
   const maker = makerRefOf(object);
   return maker?.kind === 'Ingress' || maker?.kind === 'Gateway' ? [{ ref: maker, aspect: 'upkeep' }] : [];
 }

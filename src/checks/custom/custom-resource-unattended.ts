@@ -12,10 +12,26 @@ export const resourceUnattended = defineCheck({
     'have one, or its CRD declares conditions and nothing in the cluster looks like its controller. Install the controller, or see ' +
     'why it passes this object over. Kinds that are only settings never get a status, and are no fault.',
   subject: unattended,
-  run(view, { object, isBlank, promise, isDeclared, controllers: { likely: [controller], isAbsent }, evidence }) {
+  run(
+    view,
+    {
+      object,
+      isBlank,
+      promise,
+      isDeclared,
+      controllers: {
+        likely: [controller],
+        isAbsent,
+      },
+      evidence,
+    },
+  ) {
     const [target, group] = [refOf(object), groupOf(object.apiVersion)];
     const fixes = controller
-      ? [readLog(controller, describeRef(refOf(controller))), byHand('Check that it watches this namespace, and objects with these labels')]
+      ? [
+          readLog(controller, describeRef(refOf(controller))),
+          byHand('Check that it watches this namespace, and objects with these labels'),
+        ]
       : [byHand(`${isAbsent ? 'Install' : 'Check'} the controller for ${group}`)];
     if (!isBlank) {
       // Nothing says since when, and some controllers skip changes that need no work.

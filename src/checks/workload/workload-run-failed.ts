@@ -26,7 +26,13 @@ export const runFailed = defineCheck({
     const isRemovedAtOnce = (jobTemplate?.spec?.ttlSecondsAfterFinished ?? Infinity) < SHORTEST_LIFE_S;
     const isJobLeft = runsOf(view, object).some(({ metadata }) => (metadata.creationTimestamp ?? started) >= started);
     if (isRemovedAtOnce || isJobLeft) return undefined;
-    const again = kubectl(object.namespace, 'create', 'job', `${object.name.slice(0, 50)}-again`, `--from=cronjob/${object.name}`);
+    const again = kubectl(
+      object.namespace,
+      'create',
+      'job',
+      `${object.name.slice(0, 50)}-again`,
+      `--from=cronjob/${object.name}`,
+    );
     return {
       object,
       severity: 'warning',

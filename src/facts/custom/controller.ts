@@ -3,7 +3,8 @@ import { wordsOf } from '../../k8s/custom/words.ts';
 import { controllersIn } from '../../k8s/workload.ts';
 import { goesBy, installed, readyPods, type AddOn } from '../installed.ts';
 
-const SAYS_NOTHING = /^(?:com|org|net|dev|app|apps|api|core|k8s|x-k8s|kubernetes|example|test|toolkit|config|operators?|cluster)$/;
+const SAYS_NOTHING =
+  /^(?:com|org|net|dev|app|apps|api|core|k8s|x-k8s|kubernetes|example|test|toolkit|config|operators?|cluster)$/;
 const RUNS_CONTROLLERS = /\b(?:operator|controller|manager)s?\b/;
 const HELPS = /webhook|cainjector|admission|cert-controller/;
 
@@ -21,8 +22,12 @@ export function controllersOf(view: View, { apiVersion, kind }: TypeMeta, wholeC
     .map((word) => word.replace(/(?<=\w{3})(?:s|proj)$/, ''));
   const everywhere = wholeCluster ? installed(view, () => true) : undefined;
   const near = () =>
-    controllersIn(view, view.scope.namespace).filter((each): each is AddOn => !['Job', 'ReplicaSet'].includes(each.kind));
-  const related = (everywhere ?? near()).filter((addOn) => words.some((word) => goesBy(addOn, new RegExp(`\\b${word}`))));
+    controllersIn(view, view.scope.namespace).filter(
+      (each): each is AddOn => !['Job', 'ReplicaSet'].includes(each.kind),
+    );
+  const related = (everywhere ?? near()).filter((addOn) =>
+    words.some((word) => goesBy(addOn, new RegExp(`\\b${word}`))),
+  );
   let likely = related.filter((addOn) => goesBy(addOn, RUNS_CONTROLLERS) && !HELPS.test(addOn.metadata.name));
   for (const word of words) {
     const closer = likely.filter((addOn) => goesBy(addOn, new RegExp(`\\b${word}`)));

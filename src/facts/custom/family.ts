@@ -14,7 +14,9 @@ const byOwner = memoized((view, kind: Kind) => {
       const links = view
         .held(kind, { namespace })
         .flatMap((child) =>
-          (child.metadata.ownerReferences ?? []).flatMap((owner) => (isBuiltIn(refTo(owner, namespace)) ? [] : { child, owner })),
+          (child.metadata.ownerReferences ?? []).flatMap((owner) =>
+            isBuiltIn(refTo(owner, namespace)) ? [] : { child, owner },
+          ),
         );
       return groupBy(links, ({ owner }) => ownerKey(owner.kind, owner.name));
     });

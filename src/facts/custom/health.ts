@@ -30,7 +30,8 @@ function printedSignals(view: View, object: CustomObject): Signals {
   return signals;
 }
 
-export const isSilent = ({ complaints, well, resting }: Health): boolean => complaints.length === 0 && !well && !resting;
+export const isSilent = ({ complaints, well, resting }: Health): boolean =>
+  complaints.length === 0 && !well && !resting;
 
 /** What an object says of itself: by convention, as its operator means it, or else in its CRD's printer columns. */
 export const healthIn = memoized((view, object: CustomObject): Health => {

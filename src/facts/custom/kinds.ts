@@ -1,4 +1,4 @@
-import { groupBy, groupOf, isBuiltIn, memoized, OWN_API_VERSION } from '../../engine/index.ts';
+import { groupBy, groupOf, memoized, OWN_API_VERSION } from '../../engine/index.ts';
 import type { Kind, Ref, TypeMeta, View } from '../../engine/index.ts';
 import { typeKey } from '../../k8s/custom/details.ts';
 import { knownKind, servedKind, type CustomObject, type ServedKind } from '../../k8s/kinds/index.ts';
@@ -60,14 +60,16 @@ export const servedKinds = memoized((view): Kind[] =>
 const telling = memoized((view) =>
   [...discovered(view, undefined).byType.values()].filter(({ served, kind }) => {
     if (!isJudged(kind)) return false;
-    return view.origin !== 'cluster' || !(isBuiltIn(kind) || served.isComputed || isNeverSwept(served));
+    return view.origin !== 'cluster' || !(served.isComputed || isNeverSwept(served));
   }),
 );
 
 /** A CRD may keep a status without the subresource, but most such kinds are only settings or reports, and can be large. */
 const needsLook = ({ served }: { served: ServedKind }) => served.hasStatus === false && !operatorOf(served);
 
-const tellingByProject = memoized((view) => groupBy(telling(view, undefined), ({ kind }) => projectOf(kind.apiVersion)));
+const tellingByProject = memoized((view) =>
+  groupBy(telling(view, undefined), ({ kind }) => projectOf(kind.apiVersion)),
+);
 
 /** The kinds of a type's own project that report a status. */
 export function kindsAlongside(view: View, { apiVersion }: TypeMeta): CustomKind[] {
@@ -84,7 +86,8 @@ export function kindsNamed(view: View, test: (kind: Kind) => boolean): CustomKin
 export const sweptKinds = memoized((view): CustomKind[] => {
   const { namespace } = view.scope;
   for (const apiVersion of discovered(view, undefined).down) {
-    if (!/\bmetrics\./.test(apiVersion)) view.skip({ code: 'failed', what: `Kinds of ${apiVersion}`, reason: 'its API does not answer' });
+    if (!/\bmetrics\./.test(apiVersion))
+      view.skip({ code: 'failed', what: `Kinds of ${apiVersion}`, reason: 'its API does not answer' });
   }
   const all = telling(view, undefined).filter(({ kind }) => kind.namespaced || namespace === undefined);
   const unsure = all.filter(needsLook);

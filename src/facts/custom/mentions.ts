@@ -1,4 +1,14 @@
-import { groupOf, isBuiltIn, isDefined, memoized, only, ref, type Kind, type Ref, type View } from '../../engine/index.ts';
+import {
+  groupOf,
+  isBuiltIn,
+  isDefined,
+  memoized,
+  only,
+  ref,
+  type Kind,
+  type Ref,
+  type View,
+} from '../../engine/index.ts';
 import { roleOf, type Mention } from '../../k8s/custom/references.ts';
 import { wordsOf } from '../../k8s/custom/words.ts';
 import { ConfigMap, kinds, PersistentVolumeClaim, Secret, type CustomObject } from '../../k8s/kinds/index.ts';
@@ -65,7 +75,9 @@ export function namedInMessage(view: View, object: CustomObject, message = ''): 
     ([, name = '', first = '', second]) => {
       const kind = kindMeantBy(view, object, name);
       if (!kind || (!kind.namespaced && second)) return [];
-      return second ? ref(kind, first, second) : ref(kind, kind.namespaced ? object.metadata.namespace : undefined, first);
+      return second
+        ? ref(kind, first, second)
+        : ref(kind, kind.namespaced ? object.metadata.namespace : undefined, first);
     },
   );
 }

@@ -1,4 +1,12 @@
-import { fieldValue, isKind, type Catalog, isRecord, type Kind, type KubeObject, type Skipped } from '../../engine/index.ts';
+import {
+  fieldValue,
+  isKind,
+  type Catalog,
+  isRecord,
+  type Kind,
+  type KubeObject,
+  type Skipped,
+} from '../../engine/index.ts';
 import { logLines, type LogRequest } from '../../k8s/probes/reads.ts';
 import { UserError } from '../../text/index.ts';
 import { newestTimeIn } from './capture-time.ts';

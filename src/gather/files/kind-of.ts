@@ -1,12 +1,23 @@
-import { fieldValue, getOrAdd, groupOf, isBuiltIn, isKind, isRecord } from '../../engine/index.ts';
+import { fieldValue, getOrAdd, groupOf, isKind, isRecord } from '../../engine/index.ts';
 import type { Kind, MoreFields, TypeMeta } from '../../engine/index.ts';
 import { listAt, textAt, typeKey } from '../../k8s/custom/details.ts';
-import { CustomResourceDefinition, servedKind, withFields, type ServedKind } from '../../k8s/kinds/index.ts';
+import {
+  CustomResourceDefinition,
+  isKubernetesOwn,
+  servedKind,
+  withFields,
+  type ServedKind,
+} from '../../k8s/kinds/index.ts';
 import type { Fields } from './conform.ts';
 
 /** As the tools that generate CRDs make it. */
 function pluralOf(kind: string): string {
-  return kind.toLowerCase().replace(/([^aeiou])y$/, '$1ie').replace(/(?:s|x|ch|sh)$/, '$&e') + 's';
+  return (
+    kind
+      .toLowerCase()
+      .replace(/([^aeiou])y$/, '$1ie')
+      .replace(/(?:s|x|ch|sh)$/, '$&e') + 's'
+  );
 }
 
 /** Files have no discovery: their kinds are learnt from their objects, and from the CRDs among them. */
@@ -31,7 +42,7 @@ export class Types {
     if (isKind(type, CustomResourceDefinition)) this.#learnNames(raw);
     const known = this.#known.filter((kind) => isKind(kind, type));
     const more = this.#moreFields.filter((fields) => isKind(fields, type));
-    const saysHowItIs = isBuiltIn(type) ? listAt(raw, 'status.conditions').length > 0 : isServed;
+    const saysHowItIs = isKubernetesOwn(type) ? listAt(raw, 'status.conditions').length > 0 : isServed;
     if (!known[0] && !(textAt(raw, 'metadata.name') && (saysHowItIs || more.length > 0))) return [];
     const address = getOrAdd(this.#held, typeKey(type), () => ({
       ...type,
@@ -47,7 +58,10 @@ export class Types {
     if (!isRecord(names)) return;
     const spellings = [names.plural, names.singular, ...listAt(names, 'shortNames')];
     const key = `${textAt(names, 'kind') ?? ''}.${textAt(definition, 'spec.group') ?? ''}`;
-    this.#names.set(key, spellings.filter((name) => typeof name === 'string'));
+    this.#names.set(
+      key,
+      spellings.filter((name) => typeof name === 'string'),
+    );
   }
 }
 

@@ -68,7 +68,8 @@ function meaningOfCondition(condition: ReportedCondition, isWhole: boolean): Rea
   if (status === 'False') return meaningOfFalse(condition, isWhole);
   if (status === 'True' && PAUSED.test(words)) return 'resting';
   if (tellsOfFailure(reason) || (status !== 'True' && tellsOfFailure(status))) return 'failed';
-  if (status === 'True') return /^(?:succeeded|completed?)$/.test(words) ? 'finished' : polarity === 'positive' ? 'good' : undefined;
+  if (status === 'True')
+    return /^(?:succeeded|completed?)$/.test(words) ? 'finished' : polarity === 'positive' ? 'good' : undefined;
   // A run says Succeeded is Unknown for as long as it runs.
   if (!isWhole || words === 'succeeded') return undefined;
   return tellsOfRest(reason) ? 'resting' : 'waiting';
@@ -112,13 +113,22 @@ function readConditions(all: readonly ReportedCondition[]): Reading[] {
 function meaningOfFlag(name: string, value: boolean): Reading['meaning'] {
   const polarity = polarityOf(name);
   if (value && PAUSED.test(wordsOf(name))) return 'resting';
-  if (polarity === 'positive') return value ? 'good' : /^(?:is )?(?:ready|healthy|available|valid|success)\b/.test(wordsOf(name)) ? 'doubt' : undefined;
+  if (polarity === 'positive')
+    return value
+      ? 'good'
+      : /^(?:is )?(?:ready|healthy|available|valid|success)\b/.test(wordsOf(name))
+        ? 'doubt'
+        : undefined;
   if (!value) return undefined;
   return polarity === 'negative' ? 'failed' : polarity === 'lack' ? 'doubt' : undefined;
 }
 
 function readState({ at, value, depth, message }: ReportedState, signals: Signals): Reading {
-  const [key = '', parent = ''] = at.replace(/^(?:status\.|the column )/, '').split('.').reverse().map(wordsOf);
+  const [key = '', parent = ''] = at
+    .replace(/^(?:status\.|the column )/, '')
+    .split('.')
+    .reverse()
+    .map(wordsOf);
   const told = { fact: `${at} is ${String(value)}`, message: message ?? signals.error?.text ?? signals.message };
   if (typeof value === 'boolean') {
     const isWhole = depth === 0 && /^(?:ready|healthy|available|paused|suspended)\b/.test(key);
@@ -189,8 +199,11 @@ export function healthOf(signals: Signals): Health {
     const level = levelOf(reading);
     return level ? { level, fact, reason, message, since } : [];
   });
-  const telling = ({ reason, message }: Complaint) => 2 * Number(tellsOfTrouble(message)) + Number(!!(message ?? reason));
+  const telling = ({ reason, message }: Complaint) =>
+    2 * Number(tellsOfTrouble(message)) + Number(!!(message ?? reason));
   complaints.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level) || telling(b) - telling(a));
-  const good = readings.find(({ meaning, scope }) => scope === 'whole' && (meaning === 'good' || meaning === 'finished'));
+  const good = readings.find(
+    ({ meaning, scope }) => scope === 'whole' && (meaning === 'good' || meaning === 'finished'),
+  );
   return { complaints, well: complaints.length === 0 ? good?.fact : undefined };
 }

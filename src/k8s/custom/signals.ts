@@ -50,11 +50,23 @@ const DEEPEST = 3;
 const MOST_ITEMS = 100;
 const MOST_KEPT = 40;
 
-const STATE_KEY = /\b(?:phase|state|status|health|result|outcome)$|^(?:condition|complian(?:t|ce)|ready|healthy|synced)$/;
+const STATE_KEY =
+  /\b(?:phase|state|status|health|result|outcome)$|^(?:condition|complian(?:t|ce)|ready|healthy|synced)$/;
 /** The past, what is only planned, and what is copied from the spec. */
-const NOT_THE_PRESENT = /\b(?:history|previous|prev|past|events|attempts|logs?|recent|desired|target|spec|deprecated)\b/;
-const ERROR_KEY = /^(?:(?:last|validation|sync|reconcile) )?(?:errors?|failures?)(?: (?:message|msg|reason|description))?$/;
-const MESSAGE_KEYS = ['message', 'errorMessage', 'error', 'phaseReason', 'reason', 'description', 'lastMessage', 'details'];
+const NOT_THE_PRESENT =
+  /\b(?:history|previous|prev|past|events|attempts|logs?|recent|desired|target|spec|deprecated)\b/;
+const ERROR_KEY =
+  /^(?:(?:last|validation|sync|reconcile) )?(?:errors?|failures?)(?: (?:message|msg|reason|description))?$/;
+const MESSAGE_KEYS = [
+  'message',
+  'errorMessage',
+  'error',
+  'phaseReason',
+  'reason',
+  'description',
+  'lastMessage',
+  'details',
+];
 const END_KEY = /^(?:completion|completed|finish|finished|end|termination|failure)(?:Time|Timestamp|At)$/;
 const READY_KEY = /^(?:(?:ready|available|healthy)(?:Replicas|Instances|Nodes|Members|Pods)|numberReady|ready)$/;
 const WANTED = [
@@ -147,7 +159,9 @@ class StatusReader {
       const earlier = condition && newest.get(condition.type);
       if (condition && (condition.since ?? '~') >= (earlier?.since ?? '')) newest.set(condition.type, condition);
     }
-    this.conditions.push(...[...newest.values()].slice(0, Math.max(0, (at ? 1 : 2) * MOST_KEPT - this.conditions.length)));
+    this.conditions.push(
+      ...[...newest.values()].slice(0, Math.max(0, (at ? 1 : 2) * MOST_KEPT - this.conditions.length)),
+    );
   }
 
   #readState(fields: Fields, key: string, given: string | boolean, path: string, depth: number): void {

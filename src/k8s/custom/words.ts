@@ -48,7 +48,8 @@ const POSITIVE = endingIn(`ready healthy available succeeded success(?:ful)? syn
 /** A False that says only that something is not happening now. */
 const EVENT = endingIn(`\\w+ing active paused suspended hibernated stopped disabled enabled completed? finished drifted
   expired deleted terminated cancell?ed allowed required needed deprecated changed detected locked`);
-const NEGATIVE = containing(`${FAILURES} stalled terminal recoverable conflict(?:s|ed)? unavailable orphan(?:ed)? fallback
+const NEGATIVE =
+  containing(`${FAILURES} stalled terminal recoverable conflict(?:s|ed)? unavailable orphan(?:ed)? fallback
   stuck lost unready`);
 
 /** It says outright that something went wrong. */

@@ -1,4 +1,13 @@
-import { findKind, getOrAdd, isKind, type TypeMeta, OWN_API_VERSION, ref, type Kind, type Ref } from '../../engine/index.ts';
+import {
+  findKind,
+  getOrAdd,
+  isKind,
+  type TypeMeta,
+  OWN_API_VERSION,
+  ref,
+  type Kind,
+  type Ref,
+} from '../../engine/index.ts';
 import { clusterKinds } from './cluster.ts';
 import { configurationKinds } from './configuration.ts';
 import { helmKinds } from './helm.ts';

@@ -21,6 +21,12 @@ export interface CustomObject extends KubeObject {
   signals?: Signals;
 }
 
+/** Kubernetes' own groups, beyond those whose kinds kubectl tries first. */
+const OTHER_GROUPS = /^(?:events|coordination|certificates|resource|storagemigration|\w+\.apiserver)\.k8s\.io$/;
+
+export const isKubernetesOwn = (type: TypeMeta): boolean =>
+  isBuiltIn(type) || OTHER_GROUPS.test(groupOf(type.apiVersion));
+
 /** What a kind derives, to be judged by convention. */
 export const judged = { signals: (raw: unknown): Signals => signalsOf(raw) };
 

@@ -108,7 +108,10 @@ export const CronJob = defineKind<V1CronJob>()({
   aliases: ['cj'],
   namespaced: true,
   keep: {
-    spec: { ...whole('schedule', 'suspend', 'concurrencyPolicy'), jobTemplate: { spec: { ...jobSpecMask, ttlSecondsAfterFinished: true } } },
+    spec: {
+      ...whole('schedule', 'suspend', 'concurrencyPolicy'),
+      jobTemplate: { spec: { ...jobSpecMask, ttlSecondsAfterFinished: true } },
+    },
     status: { ...whole('lastScheduleTime', 'lastSuccessfulTime'), active: whole('name') },
   },
 });

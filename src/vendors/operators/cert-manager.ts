@@ -22,7 +22,9 @@ const ACME: KnownError[] = [
     pattern: /HTTP-01 challenge propagation: wrong status code '(\d+)'/,
     cause: "the challenge's URL answers $1, so the request does not reach the solver",
     remedy: "Make the solver's Ingress class the one that serves this host",
-    steps: ['Check that DNS for the host points at that controller, and that no redirect or login covers /.well-known/acme-challenge/'],
+    steps: [
+      'Check that DNS for the host points at that controller, and that no redirect or login covers /.well-known/acme-challenge/',
+    ],
   },
   {
     pattern: /HTTP-01 challenge propagation:.*no such host/,
@@ -49,7 +51,9 @@ const issuer: Operator = {
       pattern: /keypair for CA issuer: secrets? "([^"]+)" not found/,
       cause: "its CA's Secret $1 does not exist",
       remedy: 'Create Secret $1, with the CA in tls.crt and tls.key',
-      steps: ["A ClusterIssuer reads it from cert-manager's own namespace, or the one that --cluster-resource-namespace names"],
+      steps: [
+        "A ClusterIssuer reads it from cert-manager's own namespace, or the one that --cluster-resource-namespace names",
+      ],
     },
     {
       pattern: /certificate is not a CA/,
@@ -75,7 +79,9 @@ export const certManager: Operators = {
     },
     retry: (certificate) =>
       conditionIn(certificate, 'Issuing')?.reason === 'Failed'
-        ? byHand(`cert-manager waits an hour or more after a failure. To try at once: cmctl renew ${certificate.metadata.name}`)
+        ? byHand(
+            `cert-manager waits an hour or more after a failure. To try at once: cmctl renew ${certificate.metadata.name}`,
+          )
         : undefined,
   },
   'CertificateRequest.cert-manager.io': step,

@@ -41,7 +41,12 @@ function applicationHealth(application: CustomObject): Health {
   if (health === 'Suspended') return { complaints: [], resting: 'its health is Suspended' };
   const complaints = (application.signals?.conditions ?? [])
     .filter(({ type }) => type.endsWith('Error'))
-    .map(({ type, message, since }): Complaint => ({ level: 'failed', fact: `it has the condition ${type}`, message, since }));
+    .map(({ type, message, since }): Complaint => ({
+      level: 'failed',
+      fact: `it has the condition ${type}`,
+      message,
+      since,
+    }));
   if (/^(?:Failed|Error)$/.test(phase) && text('sync.status') !== 'Synced') {
     const [message, since] = [text('operationState.message'), text('operationState.finishedAt')];
     complaints.push({ level: 'failed', fact: 'its last sync failed', message, since });

@@ -1,6 +1,6 @@
 import { groupOf, type TypeMeta } from '../../engine/index.ts';
 import { typeKey } from '../../k8s/custom/details.ts';
-import type { ServedKind } from '../../k8s/kinds/index.ts';
+import { isKubernetesOwn, type ServedKind } from '../../k8s/kinds/index.ts';
 import { certManager } from './cert-manager.ts';
 import { gitOps } from './gitops.ts';
 import type { Operator } from './operator.ts';
@@ -11,15 +11,13 @@ const OPERATORS = new Map(Object.entries({ ...certManager, ...gitOps, ...secretM
 
 export const operatorOf = (type: TypeMeta): Operator | undefined => OPERATORS.get(typeKey(type));
 
-/** Kubernetes' own groups, beyond those whose kinds kubectl tries first. */
-const KUBERNETES = /^(?:events|coordination|certificates|resource|storagemigration|\w+\.apiserver)\.k8s\.io$/;
 /** There is one of these for each pod, or they hold the values of Secrets. */
 const NOT_WORTH_READING = /^(?:CiliumEndpoint|CiliumIdentity)\.cilium\.io$|\.types\.kubefed\.io$/;
 const HOLDS_CREDENTIALS = /(?:Secret|Token|Password|Credentials?|Key|Code|Session|Sessions|Client)$/;
 
 /** A sweep leaves these out. They can still be named. */
 export function isNeverSwept(kind: ServedKind): boolean {
-  if (KUBERNETES.test(groupOf(kind.apiVersion)) || NOT_WORTH_READING.test(typeKey(kind))) return true;
+  if (isKubernetesOwn(kind) || NOT_WORTH_READING.test(typeKey(kind))) return true;
   return kind.hasStatus === false && !operatorOf(kind) && HOLDS_CREDENTIALS.test(kind.kind);
 }
 

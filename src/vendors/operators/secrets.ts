@@ -8,7 +8,9 @@ export const secretMakers: Operators = {
     eventSaysMore: true,
     makesSecret(external) {
       const text = (key: string) => textAt(detailsOf(external), `spec.target.${key}`);
-      return /^(?:Merge|None)$/.test(text('creationPolicy') ?? '') ? undefined : (text('name') ?? external.metadata.name);
+      return /^(?:Merge|None)$/.test(text('creationPolicy') ?? '')
+        ? undefined
+        : (text('name') ?? external.metadata.name);
     },
     errors: [
       {

@@ -51,7 +51,10 @@ test('a missing reference counts only where the operator blames it', (t) => {
 
 test('a pod that waits for a Secret is a symptom of the object that should write it', (t) => {
   const needing = (name) =>
-    deployment('web', { state: waiting('CreateContainerConfigError'), container: { envFrom: [{ secretRef: { name } }] } });
+    deployment('web', {
+      state: waiting('CreateContainerConfigError'),
+      container: { envFrom: [{ secretRef: { name } }] },
+    });
   const writer = ledger([notReady('CreateFailed')], { spec: { writeConnectionSecretToRef: { name: 'dsn' } } });
   for (const name of ['dsn', 'main-app']) {
     const report = diagnose([writer, needing(name)]);
@@ -66,7 +69,10 @@ const withColumn = { probes: { 'printer-columns': () => ({ names: ['Ready'], row
 
 test('an untouched object points to its controller', (t) => {
   const stopped = diagnose([ledger(), deployment('books-operator', { replicas: 0 })], withColumn);
-  t.deepEqual([stopped.found, affected(stopped)], [['custom-controller-down Deployment/books-operator'], ['Ledger/main']]);
+  t.deepEqual(
+    [stopped.found, affected(stopped)],
+    [['custom-controller-down Deployment/books-operator'], ['Ledger/main']],
+  );
   t.deepEqual(commands(stopped), ['scale deployment books-operator --replicas=1']);
   const crashing = diagnose([ledger(), deployment('books-operator', { state: crashed() })], withColumn);
   t.deepEqual([crashing.found, affected(crashing)], [['workload-crashing Deployment/books-operator'], ['Ledger/main']]);
@@ -82,9 +88,11 @@ test('a new object, and a kind that is only settings, are not untouched', (t) =>
   t.deepEqual(diagnose([ledger()]).findings, []);
 });
 
-test("a CRD that declares conditions promises a status, where nothing could write one", (t) => {
+test('a CRD that declares conditions promises a status, where nothing could write one', (t) => {
   const schema = { openAPIV3Schema: { properties: { status: { properties: { conditions: {} } } } } };
-  const definition = named('CustomResourceDefinition', 'ledgers.books.example.com', { spec: { versions: [{ schema }] } });
+  const definition = named('CustomResourceDefinition', 'ledgers.books.example.com', {
+    spec: { versions: [{ schema }] },
+  });
   t.deepEqual(diagnose([ledger(), definition]).found, ['custom-resource-unattended Ledger/main']);
   t.deepEqual(diagnose([ledger(), definition, deployment('booksd')]).findings, []);
 });
@@ -92,7 +100,9 @@ test("a CRD that declares conditions promises a status, where nothing could writ
 test('a spec that was not yet seen is a fault only where the controller is down', (t) => {
   const behind = ledger({ observedGeneration: 1, conditions: [condition('Ready', 'True')] }, { generation: 2 });
   t.deepEqual(diagnose([behind, deployment('books-operator')]).findings, []);
-  t.deepEqual(diagnose([behind, deployment('books-operator', { replicas: 0 })]).found, ['custom-controller-down Deployment/books-operator']);
+  t.deepEqual(diagnose([behind, deployment('books-operator', { replicas: 0 })]).found, [
+    'custom-controller-down Deployment/books-operator',
+  ]);
   const asked = diagnose([behind, deployment('books-operator')], byName);
   t.like(asked, { notes: ['custom-resource-unattended Ledger/main'], path: [{ status: 'untested' }] });
 });

@@ -12,7 +12,13 @@ export const notReady = (reason, message?, fields?) => condition('Ready', 'False
 
 /** A list stands for its conditions. */
 export function custom(apiVersion, kind, name, status?, { spec, ...metadata } = {}) {
-  return { apiVersion, kind, metadata: { name, ...metadata }, spec, status: Array.isArray(status) ? { conditions: status } : status };
+  return {
+    apiVersion,
+    kind,
+    metadata: { name, ...metadata },
+    spec,
+    status: Array.isArray(status) ? { conditions: status } : status,
+  };
 }
 
 export const ledger = (status?, fields?) => custom(BOOKS, 'Ledger', 'main', status, fields);

@@ -154,7 +154,7 @@ for (const format of ['json', 'yaml']) {
 test("a dump's logs are cut to the tail and masked; a failed one is no log", async (t) => {
   const logs = { 'api-0': `${'starting\n'.repeat(1000)}password=hunter2\n`, 'web-0': 'Request log error: refused\n' };
   const { observations } = await load(Object.values(clusterDump(broken, { logs })).join(''));
-  const [current, previous, ...others] = observations.values();
+  const [current, previous, ...others] = [...observations.values()].filter(({ probe }) => probe === 'log');
   t.deepEqual([current.result.lines.length, current.result.lines.at(-1)], [200, 'password=***']);
   t.like(previous, { request: { pod: 'api-0', previous: true }, result: current.result });
   t.deepEqual(others, []);

@@ -46,7 +46,8 @@ export function excuseFor(view: View, object: CustomObject, { level, since }: Co
   const content = ancestors.find((ancestor) => healthIn(view, ancestor).well ?? healthIn(view, ancestor).resting);
   // An owner knows what its parts are for: it keeps old revisions, and leaves some parts idle.
   const isSpare = () => level === 'stuck' || level === 'unready' || isRun(object) || successorOf(view, object);
-  if (content && level !== 'degraded' && isSpare()) return `its owner, ${content.kind} ${content.metadata.name}, reports no fault`;
+  if (content && level !== 'degraded' && isSpare())
+    return `its owner, ${content.kind} ${content.metadata.name}, reports no fault`;
   const isAwaited = ancestors.some((ancestor) => !isRun(ancestor) && healthIn(view, ancestor).complaints.length > 0);
   const ended = object.signals?.endedAt ?? since;
   const isOld = ended !== undefined && ageOf(ended, view.now) > DAY;

@@ -12,13 +12,20 @@ export function isBehind({ metadata: { generation = 0 }, signals }: CustomObject
 }
 
 function statusHop(view: View, object: CustomObject): Omit<Hop, 'label'> {
-  const { complaints: [complaint], well, resting } = healthIn(view, object);
+  const {
+    complaints: [complaint],
+    well,
+    resting,
+  } = healthIn(view, object);
   if (complaint) {
     const status = complaint.level === 'failed' || complaint.level === 'unready' ? 'failed' : 'warning';
     return { status, text: complaint.fact + (complaint.reason ? ` (${complaint.reason})` : '') };
   }
   if (resting) return { status: 'untested', text: `not judged: ${resting}` };
-  if (well) return isBehind(object) ? { status: 'untested', text: `${well}, of an earlier spec` } : { status: 'ok', text: well };
+  if (well)
+    return isBehind(object)
+      ? { status: 'untested', text: `${well}, of an earlier spec` }
+      : { status: 'ok', text: well };
   return { status: 'untested', text: object.signals?.isBlank ? 'it has none' : 'it says nothing of its health' };
 }
 

@@ -1,4 +1,12 @@
-import { fromObject, memoized, refOf, type Evidence, type Fault, type Symptom, type View } from '../../../engine/index.ts';
+import {
+  fromObject,
+  memoized,
+  refOf,
+  type Evidence,
+  type Fault,
+  type Symptom,
+  type View,
+} from '../../../engine/index.ts';
 import { healthIn } from '../../../facts/custom/health.ts';
 import { byHand, knownError, kubectlOn, quote } from '../../../fixes/index.ts';
 import type { Complaint } from '../../../k8s/custom/health.ts';
@@ -49,7 +57,9 @@ export const notWorking: Symptom<Trouble, CustomObject> = {
 
 /** All that its operator says of it, for matching. */
 export function wordsOfOperator({ complaint, others, event }: Trouble): string {
-  return [complaint, ...others, event ?? {}].map(({ reason = '', message = '' }: Partial<Complaint>) => `${reason}: ${message}`).join('\n');
+  return [complaint, ...others, event ?? {}]
+    .map(({ reason = '', message = '' }: Partial<Complaint>) => `${reason}: ${message}`)
+    .join('\n');
 }
 
 function describe(view: View, { fact, reason, message, since }: Complaint): string {
@@ -69,18 +79,26 @@ function evidenceOf(view: View, { object, complaint, others, event, excuse }: Tr
   ];
 }
 
-const capitalised = (text: string) => (text.startsWith('status.') ? text : text.charAt(0).toUpperCase() + text.slice(1));
+const capitalised = (text: string) =>
+  text.startsWith('status.') ? text : text.charAt(0).toUpperCase() + text.slice(1);
 
 /** The fault as its operator tells it. */
 export function faultOf(view: View, trouble: Trouble): Fault {
   const { object, complaint, event, excuse } = trouble;
   const [target, operator] = [refOf(object), operatorOf(object)];
   const known = knownError(operator?.errors ?? [], wordsOfOperator(trouble));
-  const message = operator?.eventSaysMore ? (event?.message ?? complaint.message) : (complaint.message ?? event?.message);
+  const message = operator?.eventSaysMore
+    ? (event?.message ?? complaint.message)
+    : (complaint.message ?? event?.message);
   const said = message ? quote(message) : complaint.reason;
-  const isBroken = (complaint.level === 'failed' || complaint.level === 'unready') && !(isRun(object) && complaint.level === 'failed');
+  const isBroken =
+    (complaint.level === 'failed' || complaint.level === 'unready') && !(isRun(object) && complaint.level === 'failed');
   const retry = operator?.retry?.(object, complaint);
-  const look = { summary: 'Read all that it reports', risk: 'safe' as const, commands: [kubectlOn(target, 'describe')] };
+  const look = {
+    summary: 'Read all that it reports',
+    risk: 'safe' as const,
+    commands: [kubectlOn(target, 'describe')],
+  };
   return {
     object: target,
     severity: excuse ? 'info' : isBroken ? 'error' : 'warning',

@@ -48,7 +48,13 @@ function unattendedIn(view: View, object: CustomObject): Unattended | undefined 
   if (!kind || !servedAs(view, object)?.hasStatus) return undefined;
   if (!isBlank) {
     const behind = `its spec is at generation ${metadata.generation ?? 0}, and its status at ${signals?.observedGeneration ?? 0}`;
-    return { object, isBlank, isDeclared: true, controllers: controllersOfKind(view, kind), evidence: [fromObject(`${object.kind} ${metadata.name}: ${behind}`)] };
+    return {
+      object,
+      isBlank,
+      isDeclared: true,
+      controllers: controllersOfKind(view, kind),
+      evidence: [fromObject(`${object.kind} ${metadata.name}: ${behind}`)],
+    };
   }
   if (writesNoStatus(object) || operatorOf(object)?.mayBeBlank?.(object)) return undefined;
   const promise = promiseOf(view, object, kind);

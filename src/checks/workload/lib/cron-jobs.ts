@@ -9,7 +9,12 @@ export const cronJobs = objectSubject(CronJob, {
   // A sweep meets their Jobs anyway, so it takes only those whose last start had no success.
   all: (view) =>
     inScope(view, CronJob)
-      .filter(({ status }) => status?.lastSuccessfulTime && status.lastSuccessfulTime < (status.lastScheduleTime ?? '') && !status.active?.length)
+      .filter(
+        ({ status }) =>
+          status?.lastSuccessfulTime &&
+          status.lastSuccessfulTime < (status.lastScheduleTime ?? '') &&
+          !status.active?.length,
+      )
       .map(refOf),
   dependencies: (view, cronJob) =>
     runsOf(view, refOf(cronJob))
