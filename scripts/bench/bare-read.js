@@ -1,5 +1,5 @@
 // bare-read.js SERVER PKI_FOLDER PATH...: the least that a Node program must do to see these lists.
-// It reads them all at once, in compressed pages of 500 as kubectl does, parses each page and keeps nothing.
+// It reads 16 at once, in compressed pages of 500 as kubectl does, parses each page and keeps nothing.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { Agent, get } from 'node:https';
@@ -7,7 +7,10 @@ import { createGunzip } from 'node:zlib';
 
 const [server, pki, ...paths] = process.argv.slice(2);
 const [ca, cert, key] = ['ca.crt', 'admin.crt', 'admin.key'].map((file) => readFileSync(`${pki}/${file}`));
-const options = { agent: new Agent({ ca, cert, key, keepAlive: true }), headers: { 'accept-encoding': 'gzip' } };
+const options = {
+  agent: new Agent({ ca, cert, key, keepAlive: true, maxSockets: 16 }),
+  headers: { 'accept-encoding': 'gzip' },
+};
 
 async function readList(path) {
   let token = '';

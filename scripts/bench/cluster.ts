@@ -10,7 +10,7 @@ export interface Bench {
   layout: Layout;
 }
 
-const MAIN_KINDS = [
+export const MAIN_KINDS = [
   '/api/v1/pods',
   '/api/v1/services',
   '/api/v1/nodes',
@@ -27,12 +27,17 @@ export function on({ kubeconfig }: Cluster, program: string, args: string): stri
   return [program, ...args.split(' '), '--kubeconfig', kubeconfig];
 }
 
+export function bareRead({ api, directory }: Cluster, paths: string[]) {
+  return {
+    command: [process.execPath, `${import.meta.dirname}/bare-read.js`, api.server, `${directory}/pki`, ...paths],
+  };
+}
+
 export async function benchmarkSweep({ binary, cluster, layout }: Bench): Promise<Row[]> {
   const verify = findsExactly(layout.broken);
   const plurals = MAIN_KINDS.map((path) => path.split('/').at(-1));
-  const bareRead = [`${import.meta.dirname}/bare-read.js`, cluster.api.server, `${cluster.directory}/pki`];
   const { bare, off, probing, kubectl } = await medians(5, {
-    bare: { command: [process.execPath, ...bareRead, ...MAIN_KINDS] },
+    bare: bareRead(cluster, MAIN_KINDS),
     off: { command: on(cluster, binary, '-A --probe off -o json'), verify },
     probing: { command: on(cluster, binary, '-A -o json'), verify, rounds: 3 },
     kubectl: { command: on(cluster, 'kubectl', `get ${plurals} -A -o json`), rounds: 3 },

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem, type } from 'node:os';
 import { mainCluster, ownsMainCluster, projectRoot, startCluster } from '../../test/lab/index.ts';
 import { benchmarkNamed, benchmarkSweep, type Bench } from './cluster.ts';
+import { benchmarkCustom } from './custom.ts';
 import { benchmarkFederation } from './federation.ts';
 import { benchmarkLive } from './live.ts';
 import { benchmarkLogs } from './logs.ts';
@@ -19,6 +20,8 @@ const PARTS: Record<string, (bench: Bench) => Promise<Row[]>> = {
   logs: ({ binary }) => benchmarkLogs(binary),
   watch: ({ binary }) => benchmarkLive(binary),
   rivals: benchmarkRivals,
+  // Last, since it adds to the cluster.
+  custom: benchmarkCustom,
 };
 
 function fail(message: string): never {

@@ -22,7 +22,7 @@ const now = new Date().toISOString().replace(/\.\d+/, '');
 const conditions = (...types: string[]) => types.map((type) => ({ type, status: 'True', lastTransitionTime: now }));
 const ownedBy = ({ apiVersion, kind, metadata: { name, uid } }) => [{ apiVersion, kind, name, uid, controller: true }];
 
-async function create(api: Api, path: string, object: object, status?: object) {
+export async function create(api: Api, path: string, object: object, status?: object) {
   const made = await api.request('POST', path, object);
   if (!status) return made;
   return api.request('PUT', `${path}/${made.metadata.name}/status`, { ...made, status: { ...made.status, ...status } });

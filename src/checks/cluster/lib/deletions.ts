@@ -9,9 +9,10 @@ import {
   Secret,
   Service,
 } from '../../../k8s/kinds/index.ts';
+import { customKindOf, sweptKinds } from '../../../facts/custom/kinds.ts';
 import { controllerKinds } from '../../../k8s/workload.ts';
 
-/** Kinds that a sweep reads anyway, and PersistentVolumes. Objects of other kinds are found once their namespace waits for them. */
+/** Kinds that a sweep reads anyway, and PersistentVolumes. Other kinds than these and custom resources are found once their namespace waits for them. */
 const KINDS: readonly Kind[] = [
   Namespace,
   Service,
@@ -29,18 +30,24 @@ function sweptNamespace(view: View): KubeObject[] {
   return namespace === undefined || selector ? [] : [...view.held(Namespace, { name: namespace })];
 }
 
+const ofKinds = (view: View, kinds: readonly Kind[]) => view.each(kinds, (kind) => inScope(view, kind)).flat();
+
 /** Objects that are being deleted. */
 export const deletions: Subject<KubeObject> = {
   area: 'Deletions',
   kinds: NAMEABLE,
+  takesOtherKinds: true,
   all: (view) =>
     view
-      .each([...KINDS, undefined], (kind) => (kind ? inScope(view, kind) : sweptNamespace(view)))
+      .each(
+        [() => ofKinds(view, KINDS), () => ofKinds(view, sweptKinds(view, undefined)), () => sweptNamespace(view)],
+        (read) => read(),
+      )
       .flat()
       .filter(({ metadata }) => metadata.deletionTimestamp)
       .map(refOf),
   load(view, target) {
-    const kind = NAMEABLE.find((each) => isKind(target, each));
+    const kind = NAMEABLE.find((each) => isKind(target, each)) ?? customKindOf(view, target);
     const object = kind && view.optional(() => view.get(kind, target.namespace, target.name));
     return object?.metadata.deletionTimestamp ? object : undefined;
   },
