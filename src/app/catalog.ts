@@ -1,5 +1,6 @@
 import { areas, checks, subjects } from '../checks/index.ts';
 import type { Catalog, Explanation } from '../engine/index.ts';
+import { historyOf } from '../facts/changes/before-finding.ts';
 import { withHelmWay } from '../facts/helm/helm-way.ts';
 import { managerCaution } from '../facts/managers.ts';
 import { relations } from '../facts/relations.ts';
@@ -19,6 +20,7 @@ export const catalog: Catalog = {
   isEntrance,
   caution: managerCaution,
   adapt: withHelmWay,
+  history: historyOf,
 };
 
 /** Every finding id, under the headings of `explain` and the check reference. */

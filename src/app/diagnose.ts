@@ -26,8 +26,9 @@ export function warnOfLeftovers({ warn }: Caller, leftovers: readonly string[]):
   for (const what of leftovers) warn(`could not remove ${what}; delete it by hand`);
 }
 
-async function answerOnce(opened: Opened, { probeImage }: Request, caller: Caller): Promise<Answer> {
-  if ('saved' in opened) return answerFrom(opened.saved, closedSource('not in the input'), opened, caller);
+/** Lends `use` a snapshot and what fills it, and cleans up afterwards. */
+export async function withSource<T>(opened: Opened, { probeImage }: Request, caller: Caller, use: (snapshot: Snapshot, source: Source, opened: Opened, caller: Caller) => Promise<T>): Promise<T> {
+  if ('saved' in opened) return use(opened.saved, closedSource('not in the input'), opened, caller);
   const { client } = opened;
   const { scope } = opened.question;
   const { clusterSource } = await import('../gather/cluster-source.ts');
@@ -35,7 +36,7 @@ async function answerOnce(opened: Opened, { probeImage }: Request, caller: Calle
   const takenAt = new Date().toISOString();
   const snapshot = new Snapshot({ origin: 'cluster', context: client.context, namespace: scope.namespace, takenAt });
   try {
-    return await answerFrom(snapshot, source, opened, caller);
+    return await use(snapshot, source, opened, caller);
   } finally {
     warnOfLeftovers(caller, await source.cleanUp());
     client.close();
@@ -44,7 +45,7 @@ async function answerOnce(opened: Opened, { probeImage }: Request, caller: Calle
 
 /** Diagnoses a cluster, or files, once. */
 export async function diagnose(request: DiagnoseRequest, caller: Caller): Promise<Answer> {
-  const answer = await answerOnce(await open(request, caller), request, caller);
+  const answer = await withSource(await open(request, caller), request, caller, answerFrom);
   if (answer.missing) throw notFound(answer.missing, answer.snapshot.provenance.context);
   return answer;
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { Readable, type Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { Catalog, Subject } from '../engine/index.ts';
+import { objectsWithHistory } from '../facts/changes/timeline.ts';
 import { UserError } from '../text/index.ts';
 import { diagnose, type Answer } from './diagnose.ts';
 import { aboutAnything } from './questions.ts';
@@ -9,7 +10,7 @@ import type { About, Caller, Request } from './request.ts';
 
 type SaveRequest = Request & { object?: string; to: string | Writable };
 
-/** A sweep passes over what healthy objects lead to. Whoever opens the snapshot may ask about any of them. */
+/** A sweep passes over what healthy objects lead to. Whoever opens the snapshot may ask about any of them, or what changed. */
 function restOfTheNamespace({ kinds }: Catalog): Subject<never> {
   const listed = kinds.filter(({ namespaced, custom, onDemand }) => namespaced && !custom && !onDemand);
   return {
@@ -17,6 +18,7 @@ function restOfTheNamespace({ kinds }: Catalog): Subject<never> {
     kinds: [],
     all(view) {
       view.each(listed, (kind) => view.held(kind, { namespace: view.scope.namespace }));
+      objectsWithHistory(view, kinds.filter(({ custom }) => !custom));
       return [];
     },
     load: () => undefined,

@@ -3,6 +3,7 @@ import type { Traits } from './common-ground.ts';
 import type { RelationRule } from './graph.ts';
 import type { Kind, KubeObject } from './kind.ts';
 import { isKind, type Ref, type TypeMeta } from './ref.ts';
+import type { Finding } from './report.ts';
 import type { View } from './view.ts';
 
 /** Dotted paths of a kind that are read with `withFields`. Files are read once, so these must be known before. */
@@ -20,6 +21,8 @@ export interface Catalog {
   isEntrance: (view: View, object: Ref) => boolean;
   /** Fits a fault's fixes to the tool that manages what they change. */
   adapt?: (view: View, fault: Fault) => Fault;
+  /** When a finding began, and what changed before. */
+  history: (view: View, finding: Finding, kinds: readonly Kind[]) => Pick<Finding, 'since' | 'changes'>;
   /** Names who would undo a change to this object, and what to do there. */
   caution: (object: KubeObject | undefined, change: string) => string | undefined;
 }

@@ -8,9 +8,10 @@ import { toFinding } from './finding.ts';
 import { fold, type Cause } from './fold.ts';
 import { applyGrace } from './grace.ts';
 import { Graph } from './graph.ts';
+import { History } from './history.ts';
 import { isIgnored } from './ignore.ts';
 import type { Named, Question, Sweep } from './question.ts';
-import { toReport } from './rank.ts';
+import { compareFindings, toReport } from './rank.ts';
 import { describeRef, isKind, type Ref } from './ref.ts';
 import type { Command, Hop, Report } from './report.ts';
 import { unite } from './shared-causes.ts';
@@ -45,6 +46,7 @@ export class Diagnosis {
   #missing: Outcome['missing'];
   #causes: Cause[] | undefined;
   #united: Cause[] | undefined;
+  #judged: { report: Omit<Report, 'schemaVersion'>; history: History } | undefined;
 
   constructor(snapshot: Snapshot, question: Question, catalog: Catalog) {
     this.#catalog = catalog;
@@ -68,12 +70,16 @@ export class Diagnosis {
   advance(): Want[] {
     this.#agenda.advance();
     const wants = this.#view.takeWants();
-    if (wants.length > 0 || this.#united) return wants;
-    // Only once all faults are known can it be asked what they share.
-    const setting = { view: this.#view, traits: this.#catalog.traits, snapshot: this.#snapshot };
-    const shown = this.#fold().filter((cause) => !this.#isIgnored(cause));
-    new Agenda(this.#view).attempt('Shared causes', () => (this.#united = unite(shown, setting)));
-    return this.#view.takeWants();
+    if (wants.length > 0) return wants;
+    if (!this.#united) {
+      // Only once all faults are known can it be asked what they share.
+      const setting = { view: this.#view, traits: this.#catalog.traits, snapshot: this.#snapshot };
+      const shown = this.#fold().filter((cause) => !this.#isIgnored(cause));
+      new Agenda(this.#view).attempt('Shared causes', () => (this.#united = unite(shown, setting)));
+      const more = this.#view.takeWants();
+      if (more.length > 0) return more;
+    }
+    return this.#judge().history.advance();
   }
 
   #fold(): Cause[] {
@@ -83,6 +89,21 @@ export class Diagnosis {
   }
 
   conclude(): Outcome {
+    const { report, history } = this.#judge();
+    const told = { ...report, findings: history.findings, skipped: [...report.skipped, ...history.gaps] };
+    const isEmpty = this.#view.scope.sweep && this.#isEmpty;
+    return { report: toReport(told, [this.#snapshot]), blind: this.#blind, isEmpty, missing: this.#missing };
+  }
+
+  /** Only once the findings are known can their history be asked for. */
+  #judge() {
+    if (this.#judged) return this.#judged;
+    const report = this.#report();
+    const history = new History(this.#snapshot, this.#question.scope, this.#catalog, report.findings);
+    return (this.#judged = { report, history });
+  }
+
+  #report(): Omit<Report, 'schemaVersion'> {
     const { about, connection, probeFlags, files } = this.#question;
     const { context, origin } = this.#view;
     const unignored = this.#fold().filter((cause) => !this.#isIgnored(cause));
@@ -103,17 +124,14 @@ export class Diagnosis {
       verify: this.#verify?.(),
       view: this.#view,
     };
-    const report = toReport(
-      {
-        title: context ? `${this.#title} on ${context}` : this.#title,
-        path: 'target' in about ? withWaits(this.#pathOrChecks(shown), shown) : this.#areas.lines(shown, this.#view),
-        findings: shown.map((cause) => toFinding(cause, setting)),
-        skipped: this.#view.gaps,
-        ignored: this.#fold().length - unignored.length + united.length - shown.length,
-      },
-      [this.#snapshot],
-    );
-    return { report, blind: this.#blind, isEmpty: this.#view.scope.sweep && this.#isEmpty, missing: this.#missing };
+    return {
+      title: context ? `${this.#title} on ${context}` : this.#title,
+      takenAt: this.#snapshot.provenance.takenAt,
+      path: 'target' in about ? withWaits(this.#pathOrChecks(shown), shown) : this.#areas.lines(shown, this.#view),
+      findings: shown.map((cause) => toFinding(cause, setting)).sort(compareFindings),
+      skipped: this.#view.gaps,
+      ignored: this.#fold().length - unignored.length + united.length - shown.length,
+    };
   }
 
   #startFrom({ target, orElse = [], title, verify }: Named): void {

@@ -102,6 +102,7 @@ export function toFinding(cause: Cause, setting: Setting): Finding {
     affects: affects.map((affected) => ({ context, ...affected })),
     chain: chainOf(cause, affects, setting).map((link) => ({ context, ...link })),
     ...([fault.object, ...affects].some(setting.isEntrance) && { reachedFromOutside: true }),
+    ...(fault.since && { since: fault.since }),
     fixes: fault.fixes.map((fix) => (isWritten ? toEdit : toFix)(fix, fault.object, setting)),
     verify: withConnection(verifyOf(cause, setting), setting.connection),
     ...(fault.inProgress && { inProgress: true }),

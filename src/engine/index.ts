@@ -1,5 +1,6 @@
 // What the engine offers to checks and callers.
 export * from './agenda.ts';
+export * from './agenda.ts';
 export * from './catalog.ts';
 export * from './check.ts';
 export * from './collections.ts';

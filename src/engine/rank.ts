@@ -1,7 +1,7 @@
 import { MASK, maskCredentials } from '../text/index.ts';
 import { compareText } from './collections.ts';
 import { refKey } from './ref.ts';
-import type { Finding, Fix, Report, Severity, Skipped } from './report.ts';
+import type { Finding, Fix, RecordedChange, Report, Severity, Skipped } from './report.ts';
 import { maskerFor, type Snapshot } from './snapshot.ts';
 
 /** A finding on its way into a report. `place` orders those that weigh the same otherwise. */
@@ -12,7 +12,7 @@ export function severityRank(severity: Severity): number {
 }
 
 /** Most important first: by severity, by whether users reach it, then by how much it takes down. Ties fall to names, so the order is stable. */
-function compareFindings(a: Draft, b: Draft): number {
+export function compareFindings(a: Draft, b: Draft): number {
   return (
     severityRank(a.severity) - severityRank(b.severity) ||
     Number(b.reachedFromOutside ?? false) - Number(a.reachedFromOutside ?? false) ||
@@ -36,12 +36,22 @@ function withoutMaskedCommands(fix: Fix): Fix {
   return { ...fix, commands: [], steps: [...(fix.steps ?? []), why] };
 }
 
+function maskChange(change: RecordedChange, mask: (text: string) => string): RecordedChange {
+  const fields = change.fields.map((field) => ({
+    ...field,
+    ...(field.from && { from: mask(field.from) }),
+    ...(field.to && { to: mask(field.to) }),
+  }));
+  return { ...change, summary: mask(change.summary), fields };
+}
+
 function finish(draft: Draft, mask: (text: string) => string): Finding {
   const finding = {
     ...draft,
     summary: mask(draft.summary),
     evidence: draft.evidence.map(({ source, text }) => ({ source, text: mask(text) })),
     fixes: draft.fixes.map(withoutMaskedCommands),
+    ...(draft.changes && { changes: draft.changes.map((change) => maskChange(change, mask)) }),
     chain: draft.chain ?? [draft.object],
   };
   delete finding.place;
@@ -62,6 +72,7 @@ export function toReport(
     ...draft,
     path: draft.path.map((hop) => ({ ...hop, text: hide(hop.text) })),
     findings,
+    ...(draft.changes && { changes: draft.changes.map((change) => maskChange(change, hide)) }),
     skipped: draft.skipped.toSorted(compareSkipped),
     ...(draft.appendices && {
       appendices: draft.appendices.map(({ title, lines }) => ({ title, lines: lines.map(hide) })),

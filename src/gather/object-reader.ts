@@ -46,7 +46,8 @@ export class ObjectReader {
     const { sweep, namespace } = this.#scope;
     if (!sweep || (kind.onDemand && !query.labels && !query.fields)) return query;
     if (namespace !== undefined && query.namespace !== namespace) return query;
-    return kind.onDemand ? { ...query, namespace } : { namespace };
+    // Warnings are a small part of all events, and a healthy sweep asks for no others.
+    return kind.onDemand || query.fields?.type ? { ...query, namespace } : { namespace };
   }
 
   async #settle(snapshot: Snapshot, want: ObjectWant): Promise<void> {

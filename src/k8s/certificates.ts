@@ -1,5 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { unlessInvalid } from '../engine/index.ts';
+import { compareText, unlessInvalid } from '../engine/index.ts';
+import { DAY, HOUR } from '../text/index.ts';
 
 /** What a certificate tells anyone who connects. */
 export interface Certificate {
@@ -20,6 +21,8 @@ interface TlsFacts {
   forms: Record<string, Form>;
   /** The first certificate in tls.crt. */
   leaf?: Certificate;
+  /** Where there is no tls.crt: of the other keys' certificates, the one that lasts longest. */
+  other?: Certificate & { key: string };
   /** Which certificate of the chain tls.key belongs to: 0 is right, -1 is none. */
   keyOwner?: number;
 }
@@ -62,6 +65,18 @@ function formOf(key: string, text: string): Form {
   return isKey ? 'private-key' : 'unreadable';
 }
 
+/** Older ones may be kept beside it, in a bundle or during a rotation. An authority's counts only where it is alone. */
+function longestLived(texts: ReadonlyMap<string, string>): TlsFacts['other'] {
+  const all = [...texts].flatMap(([key, text]) => {
+    const chain = chainIn(text);
+    return (chain[0]?.ca ? chain : chain.slice(0, 1)).flatMap(
+      (each) => unlessInvalid(() => ({ ...describeCertificate(each), key })) ?? [],
+    );
+  });
+  const own = all.filter(({ key }) => !/(?:^|[^a-z])(?:ca|root)(?:[^a-z]|cert|$)/i.test(key));
+  return (own.length > 0 ? own : all).sort((a, b) => compareText(b.notAfter, a.notAfter))[0];
+}
+
 /** Undefined for a Secret that has nothing to do with TLS. */
 export function tlsFactsOf(secret: {
   data?: Record<string, unknown>;
@@ -84,7 +99,12 @@ export function tlsFactsOf(secret: {
     const key = createPrivateKey({ key: texts.get('tls.key') ?? '', passphrase: '' });
     return chain.findIndex((certificate) => certificate.checkPrivateKey(key));
   });
-  return { forms, leaf: first && unlessInvalid(() => describeCertificate(first)), keyOwner };
+  return {
+    forms,
+    leaf: first && unlessInvalid(() => describeCertificate(first)),
+    keyOwner,
+    ...(!first && { other: longestLived(texts) }),
+  };
 }
 
 /** As TLS clients and Ingress rules match: a wildcard stands for exactly one label. */
@@ -95,4 +115,20 @@ export function matchesHost(pattern: string, host: string): boolean {
 
 export function covers(certificate: Certificate, host: string): boolean {
   return certificate.names.some((name) => matchesHost(name, host));
+}
+
+const NOTICE = 14 * DAY;
+
+/** What is renewed by a controller is renewed with about a third of its lifetime left, and is in no trouble before that. */
+export function validityAt(
+  now: number,
+  { notBefore, notAfter }: Certificate,
+  isRenewed: boolean,
+): 'expired' | 'expiring' | 'early' | undefined {
+  const [from, until] = [Date.parse(notBefore), Date.parse(notAfter)];
+  if (until <= now) return 'expired';
+  // This machine's clock may be a little behind.
+  if (from > now + HOUR) return 'early';
+  const notice = isRenewed ? Math.min(NOTICE, (until - from) / 4) : NOTICE;
+  return until - now < notice ? 'expiring' : undefined;
 }

@@ -6,6 +6,12 @@ export function lastSeen(event: Event): string | undefined {
   return event.series?.lastObservedTime ?? event.lastTimestamp ?? event.eventTime ?? event.metadata.creationTimestamp;
 }
 
+export function firstSeen(event: Event): string | undefined {
+  return event.firstTimestamp ?? event.eventTime ?? event.lastTimestamp ?? event.metadata.creationTimestamp;
+}
+
+export const timesSeen = (event: Event): number => event.series?.count ?? event.count ?? 1;
+
 /** An object's events, newest first, without those of an earlier object of its name. None where they can't be read. */
 export function eventsOf(view: View, { kind, metadata }: KubeObject): Event[] {
   // Events about objects outside namespaces are kept in "default".

@@ -5,6 +5,8 @@ import { controllerRefOf, type Controller } from './workload.ts';
 export interface Revision {
   /** As `kubectl rollout history` counts. */
   number: number;
+  /** The numbers that a Deployment's revision had before it was gone back to, the first first. */
+  earlierNumbers: number[];
   name: string;
   template: PodTemplate;
   created: string | undefined;
@@ -34,6 +36,7 @@ export function replicaSetsOf(view: View, deployment: Deployment): ReplicaSet[] 
 export function revisionsOf(view: View, controller: Controller): Revision[] {
   const revision = ({ metadata }: KubeObject, number: number, template: PodTemplate = {}) => ({
     number,
+    earlierNumbers: metadata.annotations?.['deployment.kubernetes.io/revision-history']?.split(',').map(Number) ?? [],
     name: metadata.name,
     template,
     created: metadata.creationTimestamp,

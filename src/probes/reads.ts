@@ -1,5 +1,6 @@
 import { fieldValue } from '../engine/index.ts';
-import { LOG_TAIL_LINES, logLines, objectNames, podLog, serverVersion, tlsSecretNames } from '../k8s/probes/reads.ts';
+import { kubeletDomain, LOG_TAIL_LINES, logLines, objectNames, podLog } from '../k8s/probes/reads.ts';
+import { serverVersion, tlsSecretNames } from '../k8s/probes/reads.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { METADATA_LIST, podPath } from '../kube/api.ts';
 import { SECOND } from '../text/index.ts';
@@ -73,4 +74,18 @@ const tlsNamesRunner = defineRunner({
   },
 });
 
-export const readRunners = [tlsNamesRunner, logRunner, versionRunner, namesRunner];
+const domainRunner = defineRunner({
+  probe: kubeletDomain,
+  needs: 'get on nodes/proxy',
+  async run({ node }, { client, signal }) {
+    const settings = await client.get(`/api/v1/nodes/${encodeURIComponent(node)}/proxy/configz`, {
+      signal,
+      timeoutMs: 5 * SECOND,
+    });
+    const domain = fieldValue(settings, 'kubeletconfig.clusterDomain');
+    if (typeof domain !== 'string' || !domain) throw new NotTested('the kubelet names none');
+    return { domain: domain.toLowerCase().replace(/\.$/, '') };
+  },
+});
+
+export const readRunners = [domainRunner, tlsNamesRunner, logRunner, versionRunner, namesRunner];

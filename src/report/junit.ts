@@ -3,6 +3,7 @@ import { printable } from '../text/index.ts';
 import { escapeMarkup } from './html/markup.ts';
 import type { Style } from './style.ts';
 import { findingLines } from './text.ts';
+import { describeChange, describeFields } from './timeline.ts';
 
 const attribute = (text: string) => escapeMarkup(printable(text));
 
@@ -20,6 +21,10 @@ export function renderJunit(report: Report, style: Style): string {
         ? `<failure type="${finding.severity}" message="${attribute(finding.summary)}">${detail}</failure>`
         : `<system-out>${detail}</system-out>`;
       return testCase(finding.id, describeRef(finding.object), body);
+    }),
+    ...(report.changes ?? []).map((change) => {
+      const fields = describeFields(change).map(attribute).join('\n');
+      return testCase(change.type, `${change.time} ${describeChange(change)}`, `<system-out>${fields}</system-out>`);
     }),
     ...report.path.filter(({ status }) => status === 'ok').map(({ label }) => testCase('passed', label)),
     ...report.skipped.map(({ what, reason }) => testCase('skipped', what, `<skipped message="${attribute(reason)}"/>`)),

@@ -1,16 +1,9 @@
 import type { Command, Finding, Fix, Report, Table } from '../engine/index.ts';
 import { printable, quoteCommand } from '../text/index.ts';
 import type { Style } from './style.ts';
-import {
-  affected,
-  fixTitle,
-  headline,
-  HOP_MARKS,
-  SEVERITY_MARKS,
-  skippedLines,
-  splitAtCommand,
-  tally,
-} from './wording.ts';
+import { changesBefore, timelineTable } from './timeline.ts';
+import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines } from './wording.ts';
+import { splitAtCommand, tally } from './wording.ts';
 
 /** Cluster text can make no markup, link, mention or table cell. */
 function plain(text: string): string {
@@ -55,6 +48,7 @@ function findingBlocks(finding: Finding, style: Style): string[] {
     `${finding.severity}, \`${finding.id}\``,
     ...(finding.table ? [table(finding.table)] : []),
     ...bullets(finding.evidence.map(({ text }) => text)),
+    ...(finding.changes ? ['**Changed:**', ...bullets(changesBefore(finding))] : []),
     ...(finding.affects.length > 0 ? [`**Affects:** ${plain(affected(finding))}`] : []),
     ...finding.fixes.flatMap(fixBlocks),
     ...(finding.verify ? ['**Verify:**', ...codeBlock([finding.verify], style)] : []),
@@ -68,6 +62,7 @@ export function renderMarkdown(report: Report, style: Style): string {
     `**${tally(report)}**`,
     ...(hops.length > 0 ? [table({ columns: ['', 'Check', 'Result'], rows: hops })] : []),
     ...report.findings.flatMap((finding) => findingBlocks(finding, style)),
+    ...(report.changes?.length ? [table(timelineTable(report.changes))] : []),
     ...(report.appendices ?? []).flatMap(({ title, lines }) => [`### ${plain(title)}`, ...bullets(lines)]),
     ...(report.skipped.length > 0 ? ['### Skipped', ...bullets(skippedLines(report.skipped))] : []),
   ];

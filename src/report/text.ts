@@ -4,16 +4,9 @@ import { count, printable, quoteCommand } from '../text/index.ts';
 import { overview } from './overview.ts';
 import { wrap, type Style } from './style.ts';
 import { renderTable } from './table.ts';
-import {
-  affected,
-  fixTitle,
-  headline,
-  HOP_MARKS,
-  SEVERITY_MARKS,
-  skippedLines,
-  splitAtCommand,
-  tally,
-} from './wording.ts';
+import { changesBefore, timelineLines } from './timeline.ts';
+import { affected, fixTitle, headline, HOP_MARKS, SEVERITY_MARKS, skippedLines } from './wording.ts';
+import { splitAtCommand, tally } from './wording.ts';
 
 const LABEL_WIDTH = 10;
 const INDENT = 2 + LABEL_WIDTH;
@@ -83,6 +76,7 @@ export function findingLines(finding: Finding, style: Style): string[] {
       'Evidence',
       evidence.flatMap(({ source, text }) => (source === 'object' ? stepLines(text, '') : item(text))),
     ),
+    ...field('Changed', changesBefore(finding).flatMap((text) => item(text))),
     ...(finding.affects.length > 0 ? field('Affects', wrap(affected(finding), room)) : []),
     ...(finding.inProgress ? [] : finding.fixes.flatMap(fixLines)),
     ...(finding.verify && isActionable ? field('Verify', [command(finding.verify)]) : []),
@@ -123,6 +117,7 @@ export function renderText(report: Report, style: Style): string {
   const skipped = skippedLines(report.skipped).flatMap((line) => hang('Skipped  ', 9, wrap(line, style.width - 9)));
   const top = [[colors.bold(printable(report.title))], overviewLines(report, style), pathLines(report.path, style)];
   const bottom = [
+    timelineLines(report, style),
     ...(report.appendices ?? []).map(({ title, lines }) => [
       colors.bold(printable(title)),
       ...lines.flatMap((line) => hang('  ', 4, wrap(line, style.width - 4))),

@@ -40,7 +40,8 @@ export function skippedLines(skipped: readonly Skipped[]): string[] {
 }
 
 /** "1 error, 0 warnings" */
-export function tally({ findings, ignored, inconclusive }: Report): string {
+export function tally({ findings, ignored, inconclusive, changes }: Report): string {
+  if (changes) return count(changes.length, 'change') + (inconclusive ? '; inconclusive' : '');
   const of = (severity: Severity) => findings.filter((finding) => finding.severity === severity).length;
   const parts = [count(of('error'), 'error'), count(of('warning'), 'warning')];
   if (of('info') > 0) parts.push(count(of('info'), 'note'));

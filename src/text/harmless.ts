@@ -30,8 +30,9 @@ const isName = (text: string) => /^[a-z\d][\w.:/=-]{0,252}$/i.test(text) && !isR
 function keepUrl([, scheme = '', user, host = '', path = '', rest = '']: RegExpExecArray): string {
   const [name = '', ...password] = user?.split(':') ?? [];
   const hidden = (text: string) => (text === '' || VARIABLE.test(text) ? text : MASK);
-  const login =
-    password.length > 0 ? `${isWords(name) ? name : hidden(name)}:${hidden(password.join(':'))}` : hidden(name);
+  // Over HTTP a user with no password is a token.
+  const who = isWords(name) && (password.length > 0 || !scheme.startsWith('http')) ? name : hidden(name);
+  const login = password.length > 0 ? `${who}:${hidden(password.join(':'))}` : who;
   const segments = path.split('/').map((segment) => (isWords(segment) ? segment : hidden(segment)));
   const query = rest.replace(/([\w.-]{1,64}=)?([^?#&;]+)/g, (_, key: string | undefined, value: string) =>
     key ? key + keepValue(key.slice(0, -1), value) : MASK,

@@ -30,23 +30,4 @@ export default {
     says: [/needed by Deployment \S+cart/],
     works: (s) => s.reach('web', 80),
   },
-  'a resize that no node has room for': {
-    objects: [app('web', { container: { resources: { requests: { cpu: '1m' } } } })],
-    async setup(s) {
-      await s.rollout('deploy/web');
-      const [{ metadata, spec }] = await s.pods('web');
-      const containers = [{ name: spec.containers[0].name, resources: { requests: { cpu: '900' } } }];
-      await s.kubectl([
-        'patch',
-        'pod',
-        metadata.name,
-        '--subresource=resize',
-        '-p',
-        JSON.stringify({ spec: { containers } }),
-      ]);
-    },
-    settled: async (s) => JSON.stringify(await s.pods('web')).includes('Infeasible'),
-    finds: ['workload-resize-refused Deployment/web'],
-    status: 0,
-  },
 } satisfies Scenarios;

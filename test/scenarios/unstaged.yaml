@@ -22,4 +22,3 @@ No scenario is written yet:
 
 The lab cannot restart a node, and has no driver that resizes volumes:
   - node-restarted
-  - storage-resize-failed

@@ -1,11 +1,16 @@
 import type { Area } from '../../engine/index.ts';
 import { apiBackendMissing } from './apiservice-backend-missing.ts';
 import { apiUnavailable } from './apiservice-unavailable.ts';
+import { certificateExpired } from './certificate-expired.ts';
+import { certificateExpiring } from './certificate-expiring.ts';
 import { replacementBlocked } from './deletion-blocks-replacement.ts';
 import { heldByItsFinalizer } from './deletion-held-by-finalizer.ts';
 import { namespaceStuck } from './deletion-namespace-stuck.ts';
 import { podStuck } from './deletion-pod-stuck.ts';
 import { volumeStillBound } from './deletion-volume-still-bound.ts';
+import { budgetBlocksDrain, disruptionBudgets } from './disruption-budget-blocks-drain.ts';
+import { eventRepeating, repeatedWarnings } from './event-repeating.ts';
+import { mountedCertificates } from './lib/certificates.ts';
 import { deletions } from './lib/deletions.ts';
 import { apiServices, nodes, webhookConfigurations } from './lib/subjects.ts';
 import { nodeNotReady } from './node-not-ready.ts';
@@ -20,7 +25,15 @@ import { webhookCallFailed } from './webhook-call-failed.ts';
 import { webhookPortWrong } from './webhook-port-wrong.ts';
 
 export const clusterArea: Area = {
-  subjects: [nodes, webhookConfigurations, apiServices, deletions],
+  subjects: [
+    nodes,
+    webhookConfigurations,
+    apiServices,
+    deletions,
+    disruptionBudgets,
+    mountedCertificates,
+    repeatedWarnings,
+  ],
   checks: [
     nodeNotReady,
     nodeUnderPressure,
@@ -39,5 +52,9 @@ export const clusterArea: Area = {
     volumeStillBound,
     podStuck,
     replacementBlocked,
+    budgetBlocksDrain,
+    certificateExpired,
+    certificateExpiring,
+    eventRepeating,
   ],
 };

@@ -1,4 +1,4 @@
-import { defineCheck, type ProposedFix } from '../../engine/index.ts';
+import { availabilityOf, defineCheck, refOf, type ProposedFix } from '../../engine/index.ts';
 import { callersIn } from '../../facts/webhooks.ts';
 import { byHand } from '../../fixes/index.ts';
 import type { Webhook, WebhookConfiguration } from '../../k8s/kinds/index.ts';
@@ -45,6 +45,8 @@ export const webhookUntrusted = defineCheck({
         ...webhookFault(callers, 'has a certificate that the API server cannot trust', flawIn(hook, view.now) ?? ''),
         confidence: hook.clientConfig.caBundle ? 'confirmed' : 'likely',
         fixes: [renewBundle(configuration), ...failOpen(callers)],
+        // A bundle that is the webhook's own certificate expires with it.
+        dependsOn: hook.clientConfig.caBundle?.expires ? [availabilityOf(refOf(configuration))] : [],
       };
     }
   },

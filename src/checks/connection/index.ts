@@ -8,6 +8,7 @@ import { nodePortClosed } from './connection-node-port-closed.ts';
 import { podPortClosed } from './connection-pod-port-closed.ts';
 import { portNotOffered } from './connection-port-not-offered.ts';
 import { unknownName } from './connection-unknown-name.ts';
+import { domainNotServed } from './dns-domain-not-served.ts';
 import { dnsDown } from './dns-down.ts';
 import { connections } from './lib/subject.ts';
 import { policyBlocks } from './network-policy-blocks-connection.ts';
@@ -21,6 +22,7 @@ export const connectionArea: Area = {
     unknownName,
     nameUnresolved,
     dnsDown,
+    domainNotServed,
     addressVacant,
     portNotOffered,
     nodePortClosed,

@@ -9,7 +9,7 @@ import { claimWaits } from './storage-claim-waits-for-pod.ts';
 import { driverMissing } from './storage-driver-not-registered.ts';
 import { mountFailed } from './storage-mount-failed.ts';
 import { podWaits } from './storage-pod-waits-for-claim.ts';
-import { resizeFailed } from './storage-resize-failed.ts';
+import { expansionStuck } from './storage-resize-stuck.ts';
 
 export const storageArea: Area = {
   subjects: [claims],
@@ -23,6 +23,6 @@ export const storageArea: Area = {
     attachedElsewhere,
     driverMissing,
     mountFailed,
-    resizeFailed,
+    expansionStuck,
   ],
 };

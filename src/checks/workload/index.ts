@@ -1,16 +1,21 @@
 import type { Area } from '../../engine/index.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
+import { atMaximum } from './autoscaler-at-maximum.ts';
 import { requestsMissing } from './autoscaler-requests-missing.ts';
 import { targetMissing } from './autoscaler-target-missing.ts';
 import { withoutMetrics } from './autoscaler-without-metrics.ts';
+import { heldByJob } from './cronjob-held-by-job.ts';
+import { missedRuns } from './cronjob-missed-runs.ts';
 import { autoscalers } from './lib/autoscalers.ts';
 import { cronJobs } from './lib/cron-jobs.ts';
+import { schedules } from './lib/schedules.ts';
 import { blockedByPolicy } from './workload-blocked-by-policy.ts';
 import { cannotStart } from './workload-cannot-start.ts';
 import { classMissing } from './workload-class-missing.ts';
 import { configGone } from './workload-config-gone.ts';
 import { configMissing } from './workload-config-missing.ts';
 import { containerFinishes } from './workload-container-finishes.ts';
+import { crashesOnEditedConfig } from './workload-crashes-on-edited-config.ts';
 import { crashing } from './workload-crashing.ts';
 import { dependencyMissing } from './workload-dependency-missing.ts';
 import { dialsItself } from './workload-dials-itself.ts';
@@ -34,7 +39,7 @@ import { probeWrong } from './workload-probe-wrong.ts';
 import { quotaExhausted } from './workload-quota-exhausted.ts';
 import { quotaNeedsAmounts } from './workload-quota-needs-limits.ts';
 import { gateUnmet } from './workload-readiness-gate-unmet.ts';
-import { resizeRefused } from './workload-resize-refused.ts';
+import { resizeStuck } from './workload-resize-stuck.ts';
 import { rolloutPaused } from './workload-rollout-paused.ts';
 import { runFailed } from './workload-run-failed.ts';
 import { noSandbox } from './workload-sandbox-failed.ts';
@@ -76,17 +81,17 @@ const whyAContainerFails = [
   probeFailing,
   initWaiting,
   containerFinishes,
+  crashesOnEditedConfig,
   crashing,
 ];
 
 export const workloadArea: Area = {
-  subjects: [workloads, cronJobs, autoscalers],
+  subjects: [workloads, cronJobs, schedules, autoscalers],
   checks: [
     ...whyPodsAreNotCreated,
     ...whyAContainerFails,
     memoryRunsOutAgain,
     configGone,
-    resizeRefused,
     gateUnmet,
     evicted,
     jobFailed,
@@ -99,5 +104,9 @@ export const workloadArea: Area = {
     targetMissing,
     requestsMissing,
     withoutMetrics,
+    atMaximum,
+    heldByJob,
+    missedRuns,
+    resizeStuck,
   ],
 };

@@ -1,4 +1,5 @@
 import type { CommandDefinition } from '../command.ts';
+import { changesCommand } from './changes.ts';
 import { explainCommand } from './explain.ts';
 import { federationCommand } from './federation.ts';
 import { helmCommand } from './helm.ts';
@@ -21,6 +22,7 @@ export const commands: readonly CommandDefinition[] = [
   helmCommand,
   preflightCommand,
   logsCommand,
+  changesCommand,
   snapshotCommand,
   explainCommand,
 ];

@@ -48,7 +48,7 @@ export const Event = defineKind<CoreV1Event>()({
     ...whole('type', 'reason', 'count', 'firstTimestamp', 'lastTimestamp', 'eventTime', 'series', 'reportingComponent'),
     message: maskCredentials,
     source: whole('component'),
-    involvedObject: whole('kind', 'namespace', 'name', 'uid', 'fieldPath'),
+    involvedObject: whole('apiVersion', 'kind', 'namespace', 'name', 'uid', 'fieldPath'),
   },
 });
 export type Event = ObjectOf<typeof Event>;

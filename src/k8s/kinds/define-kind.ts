@@ -33,12 +33,15 @@ export interface Condition {
   lastTransitionTime?: string;
 }
 
+/** A derived fact that is undefined is left out. */
+type Present<T> = Partial<T> & { [Key in keyof T as undefined extends T[Key] ? never : Key]: T[Key] };
+
 /** `defineKind<V1Pod>()({...})`: `keep` names the fields to keep, and `derive` adds facts about those that are not. */
 export function defineKind<Raw>() {
   return <const Name extends string, const M extends NestedMask<Wire<Raw>>, Derived extends object = object>(
     definition: KindAddress<Name> & { keep: M; derive?: { [Key in keyof Derived]: (raw: Wire<Raw>) => Derived[Key] } },
   ) => {
-    type Reduced = { apiVersion: string; kind: Name; metadata: Metadata } & Kept<Wire<Raw>, M> & Derived;
+    type Reduced = { apiVersion: string; kind: Name; metadata: Metadata } & Kept<Wire<Raw>, M> & Present<Derived>;
     const { keep, derive, ...address } = definition;
     const metadata = { ...metadataMask, annotations: annotationsMask(address) };
     const mask = { metadata, ...(keep as object) };
@@ -66,7 +69,10 @@ export function defineKind<Raw>() {
         kept.apiVersion = apiVersion;
         kept.kind = address.kind;
         if (!address.numerous) keepWrites(kept as Reduced, raw, applyMask);
-        for (const [key, derivation] of derivations) kept[key] = derivation(raw as Wire<Raw>);
+        for (const [key, derivation] of derivations) {
+          const derived = derivation(raw as Wire<Raw>);
+          if (derived !== undefined) kept[key] = derived;
+        }
         return kept as Reduced;
       },
     };

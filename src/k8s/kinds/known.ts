@@ -10,6 +10,9 @@ import {
 } from '../../engine/index.ts';
 import { clusterKinds } from './cluster.ts';
 import { configurationKinds } from './configuration.ts';
+import { Corefile } from './corefile.ts';
+import { PodDisruptionBudget } from './disruption-budget.ts';
+import { EditedConfigMap } from './edited-config-map.ts';
 import { helmKinds } from './helm.ts';
 import { hubKinds } from './hubs.ts';
 import { CustomResourceDefinition, learntKind, type ServedKind } from './learnt.ts';
@@ -30,6 +33,9 @@ export const kinds: readonly Kind[] = [
   ...routingKinds,
   ...configurationKinds,
   ...rbacKinds,
+  EditedConfigMap,
+  Corefile,
+  PodDisruptionBudget,
   ...storageKinds,
   ...clusterKinds,
   ...loadBalancerKinds,

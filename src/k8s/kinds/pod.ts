@@ -5,6 +5,7 @@ import { keepArguments, keepSetting, maskCredentials, remembering } from '../../
 import { keepAnnotations } from './annotations.ts';
 import { conditionMask, defineKind } from './define-kind.ts';
 import { whole, type Kept, type NestedMask, type Wire } from './fields.ts';
+import { heldResize } from './pod-resize.ts';
 
 type Variable = Wire<V1EnvVar> & { digest?: string };
 
@@ -86,13 +87,14 @@ export const Pod = defineKind<V1Pod>()({
   keep: {
     spec: podSpecMask,
     status: {
-      ...whole('phase', 'reason', 'podIP', 'podIPs', 'hostIP', 'startTime', 'nominatedNodeName', 'resize'),
+      ...whole('phase', 'reason', 'podIP', 'podIPs', 'hostIP', 'startTime', 'nominatedNodeName'),
       message: maskCredentials,
       conditions: conditionMask,
       containerStatuses: containerStatusMask,
       initContainerStatuses: containerStatusMask,
     },
   },
+  derive: { resize: heldResize },
 });
 
 export type Pod = ObjectOf<typeof Pod>;

@@ -9,7 +9,10 @@ export const PersistentVolumeClaim = defineKind<V1PersistentVolumeClaim>()({
   plural: 'persistentvolumeclaims',
   aliases: ['pvc'],
   namespaced: true,
-  keep: { spec: true, status: { ...whole('phase', 'capacity'), conditions: conditionMask } },
+  keep: {
+    spec: true,
+    status: { ...whole('phase', 'capacity', 'allocatedResourceStatuses'), conditions: conditionMask },
+  },
 });
 export type PersistentVolumeClaim = ObjectOf<typeof PersistentVolumeClaim>;
 

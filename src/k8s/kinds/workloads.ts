@@ -109,7 +109,7 @@ export const CronJob = defineKind<V1CronJob>()({
   namespaced: true,
   keep: {
     spec: {
-      ...whole('schedule', 'suspend', 'concurrencyPolicy'),
+      ...whole('schedule', 'timeZone', 'suspend', 'concurrencyPolicy', 'startingDeadlineSeconds'),
       jobTemplate: { spec: { ...jobSpecMask, ttlSecondsAfterFinished: true } },
     },
     status: { ...whole('lastScheduleTime', 'lastSuccessfulTime'), active: whole('name') },
@@ -125,7 +125,7 @@ export const HorizontalPodAutoscaler = defineKind<V2HorizontalPodAutoscaler>()({
   namespaced: true,
   keep: {
     spec: whole('scaleTargetRef', 'minReplicas', 'maxReplicas', 'metrics'),
-    status: { ...whole('currentReplicas', 'desiredReplicas'), conditions: conditionMask },
+    status: { ...whole('currentReplicas', 'desiredReplicas', 'currentMetrics'), conditions: conditionMask },
   },
 });
 export type HorizontalPodAutoscaler = ObjectOf<typeof HorizontalPodAutoscaler>;

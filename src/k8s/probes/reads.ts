@@ -27,6 +27,13 @@ export const serverVersion: Probe<Record<string, never>, { gitVersion: string }>
   level: 'off',
 };
 
+/** The domain that a node's kubelet gives its pods to search. Nothing else records it. */
+export const kubeletDomain: Probe<{ node: string }, { domain: string }> = {
+  id: 'kubelet-domain',
+  what: "The cluster's domain",
+  level: 'connect',
+};
+
 /** Names alone, to suggest the one that was meant without fetching what they hold. */
 export const objectNames: Probe<{ resource: 'secrets' | 'configmaps'; namespace: string }, { names: string[] }> = {
   id: 'names',

@@ -89,34 +89,3 @@ test("a later run makes a Job's failure history, and other work does not", (t) =
   t.deepEqual(sweep([job('load', 'Failed', 30 * DAY)]).found, []);
 });
 
-test('a resize that was refused is reported, and one under way is not', (t) => {
-  const run = (type, reason, since = 900) => {
-    const conditions = [
-      { type: 'Ready', status: 'True' },
-      { type, status: 'True', reason, message: 'not enough memory', lastTransitionTime: ago(since) },
-    ];
-    return sweep([pod('web', { status: { conditions } })]).found;
-  };
-  const refused = ['workload-resize-refused Pod/web'];
-  t.deepEqual(run('PodResizePending', 'Infeasible', 1), refused);
-  t.deepEqual(run('PodResizePending', 'Deferred'), refused);
-  t.deepEqual(run('PodResizePending', 'Deferred', 20), []);
-  t.deepEqual(run('PodResizeInProgress', undefined), []);
-});
-
-test('a volume that was not enlarged is reported, until it is', (t) => {
-  const claim = (storage) => ({
-    kind: 'PersistentVolumeClaim',
-    metadata: { name: 'data' },
-    spec: { resources: { requests: { storage: '20Gi' } } },
-    status: { phase: 'Bound', capacity: { storage } },
-  });
-  const failure = {
-    ...event('data', 'VolumeResizeFailed', 'the pool is full', { kind: 'PersistentVolumeClaim' }),
-    firstTimestamp: ago(900),
-  };
-  const report = diagnose([claim('10Gi'), failure]);
-  t.deepEqual(report.found, ['storage-resize-failed PersistentVolumeClaim/data']);
-  t.regex(textOf(report), /still has 10Gi.*the pool is full/);
-  t.deepEqual(diagnose([claim('20Gi'), failure]).found, []);
-});

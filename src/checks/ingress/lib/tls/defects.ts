@@ -1,6 +1,7 @@
 import type { View } from '../../../../engine/index.ts';
+import { validityAt } from '../../../../k8s/certificates.ts';
 import type { Secret } from '../../../../k8s/kinds/index.ts';
-import { DAY, listOf } from '../../../../text/index.ts';
+import { listOf } from '../../../../text/index.ts';
 
 const FORMS: Record<string, string> = {
   certificate: 'holds a certificate, not a private key',
@@ -35,16 +36,6 @@ export function isManaged({ metadata }: Secret): boolean {
   return metadata.annotations?.['cert-manager.io/certificate-name'] !== undefined;
 }
 
-const NOTICE = 14 * DAY;
-
-export function validityOf(view: View, secret: Secret): 'expired' | 'expiring' | 'early' | undefined {
-  const leaf = secret.tls?.leaf;
-  if (!leaf) return undefined;
-  const [from, until] = [Date.parse(leaf.notBefore), Date.parse(leaf.notAfter)];
-  if (until <= view.now) return 'expired';
-  // This machine's clock may be a little behind.
-  if (from > view.now + DAY / 24) return 'early';
-  // cert-manager renews with a third of the lifetime left, so a short-lived certificate is not in trouble before that.
-  const notice = isManaged(secret) ? Math.min(NOTICE, (until - from) / 4) : NOTICE;
-  return until - view.now < notice ? 'expiring' : undefined;
+export function validityOf(view: View, secret: Secret) {
+  return secret.tls?.leaf && validityAt(view.now, secret.tls.leaf, isManaged(secret));
 }

@@ -1,0 +1,25 @@
+import { text } from '../arguments.ts';
+import type { CommandDefinition } from '../command.ts';
+import { valueFlag } from '../flags.ts';
+import { refuseLiveFlags } from '../live-flags.ts';
+import { printReport } from '../session.ts';
+import { duration } from '../settings.ts';
+
+export const changesCommand: CommandDefinition = {
+  usage: 'changes [type] [name]',
+  describe: 'What changed, when, and by whom?',
+  examples: [
+    ['changes -n shop', 'The last hour in a namespace'],
+    ['changes deploy/web --since 1d', 'A workload, and all that it needs'],
+  ],
+  options: { since: valueFlag('How far to look back; 1h by default') },
+  async run(args, session) {
+    const { settings, caller } = session;
+    refuseLiveFlags(settings, 'changes');
+    const [type, name] = [text(args, 'type'), text(args, 'name')];
+    const object = type === undefined || name === undefined ? type : `${type}/${name}`;
+    const periodMs = duration(args, 'since');
+    const { listChanges } = await import('../../app/changes.ts');
+    return printReport(session, await listChanges({ ...settings, object, periodMs }, caller));
+  },
+};

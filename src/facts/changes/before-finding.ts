@@ -1,0 +1,57 @@
+import { Graph, isDefined, ref, refKey, sameRef, uniqueBy } from '../../engine/index.ts';
+import type { Finding, Kind, KubeObject, RecordedChange, Ref, View } from '../../engine/index.ts';
+import { firstSeen, lastSeen } from '../../k8s/events.ts';
+import { isActive, isReady, notReadySince } from '../../k8s/pods.ts';
+import { ageOf, earliest, HOUR, MINUTE, SECOND } from '../../text/index.ts';
+import { actsOn, eventsAround, inOrder, objectAt, podsOf } from './history.ts';
+import { isSameMoment } from './recorded.ts';
+import { releaseOf, revisionsSince } from './releases.ts';
+import { conditionsIn } from './transitions.ts';
+
+const SHORTLY = HOUR;
+/** Clocks differ, and times are in whole seconds. */
+const SLACK = 2 * SECOND;
+const MOST_CHANGES = 5;
+const MOST_OBJECTS = 20;
+/** The kubelet repeats a back-off every five minutes. */
+const STILL_REPEATED = 11 * MINUTE;
+
+/** The first sign of the trouble that an object is in now. A crashing pod's conditions turn with each run; its events don't. */
+function troubledSince(view: View, object: KubeObject): string | undefined {
+  const pods = podsOf(view, object).filter((pod) => isActive(pod) && !isReady(pod));
+  const conditions = conditionsIn(object).filter(({ type = '', status }) =>
+    /^(?:Ready|Available|Programmed|Accepted)$/.test(type) ? status !== 'True' : /Failure$|^Failed$/.test(type) && status === 'True',
+  );
+  const warnings = eventsAround(view, object, pods).filter(
+    (event) => event.type === 'Warning' && ageOf(lastSeen(event), view.now) < STILL_REPEATED,
+  );
+  return earliest([...conditions.map((each) => each.lastTransitionTime), ...pods.map(notReadySince), ...warnings.map(firstSeen)]);
+}
+
+/** That an object was made is news only where the others were there before. */
+function isNews({ type, time }: RecordedChange, objects: readonly KubeObject[]): boolean {
+  const oldest = earliest(objects.map(({ metadata }) => metadata.creationTimestamp));
+  return type !== 'created' || (objects.length > 1 && !isSameMoment(time, oldest, MINUTE));
+}
+
+/** When a finding began, and what was done shortly before to its chain, and to what the pods on it mount. */
+export function historyOf(view: View, finding: Finding, kinds: readonly Kind[]): Pick<Finding, 'since' | 'changes'> {
+  const chain = (finding.chain ?? [finding.object]).map((link) => ref(link, link.namespace, link.name));
+  const mounted = view.each(chain, (link) => view.optional(() => Graph.of(view).targets(link, 'mounts')) ?? []).flat();
+  const targets = uniqueBy([...chain, ...mounted], refKey).slice(0, MOST_OBJECTS);
+  const found = view.each(targets, (target: Ref) => ({ target, object: objectAt(view, kinds, target) }));
+  const objects = found.map(({ object }) => object).filter(isDefined);
+
+  const failing = finding.severity === 'error' ? found.filter(({ target }) => chain.some((link) => sameRef(link, target))) : [];
+  const since = finding.since ?? earliest(view.each(failing, ({ object }) => object && troubledSince(view, object)));
+  const until = since ? Date.parse(since) + SLACK : Infinity;
+  const from = Math.min(until, view.now) - SHORTLY;
+  const all = view.each(found, ({ target, object }) => {
+    const release = releaseOf(view, target, object);
+    return [...(object ? actsOn(view, object, from) : []), ...(release ? revisionsSince(view, release, from) : [])];
+  });
+  const changes = inOrder(all.flat())
+    .filter((change) => Date.parse(change.time) >= from && Date.parse(change.time) <= until && isNews(change, objects))
+    .slice(-MOST_CHANGES);
+  return { ...(since && { since }), ...(changes.length > 0 && { changes }) };
+}
