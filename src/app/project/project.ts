@@ -1,0 +1,35 @@
+import { statSync } from 'node:fs';
+import type { Catalog, IgnoreRule, Report } from '../../engine/index.ts';
+import { unlessInvalid } from '../../engine/index.ts';
+
+const USUAL_FILE = '.kubectl-doctor.yaml';
+const MOST_REASONS = 10;
+
+/** What a project's file adds. It has no say in how we connect or probe, so it need not be trusted. */
+export interface Project {
+  file: string;
+  /** It lay in the working folder, and nobody named it. */
+  isFound: boolean;
+  catalog: Catalog;
+  ignore: IgnoreRule[];
+  /** What every report says of it. */
+  lines: string[];
+}
+
+/** `given` is the value of --config, where an empty one stands for no file. */
+export async function openProject(catalog: Catalog, given: string | undefined): Promise<Project | undefined> {
+  // A pipe or a device of that name could keep us waiting.
+  const isFound = given === undefined && unlessInvalid(() => statSync(USUAL_FILE, { throwIfNoEntry: false })?.isFile()) === true;
+  const file = isFound ? USUAL_FILE : given;
+  return file ? (await import('./load.ts')).loadProject(catalog, file, isFound, Date.now()) : undefined;
+}
+
+/** Names the file in a report; and, where findings were hidden, what it ignores and why. */
+export function namingProject(report: Report, project: Project | undefined): Report {
+  if (!project) return report;
+  const { file, isFound, ignore } = project;
+  const reasons = report.ignored > 0 ? ignore.map(({ reason = '' }) => `Ignores ${reason}`) : [];
+  const shown = reasons.length > MOST_REASONS ? [...reasons.slice(0, MOST_REASONS), `and ${reasons.length - MOST_REASONS} more`] : reasons;
+  const appendix = { title: "Project's file", lines: [...project.lines, ...shown] };
+  return { ...report, config: { file, found: isFound }, appendices: [...(report.appendices ?? []), appendix] };
+}

@@ -1,0 +1,96 @@
+import { Environment } from '@marcbachmann/cel-js';
+import { fieldValue, isRecord } from '../../../engine/index.ts';
+import { clip, messageOf } from '../../../text/index.ts';
+import { estimate, sizeOf, type Size } from './cost.ts';
+import { fieldsReadBy } from './fields.ts';
+
+export const MOST_STEPS = 10_000_000;
+const ROOTS = ['metadata', 'spec', 'status'];
+
+const environment = ROOTS.reduce(
+  (made, name) => made.registerVariable(name, 'map'),
+  new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false, limits: { maxAstNodes: 1000, maxDepth: 50 } }),
+).registerVariable('now', 'google.protobuf.Timestamp');
+
+/** What is wrong with an expression, as it is written or on one object. */
+export class ExpressionError extends Error {}
+
+function failure(error: unknown): ExpressionError {
+  const summary = fieldValue(error, 'summary');
+  return new ExpressionError(clip(typeof summary === 'string' ? summary : messageOf(error), 200));
+}
+
+/** An object, as expressions see it. */
+export interface Bindings {
+  values: Record<string, unknown>;
+  sizes: Map<string, Size>;
+}
+
+/** Whole numbers are CEL's int, as in Kubernetes' own expressions. */
+function toCel(value: unknown): unknown {
+  if (typeof value === 'number' && Number.isSafeInteger(value)) return BigInt(value);
+  if (Array.isArray(value)) return value.map(toCel);
+  return isRecord(value) ? new Map(Object.entries(value).map(([key, inner]) => [key, toCel(inner)])) : value;
+}
+
+export function bind(roots: Record<string, unknown>, now: number): Bindings {
+  return {
+    values: { ...Object.fromEntries(ROOTS.map((name) => [name, toCel(roots[name] ?? {})])), now: new Date(now) },
+    sizes: new Map(ROOTS.map((name) => [name, sizeOf(roots[name])])),
+  };
+}
+
+export interface Expression<T> {
+  fields: string[];
+  evaluate: (bindings: Bindings) => T;
+}
+
+function compile(source: string): Expression<unknown> & { type: string | undefined } {
+  const { error, type } = environment.check(source);
+  if (error) throw failure(error);
+  const parsed = environment.parse(source);
+  return {
+    type,
+    fields: fieldsReadBy(parsed.ast),
+    evaluate({ values, sizes }) {
+      // An estimate can overflow to NaN.
+      if (!(estimate(parsed.ast, sizes).steps <= MOST_STEPS)) {
+        throw new ExpressionError(`it may take more than the limit of ${MOST_STEPS.toLocaleString('en')} steps`);
+      }
+      try {
+        return parsed(values) as unknown;
+      } catch (thrown) {
+        throw failure(thrown);
+      }
+    },
+  };
+}
+
+export function compileCondition(source: string): Expression<boolean> {
+  const { type, fields, evaluate } = compile(source);
+  if (type !== 'bool' && type !== 'dyn') throw new ExpressionError(`it must be true or false, and gives ${type ?? 'nothing'}`);
+  return {
+    fields,
+    evaluate(bindings) {
+      const value = evaluate(bindings);
+      if (typeof value !== 'boolean') throw new ExpressionError('it gives neither true nor false');
+      return value;
+    },
+  };
+}
+
+function textOf(value: unknown): string {
+  if (value instanceof Date) return value.toISOString();
+  if (Array.isArray(value)) return value.map(textOf).join(', ');
+  if (value instanceof Map) return [...(value as Map<unknown, unknown>)].map((entry) => entry.map(textOf).join('=')).join(', ');
+  return String(value);
+}
+
+/** Text in which each {{ expression }} stands for its value. */
+export function compileText(text: string): Expression<string> {
+  const parts = text.split(/\{\{(.*?)\}\}/s).map((part, index) => (index % 2 === 0 ? part : compile(part)));
+  return {
+    fields: parts.flatMap((part) => (typeof part === 'string' ? [] : part.fields)),
+    evaluate: (bindings) => parts.map((part) => (typeof part === 'string' ? part : clip(textOf(part.evaluate(bindings)), 1000))).join(''),
+  };
+}

@@ -1,0 +1,163 @@
+// A rule of a project's file, as a check.
+import { createContext, Script } from 'node:vm';
+import { availabilityOf, defineCheck, fieldValue, fromObject, Graph, inScope, isBuiltIn, isKind, memoized, refKey, refOf, unique } from '../../engine/index.ts';
+import type { Check, Fault, Kind, KubeObject, MoreFields, ProposedFix, Risk, Severity, Subject, TypeMeta, View } from '../../engine/index.ts';
+import { kindOf } from '../../facts/custom/kinds.ts';
+import { knownKind, Pod, withFields } from '../../k8s/kinds/index.ts';
+import { controllerRefOf } from '../../k8s/workload.ts';
+import { SECOND } from '../../text/index.ts';
+import { bind, ExpressionError, type Bindings, type Expression } from './lib/expression.ts';
+
+/** For all the objects of a rule. Steps don't bound a regular expression, which can backtrack for ever. */
+const LONGEST_RUN = 5 * SECOND;
+
+type Text = Expression<string>;
+
+export interface Rule extends TypeMeta {
+  id: string;
+  /** The file that holds it, as the report names it. */
+  file: string;
+  /** `failed` and `summary`, as they are written. */
+  written: { failed: string; summary: string };
+  failed: Expression<boolean>;
+  summary: Text;
+  severity: Severity;
+  explanation?: string;
+  evidence: Text[];
+  fix?: { summary: Text; risk: Risk; steps: Text[]; commands: Text[][] };
+}
+
+type Verdict = Pick<Fault, 'summary' | 'evidence' | 'fixes'>;
+
+function fieldsOf({ failed, summary, evidence, fix }: Rule): string[] {
+  const texts = [summary, ...evidence, ...(fix ? [fix.summary, ...fix.steps, ...fix.commands.flat()] : [])];
+  return unique([failed, ...texts].flatMap(({ fields }) => fields)).filter((path) => !/^metadata\b/.test(path));
+}
+
+function fixOf({ fix, file }: Rule, bindings: Bindings): ProposedFix[] {
+  if (!fix) return [];
+  const fill = (text: Text) => text.evaluate(bindings);
+  const steps = fix.steps.map(fill);
+  return [{ summary: fill(fix.summary), risk: fix.risk, commands: fix.commands.map((words) => words.map(fill)), ...(steps.length > 0 && { steps }), source: file }];
+}
+
+/** A fault stands even where one of its texts can't be filled in. */
+function judge(view: View, rule: Rule, object: KubeObject): Verdict | undefined {
+  const attempt = <T>(evaluate: () => T): T | undefined => {
+    try {
+      return evaluate();
+    } catch (error) {
+      if (!(error instanceof ExpressionError)) throw error;
+      const { namespace, name } = object.metadata;
+      const first = view.memo(rule);
+      if (!first.has(error.message)) {
+        view.skip({ code: 'failed', what: `Rule ${rule.id}`, reason: `${error.message}, first on ${object.kind} ${namespace ? `${namespace}/` : ''}${name}` });
+      }
+      first.set(error.message, true);
+      return undefined;
+    }
+  };
+  const bindings = bind({ ...object, metadata: { ...object.metadata, writes: [] } }, view.now);
+  if (!attempt(() => rule.failed.evaluate(bindings))) return undefined;
+  return {
+    summary: attempt(() => rule.summary.evaluate(bindings)) ?? rule.written.summary,
+    evidence: [
+      ...rule.evidence.flatMap((text) => attempt(() => text.evaluate(bindings)) ?? []),
+      `a rule in ${rule.file} holds: ${rule.written.failed}`,
+    ].map(fromObject),
+    fixes: attempt(() => fixOf(rule, bindings)) ?? [],
+  };
+}
+
+const sandbox = createContext({});
+const runTask = new Script('task()');
+
+/** The script is only a way to have V8 stop a task that runs too long. */
+function withinTime(task: () => void): boolean {
+  try {
+    runTask.runInContext(Object.assign(sandbox, { task }), { timeout: LONGEST_RUN });
+    return true;
+  } catch (error) {
+    if (fieldValue(error, 'code') !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    return false;
+  }
+}
+
+const verdicts = memoized((_view, _rule: Rule) => ({ byObject: new Map<KubeObject, Verdict | undefined>(), isStopped: false }));
+
+function judgeAll(view: View, rule: Rule, objects: readonly KubeObject[]): Map<KubeObject, Verdict | undefined> {
+  const known = verdicts(view, rule);
+  const fresh = objects.filter((object) => !known.byObject.has(object));
+  if (fresh.length === 0 || known.isStopped) return known.byObject;
+  known.isStopped = !withinTime(() => {
+    for (const object of fresh) known.byObject.set(object, judge(view, rule, object));
+  });
+  if (known.isStopped) view.skip({ code: 'limit', what: `Rule ${rule.id}`, reason: `stopped after ${LONGEST_RUN / SECOND} seconds` });
+  return known.byObject;
+}
+
+/** The kind's usual reading, where that keeps all that the rule reads: then it costs no request, and any snapshot has it. */
+const readingFor = memoized((view, rule: Rule): Kind | undefined => {
+  const kind = (isBuiltIn(rule) && knownKind(rule)) || kindOf(view, rule);
+  if (!kind) {
+    if (view.origin === 'cluster') view.skip({ code: 'failed', what: `Rule ${rule.id}`, reason: `the cluster serves no ${rule.kind} in ${rule.apiVersion}` });
+    return undefined;
+  }
+  const paths = fieldsOf(rule);
+  const isKept = (path: string) => kind.fields.some((field) => `${path}.`.startsWith(`${field}.`));
+  if (!kind.untyped && paths.every(isKept)) {
+    for (const path of paths) view.requireField(kind, path);
+    return kind;
+  }
+  // The versions of a custom kind may differ in their fields.
+  return withFields(kind.untyped ? { ...kind, apiVersions: unique([rule.apiVersion, ...kind.apiVersions]) } : kind, paths);
+});
+
+function subjectOf(rule: Rule): Subject<KubeObject> {
+  return {
+    area: 'Project rules',
+    kinds: [rule],
+    isExtra: true,
+    all(view) {
+      const kind = readingFor(view, rule);
+      const objects = kind ? inScope(view, kind) : [];
+      judgeAll(view, rule, objects);
+      return objects.map(refOf);
+    },
+    load(view, { namespace, name }) {
+      const kind = readingFor(view, rule);
+      return kind && view.get(kind, namespace, name);
+    },
+  };
+}
+
+export function ruleAsCheck(rule: Rule): { check: Check; subject: Subject<KubeObject>; moreFields: MoreFields } {
+  const subject = subjectOf(rule);
+  const { id, severity, written, apiVersion, kind } = rule;
+  // A rule on the status says that the object does not work. Any other says how it should be written, and explains nothing.
+  const readsStatus = rule.failed.fields.some((path) => /^status\b/.test(path));
+  const check = defineCheck({
+    id,
+    title: written.summary,
+    explanation: `${rule.explanation ?? ''} A rule in ${rule.file}: a ${kind} of ${apiVersion} fails it where ${written.failed}`.trim(),
+    subject,
+    aspect: readsStatus ? 'availability' : 'upkeep',
+    onManifests: !readsStatus,
+    run(view, object) {
+      const verdict = judgeAll(view, rule, [object]).get(object);
+      if (!verdict) return undefined;
+      const owned = readsStatus && !isBuiltIn(rule) ? view.optional(() => Graph.of(view).targets(refOf(object), 'owns')) : [];
+      const owner = isKind(object, Pod) ? controllerRefOf(object) : undefined;
+      return {
+        ...verdict,
+        object: refOf(object),
+        severity,
+        confidence: 'confirmed',
+        shared: owner && { cause: refKey(owner) },
+        dependsOn: owned?.map(availabilityOf),
+        passOn: [fromObject(`${kind} ${object.metadata.name} fails the rule ${id}: ${verdict.summary}`)],
+      };
+    },
+  });
+  return { check, subject, moreFields: { apiVersion, kind, paths: fieldsOf(rule) } };
+}
