@@ -87,11 +87,15 @@ async function openCluster(request: DiagnoseRequest, caller: Caller, mustLearn: 
 
 /** Opens the cluster or the files, and settles the question and the catalog that depend on them. */
 export async function open(request: DiagnoseRequest, caller: Caller): Promise<Opened> {
-  const { files, connection, allNamespaces } = request;
   const mustLearn = namesCustomType(request);
-  if (files.length === 0) return openCluster(request, caller, mustLearn);
-  const saved = await openFiles(request, files, caller);
-  const catalog = mustLearn ? await learnKinds(request.catalog, saved) : request.catalog;
+  if (request.files.length === 0) return openCluster(request, caller, mustLearn);
+  return openSaved(request, await openFiles(request, request.files, caller));
+}
+
+/** Settles the question and the catalog for what was read from files. */
+export async function openSaved(request: DiagnoseRequest, saved: Snapshot): Promise<Opened> {
+  const { connection, allNamespaces } = request;
+  const catalog = namesCustomType(request) ? await learnKinds(request.catalog, saved) : request.catalog;
   const stated = connection.namespace ?? saved.provenance.namespace;
   const namespace = stated ?? namespaceHolding(saved, request.about('default', catalog)) ?? 'default';
   const context = connection.context ?? saved.provenance.context;

@@ -62,7 +62,7 @@ export class Snapshot {
   readonly stores = new Map<string, ObjectStore>();
   readonly reads = new Map<string, Read>();
   readonly observations = new Map<string, Observation>();
-  /** By kind, the fields that were kept when it was saved. Empty unless it came from a snapshot file. */
+  /** By kind, the fields that were kept when it was saved. Empty unless it came from a snapshot file or a paste. */
   readonly savedFields = new Map<string, readonly string[]>();
   /** By `refKey`, where each manifest is written. */
   readonly writtenIn = new Map<string, string>();

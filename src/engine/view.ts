@@ -157,13 +157,13 @@ export class View {
     return results;
   }
 
-  /** Stops a check that reads a field which snapshots of earlier releases did not keep. */
+  /** Stops a check that reads a field which an older snapshot did not keep, or a paste does not show. */
   requireField(kind: Kind, path: string): void {
     if (this.#snapshot.keepsField(kind, path)) return;
     this.giveUp({
       code: 'not-in-input',
       what: `${path} of ${describeQuery(kind, this.scope)}`,
-      reason: 'not in this older snapshot',
+      reason: this.origin === 'cluster' ? 'not in this older snapshot' : 'not in the input',
     });
   }
 

@@ -1,5 +1,5 @@
 import type { ProposedFix } from '../engine/index.ts';
-import { clip } from '../text/index.ts';
+import { abridge } from '../text/index.ts';
 import { byHand } from './fixes.ts';
 
 /** Another program's error, and what to do about it. "$1" stands for what the pattern's first group matched. */
@@ -24,5 +24,5 @@ export function knownError(
 /** An error that no table knows, short enough for a summary. */
 export function quote(message: string): string {
   const [line = ''] = message.replace(/rpc error: code = \w+ desc = /g, '').split('\n');
-  return `"${clip(line.trim().replace(/\.$/, ''), 160)}"`;
+  return `"${abridge(line.trim().replace(/\.$/, ''), 160)}"`;
 }

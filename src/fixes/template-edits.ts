@@ -1,6 +1,7 @@
 import { isKind, type Command, type ProposedFix, type Ref } from '../engine/index.ts';
 import { cronJobRefOf, failureOf } from '../k8s/jobs.ts';
-import { CronJob, Job, Pod } from '../k8s/kinds/index.ts';
+import { CronJob, Deployment, Job, Pod } from '../k8s/kinds/index.ts';
+import { isMeshSidecar } from '../k8s/mesh.ts';
 import { isActive, isReady } from '../k8s/pods.ts';
 import type { Workload } from '../k8s/workload.ts';
 import { uncapitalised } from '../text/index.ts';
@@ -60,7 +61,9 @@ function templateFix(workload: Workload, summary: string, command: Command | und
 
 /** A fix that merges fields into the pod's spec. */
 export function editSpec(workload: Workload, summary: string, fields: object): ProposedFix {
-  const body = specPath(workload)?.reduceRight((inner, key) => ({ [key]: inner }), fields);
+  // A merge goes by names, so a pod tells enough of a Deployment that could not be read.
+  const path = specPath(workload) ?? (isKind(workload.ref, Deployment) ? ['spec', 'template', 'spec'] : undefined);
+  const body = path?.reduceRight((inner, key) => ({ [key]: inner }), fields);
   return templateFix(workload, summary, body && patch(sourceOf(workload), body));
 }
 
@@ -89,6 +92,6 @@ export function containerPath({ template }: Workload, name: string): [list: stri
 /** A fix that merges fields into one container, and perhaps others into the pod's spec. */
 export function editContainer(workload: Workload, name: string, summary: string, fields: object, spec = {}) {
   const [list] = containerPath(workload, name) ?? [];
-  if (!list) return byHand(summary, `Container ${name} is not in the pod template: change it in what adds it`);
+  if (!list || (!workload.controller && isMeshSidecar(name))) return byHand(summary, `Container ${name} is not in the pod template: change it in what adds it`);
   return editSpec(workload, summary, { [list]: [{ name, ...fields }], ...spec });
 }

@@ -1,8 +1,8 @@
-import { describeRef, isKind, matchesSelector } from '../engine/index.ts';
+import { describeRef, groupBy, isKind, matchesSelector, refKey } from '../engine/index.ts';
 import type { KubeObject, LabelSelector, Ref, Skipped } from '../engine/index.ts';
 import { Pod, Service, type ContainerStatus } from '../k8s/kinds/index.ts';
 import { allContainers, isReady, podTarget } from '../k8s/pods.ts';
-import { controllerKinds } from '../k8s/workload.ts';
+import { apparentOwnerOf, controllerKinds } from '../k8s/workload.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { podPath, type ApiClient } from '../kube/api.ts';
 import { ageOf, count, listOf, MINUTE, SECOND, UserError } from '../text/index.ts';
@@ -15,9 +15,12 @@ export interface ContainerRun {
   previous: boolean;
   /** A previous run whose successor is healthy, and has got further than it did. */
   outlived: boolean;
+  /** Only this much of the past is read. */
+  sinceMs?: number;
 }
 
 const MOST_PODS = 3;
+const MOST_WORKLOADS = 50;
 
 async function selectorOf(client: ApiClient, { kind, namespace, name }: Ref, signal: AbortSignal) {
   const known = [Service, ...controllerKinds].find((candidate) => candidate.kind === kind);
@@ -44,8 +47,12 @@ export async function podsOf(
   }
   const { object, selector } = await selectorOf(client, target, signal);
   if (!selector) return { object, pods: [] };
-  const { objects } = await fetchObjects(client, Pod, { namespace, labels: selector.matchLabels }, signal);
-  return { object, pods: (objects as Pod[]).filter((pod) => matchesSelector(pod.metadata.labels, selector)) };
+  return { object, pods: await podsIn(client, namespace, selector, signal) };
+}
+
+export async function podsIn(client: ApiClient, namespace: string | undefined, selector: LabelSelector | undefined, signal: AbortSignal): Promise<Pod[]> {
+  const { objects } = await fetchObjects(client, Pod, { namespace, labels: selector?.matchLabels }, signal);
+  return (objects as Pod[]).filter((pod) => matchesSelector(pod.metadata.labels, selector ?? {}));
 }
 
 function isOutlived({ ready, state, lastState }: ContainerStatus, now: number): boolean {
@@ -91,14 +98,35 @@ export function chooseRuns(target: Ref, pods: Pod[], only: string | undefined, n
   return { runs: started.slice(0, MOST_PODS).flatMap(({ runs }) => runs), skipped };
 }
 
+/** The same of each workload that these pods belong to. As with stern, a container's name passes over pods without it. */
+export function chooseAcross(scope: string, pods: Pod[], only: string | undefined, now: number) {
+  const having = pods.filter((pod) => only === undefined || allContainers(pod).some(({ name }) => name === only));
+  const isWell = (own: Pod[]) => own.every((pod) => isReady(pod) || pod.status?.phase === 'Succeeded');
+  const workloads = [...groupBy(having, (pod) => refKey(apparentOwnerOf(pod))).values()].sort((a, b) => Number(isWell(a)) - Number(isWell(b)));
+  const chosen = workloads.slice(0, MOST_WORKLOADS).map((own) => {
+    const workload = apparentOwnerOf(own[0]);
+    const { runs, skipped } = chooseRuns(workload, own, only, now);
+    return { skipped, runs: runs.map((run) => ({ ...run, workload })) };
+  });
+  const skipped = chosen.flatMap((each) => each.skipped);
+  if (workloads.length === 0) {
+    skipped.push({ code: 'not-tested', what: `The logs of ${scope}`, reason: `there is no such pod${only ? ` with a container "${only}"` : ''}` });
+  } else if (workloads.length > MOST_WORKLOADS) {
+    const what = `The logs of ${count(workloads.length - MOST_WORKLOADS, 'more workload')}`;
+    skipped.push({ code: 'limit', what, reason: `only ${MOST_WORKLOADS} are read, those that are not ready first; narrow it with -n or -l` });
+  }
+  return { runs: chosen.flatMap(({ runs }) => runs), skipped };
+}
+
 /** What can be read of a log. A failure ends it early, and is passed to `onFailure`. */
 export async function* streamLog(
   client: ApiClient,
-  { pod, container, previous }: ContainerRun,
+  { pod, container, previous, sinceMs }: ContainerRun,
   signal: AbortSignal,
   onFailure: (error: ApiError) => void,
 ): AsyncIterable<Uint8Array> {
-  const query = { container, previous: previous ? 'true' : undefined, timestamps: 'true' };
+  const sinceSeconds = sinceMs ? String(Math.ceil(sinceMs / SECOND)) : undefined;
+  const query = { container, sinceSeconds, previous: previous ? 'true' : undefined, timestamps: 'true' };
   try {
     yield* client.stream(`${podPath(podTarget(pod))}/log`, { query, signal });
   } catch (error) {

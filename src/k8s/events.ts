@@ -1,5 +1,5 @@
 import { compareText, type Evidence, type KubeObject, type View } from '../engine/index.ts';
-import { ageOf, clip, formatDuration } from '../text/index.ts';
+import { abridge, ageOf, formatDuration } from '../text/index.ts';
 import { Event } from './kinds/index.ts';
 
 export function lastSeen(event: Event): string | undefined {
@@ -29,7 +29,7 @@ export function eventsOf(view: View, { kind, metadata }: KubeObject): Event[] {
 export function eventEvidence(view: View, event: Event): Evidence {
   const age = ageOf(lastSeen(event), view.now);
   const when = Number.isFinite(age) ? ` (${formatDuration(age)} ago)` : '';
-  return { source: 'event', text: `${event.reason ?? 'Event'}: ${clip(event.message ?? '', 500)}${when}` };
+  return { source: 'event', text: `${event.reason ?? 'Event'}: ${abridge(event.message ?? '', 700)}${when}` };
 }
 
 /** What is left of a message without the words that only say that something failed. */

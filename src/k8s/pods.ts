@@ -7,6 +7,11 @@ export function isReady(pod: Pod): boolean {
   return conditionOf(pod, 'Ready')?.status === 'True';
 }
 
+/** Known only by a row of `kubectl get` or by events. The reason of its Ready condition is the row's STATUS. */
+export function isOnlyListed(pod: Pod): boolean {
+  return pod.spec?.containers.length === 0;
+}
+
 export function hasEnded(pod: Pod): boolean {
   return pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
 }

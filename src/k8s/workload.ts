@@ -29,6 +29,8 @@ export interface Workload {
   pods: readonly Pod[];
   /** Those through which a controller that is not read makes its pods. */
   replicaSets?: readonly ReplicaSet[];
+  /** The input may leave some of them out. */
+  mayLackPods?: boolean;
 }
 
 export function controllerRefOf({ metadata }: KubeObject): Ref | undefined {
@@ -50,6 +52,13 @@ export function ownerOf(view: View, pod: Pod): Ref {
   if (!isKind(owner, ReplicaSet)) return owner;
   const replicaSet = view.optional(() => view.get(ReplicaSet, owner.namespace, owner.name));
   if (replicaSet) return controllerRefOf(replicaSet) ?? owner;
+  return apparentOwnerOf(pod);
+}
+
+/** A pod's owner, going by the pod alone. */
+export function apparentOwnerOf(pod: Pod): Ref {
+  const owner = controllerRefOf(pod);
+  if (!owner || !isKind(owner, ReplicaSet)) return owner ?? refOf(pod);
   // A Deployment names each ReplicaSet after itself and this label.
   const suffix = `-${pod.metadata.labels?.['pod-template-hash'] ?? ''}`;
   return owner.name.endsWith(suffix) ? ref(Deployment, owner.namespace, owner.name.slice(0, -suffix.length)) : owner;
@@ -117,14 +126,16 @@ export function workloadAt(view: View, target: Ref): Workload | undefined {
     controllerAt(view, target);
     return undefined;
   }
-  const selected =
-    view.origin === 'manifests'
-      ? []
-      : view.list(Pod, { namespace: target.namespace, labels: controller.spec?.selector?.matchLabels });
+  const query = { namespace: target.namespace, labels: controller.spec?.selector?.matchLabels };
+  // A file may hold a controller without its pods, and its status still says much.
+  const mayLackPods = view.origin === 'dump' && !view.canRead(Pod, query);
+  const selected = view.origin === 'manifests' ? [] : mayLackPods ? view.held(Pod, query) : view.list(Pod, query);
   const isOwn = (pod: Pod) =>
     sameRef(controllerRefOf(pod) ?? refOf(pod), target) || sameRef(ownerOf(view, pod), target);
   const pods = view.each(selected, (pod) => (isOwn(pod) ? pod : undefined)).filter(isDefined);
-  return { ref: target, controller, template: controller.spec?.template ?? {}, pods };
+  // A row of a table has no template.
+  const template = controller.spec?.template?.spec ? controller.spec.template : (pods[0] ?? {});
+  return { ref: target, controller, template, pods, mayLackPods };
 }
 
 /** The controllers of a namespace that could be read, without the ReplicaSets that others own. */

@@ -1,5 +1,6 @@
 import { ref, type Ref, type Skipped } from '../engine/index.ts';
 import { Pod } from '../k8s/kinds/index.ts';
+import { BrokenLines } from './broken-lines.ts';
 import { clean, detach } from './clean.ts';
 import { ContainerLog } from './container-log.ts';
 import type { Diagnosis, Quote } from './diagnosis.ts';
@@ -36,6 +37,7 @@ export class Analysis {
   readonly #errors = new ErrorTally();
   readonly #containers = new Map<string, ContainerLog>();
   readonly #label: string | undefined;
+  readonly #unprefixed = new BrokenLines((text, number, cut) => this.#logOf('').read(text, number, cut));
   #pod: Ref | undefined;
 
   /** The label tells this log from others in the same report. */
@@ -46,7 +48,12 @@ export class Analysis {
   read(line: string, number: number, cut = false): void {
     const { text, source } = clean(line);
     if (number <= PROMPT_LINES) this.#pod ??= podInPrompt(text);
-    (this.#containers.get(source) ?? this.#open(source)).read(text, number, cut);
+    if (source) this.#logOf(source).read(text, number, cut);
+    else this.#unprefixed.read(text, number, cut);
+  }
+
+  #logOf(source: string): ContainerLog {
+    return this.#containers.get(source) ?? this.#open(source);
   }
 
   #open(named: string): ContainerLog {
@@ -57,6 +64,7 @@ export class Analysis {
   }
 
   conclude(): Conclusions {
+    this.#unprefixed.flush();
     const diagnoses = [...this.#containers.values()].flatMap((container) => container.conclude());
     const skipped = [...this.#containers.values()].flatMap(({ crashes }) => crashes);
     return { diagnoses, skipped, unknownErrors: this.#errors.quotes(), pod: this.#pod };

@@ -5,6 +5,7 @@ import { certificateRejected } from './failures/log-certificate-rejected.ts';
 import { certificateUntrusted } from './failures/log-certificate-untrusted.ts';
 import { certificateWrongName } from './failures/log-certificate-wrong-name.ts';
 import { clientThrottled } from './failures/log-client-throttled.ts';
+import { cloudRefused } from './failures/log-cloud-refused.ts';
 import { connectionRefused } from './failures/log-connection-refused.ts';
 import { connectionTimedOut } from './failures/log-connection-timed-out.ts';
 import { crashLogged } from './failures/log-crash.ts';
@@ -22,6 +23,7 @@ import { helmFailed } from './failures/log-helm-failed.ts';
 import { helmNameTaken } from './failures/log-helm-name-taken.ts';
 import { helmObjectExists } from './failures/log-helm-object-exists.ts';
 import { helmOperationPending } from './failures/log-helm-operation-pending.ts';
+import { helmRefused } from './failures/log-helm-refused.ts';
 import { helmUnfinished } from './failures/log-helm-unfinished.ts';
 import { helmWaiting } from './failures/log-helm-waiting.ts';
 import { hostUnreachable } from './failures/log-host-unreachable.ts';
@@ -82,9 +84,10 @@ const knownFailures = [
     upstreamTooSlow,
   ],
   [podUnschedulable, volumeNotProvisioned, volumeNotMounted, imageNotPulled, podNetworkFailed, podRefused],
-  [forbiddenLogged, unauthorizedLogged, tokenNotMounted, loginRefused, apiMissing, apiUnavailable],
+  [cloudRefused, forbiddenLogged, unauthorizedLogged, tokenNotMounted, loginRefused, apiMissing, apiUnavailable],
   [databaseMissing, serverAtLimit, tlsRequired],
-  [helmOperationPending, helmNameTaken, helmObjectExists, fieldImmutable, helmWaiting, helmFailed, helmUnfinished],
+  [helmOperationPending, helmNameTaken, helmObjectExists, fieldImmutable, helmRefused],
+  [helmWaiting, helmFailed, helmUnfinished],
   [certificateExpired, certificateWrongName, certificateUntrusted, tlsToPlainPort, certificateRejected],
   [dnsNotAnswering, nameNotResolved, dnsLoop, dnsUpstreamUnreachable, dnsRecordRefused],
   [connectionRefused, connectionTimedOut, hostUnreachable, leaderElectionLost, etcdFull, clientThrottled],

@@ -43,6 +43,8 @@ export interface Diagnosis extends Advice {
   confidence: Confidence;
   names: Names;
   quote: Quote;
+  /** Whose log it is in, where a report has those of several. */
+  workload?: Ref;
 }
 
 export const countOf = ({ quote }: Diagnosis): number => quote.repeats?.count ?? 1;

@@ -1,5 +1,7 @@
-import { count } from '../text/index.ts';
+import { refKey } from '../engine/index.ts';
+import { count, listOf } from '../text/index.ts';
 import { countOf, type Diagnosis } from './diagnosis.ts';
+import { shapeOf } from './line-facts.ts';
 
 const RANK = { error: 0, warning: 1, info: 2 };
 const MAX_PER_ID = 5;
@@ -25,6 +27,14 @@ function absorb(cause: Diagnosis, symptom: Diagnosis): void {
   cause.summary += `, and ${symptom.summary.charAt(0).toLowerCase()}${symptom.summary.slice(1)}`;
 }
 
+/** What tells one fault from another. Nodes and replicas differ only in a number or a random ending. */
+function faultIn({ names, quote }: Diagnosis): string {
+  const { host, pod } = names;
+  const before = host ? quote.text.slice(0, Math.max(0, quote.text.indexOf(host))) : '';
+  const alike = { ...names, host: host && shapeOf(before) + shapeOf(host), pod: pod?.replace(/-(?:\d+|[^\Waeiouy]{5})$/, '') };
+  return Object.values(alike).filter(Boolean).join('\n');
+}
+
 /** One diagnosis per fault that still stands, the most important first. */
 export function fold(diagnoses: readonly Diagnosis[]): Diagnosis[] {
   const causes: Diagnosis[] = [];
@@ -39,18 +49,21 @@ export function fold(diagnoses: readonly Diagnosis[]): Diagnosis[] {
   const kinds = new Map<string, Map<string, Diagnosis[]>>();
   for (const cause of causes.sort(byImportance)) {
     const alike = kinds.get(cause.id) ?? new Map<string, Diagnosis[]>();
-    const key = Object.values(cause.names).join('\n') || cause.summary;
+    const key = `${cause.workload && !cause.object ? refKey(cause.workload) : ''} ${faultIn(cause) || cause.summary}`;
     kinds.set(cause.id, alike.set(key, [...(alike.get(key) ?? []), cause]));
   }
   return [...kinds.values()].flatMap((alike) => firstFew([...alike.values()].flatMap(merged))).sort(byImportance);
 }
 
-/** Replicas that log the same failure have one fault. */
+/** The same failure in several replicas, or towards several nodes, is one fault. */
 function merged([first, ...others]: Diagnosis[]): Diagnosis[] {
   if (!first) return [];
   const shown = others.slice(0, MAX_OTHER_SOURCES).map(({ quote }) => quote);
   const rest = others.length - shown.length;
-  const reasons = [...(first.reasons ?? []), ...(rest > 0 ? [`The same is in ${count(rest, 'more container')}.`] : [])];
+  const placeOf = ({ names }: Diagnosis) => names.host ?? names.pod ?? '';
+  const places = [...new Set(others.map(placeOf))].filter((place) => place !== placeOf(first));
+  const inContainers = rest > 0 ? [`The same is in ${count(rest, 'more container')}.`] : [];
+  const reasons = [...(first.reasons ?? []), ...(places.length > 0 ? [`The same goes for ${listOf(places)}.`] : inContainers)];
   return [{ ...first, support: [...(first.support ?? []), ...shown], reasons }];
 }
 

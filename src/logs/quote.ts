@@ -3,6 +3,9 @@ import type { Quote } from './diagnosis.ts';
 import { unstamped } from './line-facts.ts';
 
 const SHOWN = 280;
+const LAST_WORDS = 320;
+/** Neither says what went wrong. */
+const FILLER = /\(combined from similar events\): |,? ?"?(?:stacktrace|errorVerbose)"?[:=] ?".*/g;
 
 /** About `length` characters of the text, around the cue. */
 export function around(text: string, cue: string, length: number): string {
@@ -14,9 +17,14 @@ export function around(text: string, cue: string, length: number): string {
 
 /** Masks before it shortens, or a credential could lose the name that gives it away. */
 export function excerpt(text: string, cue = ''): string {
-  const line = maskCredentials(unstamped(text)).trim().replace(/\s+/g, ' ');
+  const masked = maskCredentials(unstamped(text)).trim().replace(/\s+/g, ' ');
   // Ansible pads its headings with stars.
-  return around(line.replace(/\] \*{4,}$/, ']'), cue, SHOWN).replace(/^…\S{0,30} /, '… ');
+  const line = masked.replace(/\] \*{4,}$/, ']').replace(FILLER, (filler) => (filler.includes(cue || '\n') ? filler : ''));
+  const shown = around(line, cue, SHOWN);
+  // Go wraps errors from the outside in, so the cause comes last.
+  const rest = shown.endsWith('…') ? line.slice(line.indexOf(shown.slice(1, -1)) + shown.length - 2) : '';
+  const end = rest.length > LAST_WORDS ? ` … ${rest.slice(-LAST_WORDS).replace(/^\S{0,30} /, '')}` : rest;
+  return (rest ? shown.slice(0, -1) + end : shown).replace(/^…\S{0,30} /, '… ');
 }
 
 /** "line 12", or "line 12 (9 times since line 3)" */

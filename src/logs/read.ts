@@ -2,17 +2,20 @@ import type { Skipped } from '../engine/index.ts';
 import { decode, type Mishaps } from '../text/decode.ts';
 import { count, UserError } from '../text/index.ts';
 import { Analysis, type Conclusions } from './analysis.ts';
-import { LINE_LIMIT, LineSplitter } from './lines.ts';
+import { ENDLESS, LINE_LIMIT, LineSplitter } from './lines.ts';
 
 export interface Reading extends Conclusions {
   lines: number;
 }
 
 /** Reads a log of any size. `name` is for messages; `label` marks its quotes where a report has several logs. */
-export async function readLog(bytes: AsyncIterable<Uint8Array>, name: string, label?: string): Promise<Reading> {
+export async function readLog(bytes: AsyncIterable<Uint8Array>, name: string, label?: string, onLine?: (text: string) => void): Promise<Reading> {
   const skipped: Skipped[] = [];
   const analysis = new Analysis(label);
-  const lines = new LineSplitter((text, number, cut) => analysis.read(text, number, cut));
+  const lines = new LineSplitter((text, number, cut) => {
+    onLine?.(text);
+    analysis.read(text, number, cut);
+  });
   const onDamage = () =>
     skipped.push({ code: 'failed', what: `The end of ${name}`, reason: 'its gzip data is cut short or damaged' });
   const refuse: Mishaps['refuse'] = (archive) =>
@@ -22,7 +25,10 @@ export async function readLog(bytes: AsyncIterable<Uint8Array>, name: string, la
           `Unpack it first: ${archive.unpack} | kubectl doctor logs -`,
         )
       : new UserError(`${name} holds binary data, not a text log.`, 'Give a log as UTF-8 or UTF-16 text, or gzipped.');
-  for await (const text of decode(bytes, { onDamage, refuse })) lines.write(text);
+  for await (const text of decode(bytes, { onDamage, refuse })) {
+    lines.write(text);
+    if (lines.unbroken > ENDLESS) throw new UserError(`${name} has no line break in ${ENDLESS / 2 ** 20} MB, so it is not a log`, 'Give a log, or a paste, as lines of text.');
+  }
   lines.end();
 
   const { overlong } = lines;

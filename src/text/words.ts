@@ -14,6 +14,12 @@ export function clip(text: string, most = 300): string {
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
 
+/** Shortens an error in the middle: programs wrap errors from the outside in, so the cause comes last. */
+export function abridge(text: string, most: number): string {
+  const head = Math.floor(most / 4);
+  return text.length > most ? `${text.slice(0, head)}…${text.slice(head + 1 - most)}` : text;
+}
+
 /** For a sentence that goes inside another. An acronym keeps its capitals. */
 export function uncapitalised(sentence: string): string {
   return sentence.replace(/^[A-Z](?![A-Z])/, (first) => first.toLowerCase());

@@ -76,7 +76,7 @@ const aws: KnownError[] = [
     remedy: "Name subnets of the cluster's VPC in the annotation service.beta.kubernetes.io/aws-load-balancer-subnets",
   },
   {
-    pattern: /suitable subnets for creating the ELB|unable to (?:resolve|discover) at least one subnet/,
+    pattern: /suitable subnets|auto-discover subnets|unable to (?:resolve|discover) at least one subnet/,
     cause: 'AWS finds no subnet tagged for load balancers',
     remedy: 'Tag the subnets that load balancers may use',
     steps: TAG_SUBNETS,

@@ -4,6 +4,7 @@ import type { Finding } from '../../src/engine/index.ts';
 import { doctor, type Args, type Diagnosis } from './doctor.ts';
 import { helmProgram } from './helm.ts';
 import { whatWorks } from './neighbours.ts';
+import { savePastes } from './paste.ts';
 import { eventually, must, run } from './process.ts';
 import type { Scenario } from './scenario.ts';
 import type { Stage } from './stage.ts';
@@ -38,6 +39,7 @@ export async function play(t: ExecutionContext, scenario: Scenario, stage: Stage
 
   const finds = await valueOf(scenario.finds);
   t.deepEqual(labels(problems(diagnosis), finds, stage), finds.toSorted(), shown);
+  if (process.env.LAB_PASTES) return savePastes(process.env.LAB_PASTES, t.title, problems(diagnosis), stage);
   // Someone who is impersonated has rights of their own.
   if (!String(args).includes('--as'))
     t.false(

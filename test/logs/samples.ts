@@ -167,6 +167,40 @@ export const samples: Record<string, [log: string, says: string][]> = {
       'spec.selector of Deployment web',
     ],
   ],
+  'log-cloud-refused': [
+    [
+      'sync failed: AccessDenied: User: arn:aws:sts::000000000000:assumed-role/dns-writer/17 is not authorized to perform: route53:ListHostedZones',
+      'IAM role dns-writer to call route53:ListHostedZones',
+    ],
+    [
+      'WebIdentityErr: failed to retrieve credentials: AccessDenied: Not authorized to perform sts:AssumeRoleWithWebIdentity',
+      'assume the IAM role',
+    ],
+    [
+      'googleapi: Error 403: backup@example.iam.gserviceaccount.com does not have storage.objects.list access to the bucket., forbidden',
+      'backup@example.iam.gserviceaccount.com the permission storage.objects.list',
+    ],
+    ['googleapi: Error 403: Request had insufficient authentication scopes.', 'access scopes'],
+    [
+      "AuthorizationFailed: The client 'a1' with object id 'b2' does not have authorization to perform action 'Microsoft.Compute/disks/write' over scope '/subscriptions/0'",
+      'identity b2 to do Microsoft.Compute/disks/write',
+    ],
+  ],
+  'log-helm-refused': [
+    ['Error: no available release name found', 'tiller cannot read'],
+    [
+      'Error: template: shop/templates/web.yaml:9:3: executing "x" at <.Values.cache.size>: nil pointer evaluating interface {}.size',
+      '.Values.cache.size',
+    ],
+    ['Error: execution error at (shop/templates/db.yaml:4:9): set db.host', 'set db.host'],
+    ['Error: YAML parse error on shop/templates/web.yaml: error converting YAML to JSON', 'web.yaml does not render'],
+    ['Error: chart requires kubeVersion: >=1.29 which is incompatible with Kubernetes v1.27.1', '>=1.29'],
+    ['Error: create: failed to create: Secret "sh.helm.release.v1.shop.v1" is invalid: data: Too long', '1 MiB'],
+    [
+      'Error: Kubernetes cluster unreachable: Get "http://localhost:8080/version": dial tcp 127.0.0.1:8080: connect: connection refused',
+      'no kubeconfig',
+    ],
+  ],
   'log-helm-waiting': [
     [
       'wait.go:48: [debug] beginning wait for 3 resources with timeout of 5m0s\nready.go:1: [debug] Deployment is not ready: shop/api. 0 out of 1 expected pods are ready\nready.go:1: [debug] Deployment is not ready: shop/web. 0 out of 1 expected pods are ready\nError: INSTALLATION FAILED: context deadline exceeded',

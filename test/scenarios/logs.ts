@@ -1,4 +1,4 @@
-import { app, type Scenarios } from '../lab/index.ts';
+import { app, eventually, type Scenarios } from '../lab/index.ts';
 
 const ticking = (script: string) => `while true; do ${script}; sleep 1; done`;
 const logged = (target: string, pattern: RegExp) => async (s) => pattern.test(await s.kubectl(['logs', target]));
@@ -21,6 +21,20 @@ export default {
     run: 'logs deploy/web',
     finds: ['log-name-not-resolved Deployment/web'],
     says: ['The name ledger does not resolve'],
+  },
+  'a whole namespace, a selector, and only the recent past': {
+    objects: [
+      app('web', { run: ticking('nc ledger 80') }),
+      app('worker', { run: 'echo "QUEUE_URL is not set"; exec sleep 1d' }),
+    ],
+    settled: async (s) => (await logged('deploy/web', /bad address/)(s)) && logged('deploy/worker', /QUEUE/)(s),
+    run: 'logs',
+    finds: ['log-name-not-resolved Deployment/web', 'log-variable-not-set Deployment/worker'],
+    async check(t, _, s) {
+      const named = async (args) => (await s.doctor(args)).report.findings.map(({ object }) => object.name);
+      t.deepEqual(await named('logs -l app=worker -c main'), ['worker']);
+      await eventually(async () => (await named('logs -l app=worker --since 1s')).length === 0);
+    },
   },
   'a crash that only the previous container logged': {
     objects: [

@@ -14,6 +14,10 @@ A symptom, whose cause is reported in its place whenever the lab stages it:
 It needs a container that lives for ten minutes before it dies:
   - workload-out-of-memory-recurring
 
+Found in files alone, where no cluster has a part:
+  - network-policy-dns-tcp-only
+  - network-policy-port-unmatched
+
 No scenario is written yet:
   - tiller-down
   - tiller-elsewhere

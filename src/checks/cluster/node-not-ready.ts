@@ -98,6 +98,7 @@ export const nodeNotReady = defineCheck({
       commands: [kubectl(undefined, 'describe', 'node', object.name)],
     };
     const isStopped = wasStopped(node);
+    const why = known?.cause ?? (outage.message && `its kubelet reports ${quote(outage.message)}`);
     const lacksNetwork = !isSilent && NO_NETWORK.test(said);
     yield {
       object,
@@ -109,7 +110,7 @@ export const nodeNotReady = defineCheck({
         ? { severity: 'info', untilNeeded: { except: leftOver(view, node) } }
         : { severity: 'error' }),
       confidence: 'confirmed',
-      summary: `It is ${isStopped ? 'out of use and ' : ''}not ready, because ${known?.cause ?? `its kubelet reports ${quote(outage.message ?? outage.reason ?? '')}`}`,
+      summary: `It is ${isStopped ? 'out of use and ' : ''}not ready${why ? `, because ${why}` : ''}`,
       evidence: [conditionEvidence(view, outage)],
       fixes: [known?.fix ?? describe, ...(isSilent ? [writeOff(object)] : [])],
       grace: outageGrace(node, outage, view.now),

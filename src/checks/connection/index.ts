@@ -12,12 +12,15 @@ import { domainNotServed } from './dns-domain-not-served.ts';
 import { dnsDown } from './dns-down.ts';
 import { connections } from './lib/subject.ts';
 import { policyBlocks } from './network-policy-blocks-connection.ts';
+import { writtenPolicies } from './lib/written-policies.ts';
+import { dnsTcpOnly } from './network-policy-dns-tcp-only.ts';
+import { policyPortUnmatched } from './network-policy-port-unmatched.ts';
 import { policyClosesPort } from './network-policy-closes-port.ts';
 import { policyMistyped } from './network-policy-label-mistyped.ts';
 import { policyOmitsDns } from './network-policy-omits-dns.ts';
 
 export const connectionArea: Area = {
-  subjects: [connections, clusterDns],
+  subjects: [connections, clusterDns, writtenPolicies],
   checks: [
     unknownName,
     nameUnresolved,
@@ -30,6 +33,8 @@ export const connectionArea: Area = {
     policyClosesPort,
     policyMistyped,
     policyOmitsDns,
+    dnsTcpOnly,
+    policyPortUnmatched,
     podPortClosed,
     clusterIpDead,
     connectionFailed,

@@ -1,6 +1,6 @@
-import { availabilityOf, Cluster, defineCheck, ref, refOf } from '../../engine/index.ts';
+import { availabilityOf, Cluster, defineCheck, ref, refOf, type ProposedFix } from '../../engine/index.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
-import { byHand, kubectlOn } from '../../fixes/index.ts';
+import { byHand, kubectl, kubectlOn } from '../../fixes/index.ts';
 import { claimNamesOf } from '../../k8s/claims.ts';
 import { PersistentVolumeClaim } from '../../k8s/kinds/index.ts';
 import { clip } from '../../text/index.ts';
@@ -29,10 +29,18 @@ export const refused = defineCheck({
         continue;
       }
       const claims = claimNamesOf(pod).map((name) => ref(PersistentVolumeClaim, pod.metadata.namespace, name));
+      const findWhyUnbound: ProposedFix = {
+        summary:
+          'Find why the claim is not bound: it needs a StorageClass with a provisioner, or a PersistentVolume that fits',
+        risk: 'safe',
+        commands: [kubectl(pod.metadata.namespace, 'describe', 'pvc', ...claimNamesOf(pod))],
+      };
       const commands = [kubectlOn(refOf(pod), 'describe')];
       yield refusalFault(view, unscheduled, {
-        summary: `The scheduler refuses the pod: ${clip(reasons[0]?.text ?? message.replace(/\.$/, ''), 120) || 'it gives no reason'}`,
-        fixes: [{ summary: "Read the scheduler's events", risk: 'safe', commands }],
+        summary: `The scheduler refuses the pod: ${clip(reasons[0]?.text ?? message.replace(/\.$/, ''), 120) || 'its reason is not known here'}`,
+        fixes: [
+          /unbound/.test(message) ? findWhyUnbound : { summary: "Read the scheduler's events", risk: 'safe', commands },
+        ],
         dependsOn: claims.map(availabilityOf),
       });
     }

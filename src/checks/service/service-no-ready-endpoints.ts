@@ -3,16 +3,49 @@ import {
   defineCheck,
   describeRef,
   doctor,
+  formatLabels,
   fromObject,
+  inlineCommand,
   refKey,
   refOf,
   uniqueBy,
+  View,
 } from '../../engine/index.ts';
+import type { Fault } from '../../engine/index.ts';
 import { services } from '../../facts/subjects/services.ts';
-import { backendsOf, selectedControllers, selectedPods } from '../../k8s/network/backends.ts';
-import { isReady, notReadySince } from '../../k8s/pods.ts';
-import { desiredPods, workloadRefOf } from '../../k8s/workload.ts';
+import { byHand, kubectl } from '../../fixes/index.ts';
+import { Pod, type Service } from '../../k8s/kinds/index.ts';
+import { backendsOf, selectedControllers, selectedPods, slicesOf } from '../../k8s/network/backends.ts';
+import { selectorOf } from '../../k8s/network/ports.ts';
+import { isOnlyListed, isReady, notReadySince } from '../../k8s/pods.ts';
+import { desiredPods, ownersOf, workloadRefOf } from '../../k8s/workload.ts';
 import { count, latest, listOf, MINUTE } from '../../text/index.ts';
+
+/** `kubectl describe` says that a Service has no endpoints, and not why. */
+function withoutPods(view: View, service: Service): Fault[] {
+  const { namespace } = service.metadata;
+  if (slicesOf(view, service).length > 0) return [];
+  const selector = formatLabels(selectorOf(service));
+  const pods = inlineCommand(view, kubectl(namespace, 'get', 'pods', '--show-labels'));
+  return [
+    {
+      object: refOf(service),
+      severity: 'error',
+      confidence: 'confirmed',
+      summary: `It has no endpoints: its selector ${selector} matches no ready pod`,
+      evidence: [fromObject('it lists no endpoints, and its pods are not in the input')],
+      fixes: [
+        byHand("Make the selector fit the pods' labels, or find why they are not ready", `Compare with: ${pods}`),
+      ],
+      dependsOn: ownersOf(
+        view,
+        view
+          .held(Pod, { namespace })
+          .filter((pod) => isOnlyListed(pod) && pod.metadata.name.includes(service.metadata.name)),
+      ).map(availabilityOf),
+    },
+  ];
+}
 
 export const noReadyEndpoints = defineCheck({
   id: 'service-no-ready-endpoints',
@@ -22,7 +55,12 @@ export const noReadyEndpoints = defineCheck({
   subject: services,
   aspect: 'availability',
   *run(view, service) {
-    const pods = selectedPods(view, service);
+    const pods =
+      view.origin === 'dump' ? view.optional(() => selectedPods(view, service)) : selectedPods(view, service);
+    if (!pods) {
+      yield* withoutPods(view, service);
+      return;
+    }
     if (pods.some(isReady) || (pods.length > 0 && service.spec?.publishNotReadyAddresses)) return;
     const idle =
       pods.length > 0 ? [] : selectedControllers(view, service).filter((controller) => desiredPods(controller));

@@ -2,7 +2,7 @@ import { defineCheck, describeRef, fromObject, only, refOf, uniqueBy } from '../
 import { surveyPorts } from '../../facts/network/port-survey.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { backendsOf, portsInQuestion } from '../../k8s/network/backends.ts';
-import { applicationPorts, describePort, protocolOf, targetOf } from '../../k8s/network/ports.ts';
+import { applicationPorts, describePort, isHeadless, protocolOf, targetOf } from '../../k8s/network/ports.ts';
 import { isReady } from '../../k8s/pods.ts';
 import { mentionedPorts, retarget, sparePorts } from './lib/other-ports.ts';
 
@@ -19,6 +19,8 @@ export const targetPortUndeclared = defineCheck({
   onManifests: true,
   *run(view, service) {
     const isWritten = view.origin === 'manifests';
+    // A headless Service forwards nothing: it only names its pods, often for a port that they don't declare.
+    if (isWritten && isHeadless(service)) return;
     const backends = backendsOf(view, service).filter(({ pods }) => isWritten || pods.some(isReady));
     for (const port of portsInQuestion(view, service)) {
       const target = targetOf(port);

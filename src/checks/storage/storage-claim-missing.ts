@@ -40,7 +40,13 @@ export const claimMissing = defineCheck({
           severity: 'error',
           confidence: 'confirmed',
           summary: `Its volume ${volume.name} names the claim ${name}, which does not exist`,
-          evidence: [fromObject(`the namespace's claims: ${listOf(names, 5) || 'none'}`)],
+          evidence: [
+            fromObject(
+              view.canRead(PersistentVolumeClaim, { namespace })
+                ? `the namespace's claims: ${listOf(names, 5) || 'none'}`
+                : `${podName} is Pending, and its claim was not found`,
+            ),
+          ],
           fixes: isFromTemplate
             ? [recreate]
             : [

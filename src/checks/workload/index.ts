@@ -26,6 +26,7 @@ import { initWaiting } from './workload-init-waiting.ts';
 import { jobFailed } from './workload-job-failed.ts';
 import { jobHeldBySidecar } from './workload-job-held-by-sidecar.ts';
 import { killedByProbe } from './workload-killed-by-probe.ts';
+import { listedUnwell } from './workload-listed-unwell.ts';
 import { memoryUnit } from './workload-memory-unit.ts';
 import { notReady } from './workload-not-ready.ts';
 import { memoryRunsOutAgain } from './workload-out-of-memory-recurring.ts';
@@ -99,6 +100,7 @@ export const workloadArea: Area = {
     jobHeldBySidecar,
     rolloutPaused,
     stuckOnRevision,
+    listedUnwell,
     notReady,
     incomplete,
     targetMissing,

@@ -4,7 +4,7 @@ import { byHand, editContainer, withRollout } from '../../fixes/index.ts';
 import { Node } from '../../k8s/kinds/index.ts';
 import { describePods } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
-import { clip } from '../../text/index.ts';
+import { abridge } from '../../text/index.ts';
 import { PULL_ADVICE, PULL_FAILED, pullFailureIn, registryOf, type PullFailure } from '../../vendors/image-failures.ts';
 import { readPullSecrets } from './lib/pull-secrets.ts';
 import { failingContainers } from './lib/symptoms.ts';
@@ -53,7 +53,7 @@ export const imageNotPulled = defineCheck({
     const advice = failure && PULL_ADVICE[failure](image, registryOf(image));
     // Some registries hide what is private as "not found".
     const mayNeedLogin = failure === 'denied' || failure === 'rate' || Boolean(pod.spec?.imagePullSecrets?.length);
-    const login = mayNeedLogin ? readPullSecrets(view, workload, pod, pods) : undefined;
+    const login = mayNeedLogin ? view.optional(() => readPullSecrets(view, workload, pod, pods)) : undefined;
     const isLogin = failure === 'denied' || failure === 'rate' || failure === undefined;
     const gist = message.text.replace(/^.*(?:failed to resolve (?:reference|image) "[^"]*"|desc =):? /, '');
     const fixes = [
@@ -69,7 +69,7 @@ export const imageNotPulled = defineCheck({
           : { cause: [image, failure, isLogin && login?.text].join() },
       summary: `Image ${image} can't be pulled${advice ? `: ${advice.why}` : ''}${isLogin && login?.isBroken ? `, and ${login.text}` : ''}`,
       evidence: [
-        { source: message.source, text: `${describePods(pods)}, container ${container.name}: ${clip(gist, 400)}` },
+        { source: message.source, text: `${describePods(pods)}, container ${container.name}: ${abridge(gist, 400)}` },
         ...(login && (isLogin ? !login.isBroken : login.isBroken) ? [fromObject(login.text)] : []),
       ],
       fixes: login?.fix ? fixes.toSpliced(isLogin ? 0 : fixes.length, 0, login.fix) : fixes,

@@ -3,6 +3,7 @@ import { shortfallOf } from '../../facts/refused-creation.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { kubectlOn, withRollout } from '../../fixes/index.ts';
 import { conditionOf } from '../../k8s/kinds/index.ts';
+import { isActive } from '../../k8s/pods.ts';
 import { progressOf, type Progress } from '../../k8s/rollout-progress.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { count, latest, MINUTE, SECOND } from '../../text/index.ts';
@@ -31,9 +32,10 @@ function lastMove(view: View, { controller, pods }: Workload, progress: Progress
 
 function summaryOf(progress: Progress | undefined): string {
   if (!progress) return 'Has no pod running';
-  const { observed, existing, desired, updated } = progress;
+  const { observed, existing, desired, updated, ready } = progress;
   if (!observed) return 'Its controller has not acted on its latest change';
   if (existing < desired) return `Has only ${existing} of ${count(desired, 'pod')}`;
+  if (progress.rolledOut) return `Only ${ready} of its ${count(desired, 'pod')} ${desired === 1 ? 'is' : 'are'} ready`;
   return `The rollout has updated ${updated} of ${count(desired, 'pod')}, and has not finished`;
 }
 
@@ -51,7 +53,9 @@ export const incomplete = defineCheck({
     const shortfall = shortfallOf(view, workload);
     const { observed = true, rolledOut = true, existing = 0, desired = 0, ready = 0 } = progress ?? {};
     if (progress && desired === 0) return;
-    if (!shortfall && observed && existing >= desired && (rolledOut || isPaused)) return;
+    // With all its pods at hand, their own checks speak for those that are not ready.
+    const isUnready = workload.mayLackPods && ready < desired && pods.filter(isActive).length < existing;
+    if (!shortfall && !isUnready && observed && existing >= desired && (rolledOut || isPaused)) return;
     if (pods.some(isStarting) && !shortfall?.message) return;
 
     const stalled = controller?.kind === 'Deployment' ? conditionOf(controller, 'Progressing') : undefined;

@@ -35,19 +35,22 @@ export const jobFailed = defineCheck({
     const age = ageOf(failure.lastTransitionTime, view.now);
     const isLate = failure.reason === 'DeadlineExceeded';
     const crash = isLate ? undefined : lastCrash(view, workload);
+    const [deadline, attempts] = [job.spec?.activeDeadlineSeconds, job.status?.failed];
     const how = isLate
-      ? `ran out of its ${job.spec?.activeDeadlineSeconds ?? 0}s (activeDeadlineSeconds)`
-      : `gave up after ${count(Math.max(1, job.status?.failed ?? 0), 'attempt')}`;
+      ? `ran out of its ${deadline ? `${deadline}s` : 'time'} (activeDeadlineSeconds)`
+      : `gave up${attempts ? ` after ${count(attempts, 'attempt')}` : ''}`;
     const [
       fix = byHand(
         isLate
           ? 'Find what holds it up, or raise activeDeadlineSeconds'
-          : 'Its pods are gone: look for their logs where you collect them',
+          : workload.mayLackPods
+            ? `Read the log of its last pod: ${inlineCommand(view, kubectl(ref.namespace, 'logs', `job/${ref.name}`))}`
+            : 'Its pods are gone: look for their logs where you collect them',
       ),
     ] = crash?.fixes ?? [];
     const when = Number.isFinite(age) ? ` (${formatDuration(age)} ago)` : '';
     // Of the usual two reasons the message says no more than the summary does.
-    const detail = isLate || failure.reason === 'BackoffLimitExceeded' ? '' : `: ${failure.message ?? ''}`;
+    const detail = isLate || failure.reason === 'BackoffLimitExceeded' || !failure.message ? '' : `: ${failure.message}`;
     const owner = cronJobRefOf(job);
     const mayBeHistory = owner && !view.canRead(CronJob, { namespace: owner.namespace, name: owner.name });
     yield {

@@ -4,7 +4,7 @@ import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand, kubectl, sourceOf, withRollout } from '../../fixes/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import type { Pod } from '../../k8s/kinds/index.ts';
-import { containerStatuses, describePods, isActive, isReady } from '../../k8s/pods.ts';
+import { containerStatuses, describePods, isActive, isOnlyListed, isReady } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { ageOf, count, MINUTE } from '../../text/index.ts';
 import { startingGrace } from './lib/trouble.ts';
@@ -42,7 +42,7 @@ export const notReady = defineCheck({
   subject: workloads,
   aspect: 'availability',
   *run(view, workload) {
-    const pods = workload.pods.filter(isStarting);
+    const pods = workload.pods.filter((each) => isStarting(each) && !isOnlyListed(each));
     const [pod] = pods;
     if (!pod) return;
     const events = pod.spec?.nodeName ? eventsOf(view, pod) : [];

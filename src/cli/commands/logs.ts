@@ -1,5 +1,5 @@
 import { diagnoseLog, LOG_SOURCES } from '../../app/logs/diagnose-log.ts';
-import { UserError } from '../../text/index.ts';
+import { parseDuration, UserError } from '../../text/index.ts';
 import { text } from '../arguments.ts';
 import type { CommandDefinition } from '../command.ts';
 import { valueFlag } from '../flags.ts';
@@ -8,8 +8,6 @@ import { printReport, type Session } from '../session.ts';
 function refuseOtherFlags({ settings }: Session): void {
   const given = {
     '-f': settings.files.length > 0,
-    '-l': settings.selector,
-    '-A': settings.allNamespaces,
     '--watch': settings.watch,
     '--wait': settings.waitMs !== undefined,
   };
@@ -18,20 +16,24 @@ function refuseOtherFlags({ settings }: Session): void {
 }
 
 export const logsCommand: CommandDefinition = {
-  usage: 'logs <source>',
+  usage: 'logs [source]',
   aliases: ['log'],
   describe: 'What does this log say is wrong?',
   examples: [
     ['logs app.log', 'Diagnose a saved or pasted log; needs no cluster'],
     ['logs -', 'Read it from standard input'],
     ['logs deploy/web -c app', 'Read live pods, and their previous containers'],
+    ['logs -n shop --since 10m', 'Read every workload of a namespace; -l narrows it'],
   ],
-  options: { container: valueFlag('Only this container of a live pod', { alias: 'c' }) },
+  options: { container: valueFlag('Only this container of a live pod', { alias: 'c' }), since: valueFlag('Only this much of a live log, as 10m') },
   async run(args, session) {
     refuseOtherFlags(session);
     const { settings, terminal, caller } = session;
-    const source = text(args, 'source') ?? '';
+    const source = text(args, 'source');
+    const since = text(args, 'since');
+    const sinceMs = since === undefined ? undefined : parseDuration(since);
+    if (since !== undefined && sinceMs === undefined) throw new UserError(`--since ${since} is not a duration`, 'Write it as 30s, 10m or 2h.');
     if (source === '-' && terminal.stdin.isTTY) terminal.stderr.write('Paste the log, then press Ctrl-D.\n');
-    return printReport(session, await diagnoseLog({ ...settings, source, container: text(args, 'container') }, caller));
+    return printReport(session, await diagnoseLog({ ...settings, source, sinceMs, container: text(args, 'container') }, caller));
   },
 };

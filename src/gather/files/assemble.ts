@@ -1,11 +1,16 @@
 import { isDefined, only, refKey, refOf, Snapshot, unique } from '../../engine/index.ts';
 import { Pod, type Service } from '../../k8s/kinds/index.ts';
+import { recentLog } from '../../k8s/probes/calls.ts';
 import { discovery } from '../../k8s/probes/discovery.ts';
-import { podLog } from '../../k8s/probes/reads.ts';
-import { count } from '../../text/index.ts';
+import { logLines, podLog } from '../../k8s/probes/reads.ts';
+import { complaintsIn } from '../../logs/calls/complaints.ts';
+import { count, maskCredentials } from '../../text/index.ts';
 import { BEYOND_MANIFESTS } from '../closed-source.ts';
 import type { Contents, Found } from './contents.ts';
 import { recordCoverage } from './coverage.ts';
+
+/** What `kubectl logs --timestamps` puts before each line. */
+const STAMP = /^\d{4}-\d\d-\d\dT[\d:]{8}\.\d{9}\S{1,6} /gm;
 
 const namespacesOf = (found: readonly Found[]) =>
   unique(found.map(({ object }) => object.metadata.namespace).filter(isDefined));
@@ -23,13 +28,26 @@ function applyDefaults({ kind, object }: Found, namespace: string): void {
 }
 
 function addLogs(snapshot: Snapshot, { logs }: Contents): void {
-  for (const { request, lines } of logs) {
-    snapshot.addObservation({ probe: podLog.id, request, result: { lines } });
+  const now = Date.parse(snapshot.provenance.takenAt);
+  for (const { request, tail } of logs) {
+    // Few logs are asked for, so each is masked and judged only then.
+    const result = {
+      get lines() {
+        return logLines(tail().replace(STAMP, ''));
+      },
+    };
+    const recent = {
+      get complaints() {
+        return complaintsIn(maskCredentials(tail()), now, true);
+      },
+    };
+    snapshot.addObservation({ probe: podLog.id, request, result });
+    if (!request.previous) snapshot.addObservation({ probe: recentLog.id, request, result: recent });
     const { status } = (snapshot.store(Pod.id).get(request.namespace, request.pod) ?? {}) as Partial<Pod>;
     const statuses = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
     // While a container waits to restart, its current log is that of its last run.
     if (!statuses.some(({ name, state }) => name === request.container && state?.waiting)) continue;
-    snapshot.addObservation({ probe: podLog.id, request: { ...request, previous: true }, result: { lines } });
+    snapshot.addObservation({ probe: podLog.id, request: { ...request, previous: true }, result });
   }
 }
 
@@ -63,6 +81,7 @@ export function assemble(contents: Contents, givenNamespace: string | undefined)
   if (!isDump) return snapshot;
 
   addLogs(snapshot, contents);
+  for (const read of contents.reads) snapshot.addRead(read);
   caveats.push(...recordCoverage(snapshot, found, contents.listings));
   if (written.length > 0) {
     const what = `${count(written.length, 'manifest')}, from ${written[0]?.writtenIn ?? ''}`;

@@ -1,14 +1,8 @@
-import {
-  fieldValue,
-  isKind,
-  type Catalog,
-  isRecord,
-  type Kind,
-  type KubeObject,
-  type Skipped,
-} from '../../engine/index.ts';
-import { logLines, type LogRequest } from '../../k8s/probes/reads.ts';
+import { fieldValue, isKind, isRecord } from '../../engine/index.ts';
+import type { Catalog, Kind, KubeObject, Read, Skipped } from '../../engine/index.ts';
+import type { LogRequest } from '../../k8s/probes/reads.ts';
 import { UserError } from '../../text/index.ts';
+import type { Placed } from './bundle-layout.ts';
 import { newestTimeIn } from './capture-time.ts';
 import { conform, Misshapen, type Fields } from './conform.ts';
 import { isRemoved, kindMeant, Types } from './kind-of.ts';
@@ -64,7 +58,11 @@ function pathText(path: Path): string {
 export class Contents implements Parts {
   readonly found: Found[] = [];
   readonly listings: Listing[] = [];
-  readonly logs: { request: LogRequest; lines: string[] }[] = [];
+  readonly logs: { request: LogRequest; tail: () => string }[] = [];
+  /** What the input is known to hold in full, beside what its lists suggest. */
+  readonly reads: Read[] = [];
+  /** What its place in a bundle says of the file that is being read. */
+  placed: Placed = {};
   readonly caveats: Skipped[] = [];
   /** How many objects and lists there were, of any kind. */
   recognised = 0;
@@ -79,7 +77,8 @@ export class Contents implements Parts {
 
   onLog(request: LogRequest, tail: string[]): void {
     const failed = /^(?:Request log error:|unable to retrieve container logs)/.test(tail[0] ?? '');
-    if (!failed) this.logs.push({ request, lines: logLines(tail.join('\n')) });
+    const text = tail.join('\n');
+    if (!failed) this.logs.push({ request, tail: () => text });
   }
 
   onDocument(document: Document): void {
@@ -90,19 +89,30 @@ export class Contents implements Parts {
         'Give a snapshot alone, as it was saved: one JSON value on each line.',
       );
     }
+    const [before, caveats] = [this.found.length, this.caveats.length];
     // `jq .items` leaves a bare list.
     if (Array.isArray(value)) value.forEach((item, index) => this.#read(item, document, [index]));
     else this.#read(value, document, []);
+    const { kind, whole } = this.placed;
+    const isList =
+      Array.isArray(value) ||
+      (/List$/.test(textOf(fieldValue(value, 'kind'))) && !fieldValue(value, 'metadata.continue'));
+    const isOfKind = this.found.slice(before).every((each) => each.kind.resource === kind?.resource && !each.writtenIn);
+    if (kind && whole && isList && isOfKind && this.caveats.length === caveats)
+      this.reads.push({ kind: kind.id, query: whole });
   }
 
   #read(raw: unknown, document: Document, path: Path, list?: Fields): Found[] {
     if (!isRecord(raw)) return [];
-    const kind = textOf(raw.kind) || textOf(list?.kind).replace(/List$/, '');
-    const apiVersion = textOf(raw.apiVersion) || (list?.kind === 'List' ? '' : textOf(list?.apiVersion));
+    const placed = !raw.kind && isServed(raw) ? this.placed.kind : undefined;
+    const kind = textOf(raw.kind) || textOf(list?.kind).replace(/List$/, '') || (placed?.kind ?? '');
+    const apiVersion =
+      textOf(raw.apiVersion) || (list?.kind === 'List' ? '' : textOf(list?.apiVersion)) || (placed?.apiVersion ?? '');
     if (kind.endsWith('List') && ('items' in raw || kind === 'List')) return this.#readList(raw, document, path);
     if (!kind || !apiVersion) {
       // Other YAML, such as a chart's values, has no metadata beside them.
-      if (!raw.metadata || !(kind || apiVersion || raw.spec)) return [];
+      // Insights saves objects of many kinds without saying which.
+      if (!raw.metadata || (this.placed.isInBundle && isServed(raw)) || !(kind || apiVersion || raw.spec)) return [];
       throw brokenField(document, path, `this object has no ${kind ? 'apiVersion' : 'kind'}`);
     }
     this.recognised++;

@@ -6,13 +6,14 @@ import {
   labelValue,
   only,
   qualifiedName,
+  queryKey,
   refKey,
   refOf,
   unique,
 } from '../../engine/index.ts';
 import type { Kind, KubeObject, Labels, Query, Skipped, Snapshot } from '../../engine/index.ts';
 import { HELM_RECORDS, TILLER_RECORDS } from '../../k8s/helm/releases.ts';
-import { EndpointSlice, Pod, Secret, Service } from '../../k8s/kinds/index.ts';
+import { EndpointSlice, Namespace, Pod, Secret, Service } from '../../k8s/kinds/index.ts';
 import { selectorOf } from '../../k8s/network/ports.ts';
 import { controllerKinds, type Controller } from '../../k8s/workload.ts';
 import { listOf } from '../../text/index.ts';
@@ -80,6 +81,15 @@ class Coverage {
   /** A controller's status proves that all its pods are here, however they came. */
   coverCountedPods(): void {
     for (const query of this.#counted) this.#snapshot.addRead({ kind: Pod.id, query });
+  }
+
+  /** A bundle has a file for each namespace. */
+  coverAllNamespaces(): void {
+    const snapshot = this.#snapshot;
+    const namespaces = snapshot.readOf(Namespace, {}) ? this.#held(Namespace) : [];
+    const hasAll = (kind: string) => namespaces.every(({ metadata }) => snapshot.reads.has(`${kind} ${queryKey({ namespace: metadata.name })}`));
+    const kinds = namespaces.length > 0 ? unique([...snapshot.reads.values()].map(({ kind }) => kind)) : [];
+    for (const kind of kinds.filter(hasAll)) snapshot.addRead({ kind, query: {} });
   }
 
   coverListing({ items, paged }: Listing): void {
@@ -156,6 +166,7 @@ export function recordCoverage(snapshot: Snapshot, found: readonly Found[], list
   const coverage = new Coverage(snapshot, found);
   coverage.coverCountedPods();
   for (const listing of listings) if (!dumped.has(listing)) coverage.coverListing(listing);
+  coverage.coverAllNamespaces();
   const plurals = unique([...coverage.assumed].map(({ plural }) => plural)).sort();
   if (plurals.length === 0) return [];
   const reason = `its lists of ${listOf(plurals, 4)} are taken to be whole`;

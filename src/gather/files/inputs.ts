@@ -1,22 +1,25 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { compareText, unique } from '../../engine/index.ts';
 import { decode } from '../../text/decode.ts';
 import { UserError } from '../../text/index.ts';
+import { logAt } from './bundle-layout.ts';
 import { LIMITS, tooLarge } from './limits.ts';
 
 export const WHAT_IS_READ =
-  '-f reads a snapshot, kubectl get -o yaml or json, kubectl cluster-info dump, or manifests.';
+  '-f reads a snapshot, what kubectl get, describe or cluster-info dump prints, a support bundle, or manifests.';
 
 export type Stdin = Readable & { isTTY?: boolean };
 
 /** One file, or standard input. */
 export interface Input {
   name: string;
-  /** Found in a folder, where files that hold no objects are passed over. */
+  /** Found in a folder or an archive, where files that hold no objects are passed over. */
   found: boolean;
+  /** It can be opened only once. */
+  isStdin?: boolean;
   open(): Readable;
 }
 
@@ -33,7 +36,7 @@ const PROBLEMS: Partial<Record<string, string>> = {
   EACCES: 'permission denied',
 };
 
-function unreadable(name: string, error: unknown): unknown {
+export function unreadable(name: string, error: unknown): unknown {
   const { code = '', syscall, message, path = name } = error as NodeJS.ErrnoException;
   if (!syscall) return error;
   return new UserError(
@@ -41,6 +44,11 @@ function unreadable(name: string, error: unknown): unknown {
     /^https?:\/\//.test(name) ? 'Download it first: -f opens no connection.' : 'Check the path, and who may read it.',
   );
 }
+
+export const slashed = (path: string): string => path.replaceAll(sep, '/');
+
+/** Whether a file in a folder or an archive is read. */
+export const isRead = (path: string): boolean => OBJECT_FILE.test(path) || basename(path) === DUMPED_LOG || logAt(slashed(path)) !== undefined;
 
 const fileInput = (name: string, found: boolean): Input => ({ name, found, open: () => createReadStream(name) });
 
@@ -64,8 +72,8 @@ async function filesUnder(root: string): Promise<string[]> {
         );
       }
       if (entry.isDirectory()) folders.push(path);
-      else if (!OBJECT_FILE.test(entry.name) && entry.name !== DUMPED_LOG) continue;
-      else if (entry.isFile() || (await stat(path)).isFile()) files.push(path);
+      else if (!isRead(path)) continue;
+      else if (entry.isFile() || (await stat(path).catch(() => undefined))?.isFile() !== false) files.push(path);
     }
   }
   return files.sort(compareText);
@@ -73,7 +81,7 @@ async function filesUnder(root: string): Promise<string[]> {
 
 async function inputsAt(path: string, stdin: Stdin): Promise<Input[]> {
   if (path === '-') {
-    if (!stdin.isTTY) return [{ name: 'standard input', found: false, open: () => stdin }];
+    if (!stdin.isTTY) return [{ name: 'standard input', found: false, isStdin: true, open: () => stdin }];
     throw new UserError(
       '-f - reads standard input, and nothing is piped into it',
       'Name a file, or use a pipe: helm template . | kubectl doctor -f -',
@@ -97,7 +105,18 @@ export async function findInputs(paths: readonly string[], stdin: Stdin): Promis
 /** What `cluster-info dump --output-directory` writes for each pod. */
 export const isDumpedLog = ({ name, found }: Input): boolean => found && basename(name) === DUMPED_LOG;
 
+/** An input that is an archive, and so has no lines of its own. */
+export class Packed extends UserError {
+  readonly format: string;
+
+  constructor(name: string, format: string) {
+    super(`${name} is a ${format} file`, 'Save it, and give -f its name.');
+    this.format = format;
+  }
+}
+
 function refusal(name: string, archive: { kind: string } | undefined): UserError {
+  if (archive?.kind === 'tar' || archive?.kind === 'zip') return new Packed(name, archive.kind);
   return archive
     ? new UserError(`${name} is a ${archive.kind} file`, 'Unpack it first, and name the file or folder that it holds.')
     : new UserError(`${name} holds binary data, not YAML or JSON`, WHAT_IS_READ);

@@ -2,7 +2,7 @@ import { UserError } from '../../text/index.ts';
 
 const MB = 2 ** 20;
 
-/** docs/snapshots.md states these. A snapshot has no limit as a whole: whatever a release saved must open. */
+/** docs/files.md states these. A snapshot has no limit as a whole: whatever a release saved must open. */
 export const LIMITS = {
   /** Characters in one document, which is parsed whole; also in one line. */
   document: 200 * MB,
@@ -11,8 +11,10 @@ export const LIMITS = {
   depth: 100,
   /** Values that YAML aliases may add to one document. */
   aliased: 1_000_000,
-  /** Files and folders under one folder. */
+  /** Files and folders under one folder, or in one archive. */
   entries: 200_000,
+  /** Bytes in one archive, unpacked. */
+  archive: 20_000 * MB,
 };
 
 /** A place in the input. */

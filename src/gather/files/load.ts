@@ -1,7 +1,20 @@
 import type { Catalog, Snapshot } from '../../engine/index.ts';
-import { listOf, UserError } from '../../text/index.ts';
+import { PASTE_LIMIT } from '../../logs/lines.ts';
+import { count, listOf, UserError } from '../../text/index.ts';
+import { logAt, objectsAt } from './bundle-layout.ts';
 import type { Contents } from './contents.ts';
-import { findInputs, isDumpedLog, linesOf, WHAT_IS_READ, type Input, type Stdin } from './inputs.ts';
+import {
+  findInputs,
+  isDumpedLog,
+  linesOf,
+  Packed,
+  slashed,
+  unreadable,
+  WHAT_IS_READ,
+  type Input,
+  type Stdin,
+} from './inputs.ts';
+import { readTail } from './log-tail.ts';
 import { readSnapshot, startsSnapshot } from './read-snapshot.ts';
 import { Splitter } from './splitter.ts';
 
@@ -14,8 +27,8 @@ export interface FileOptions extends Pick<Catalog, 'kinds' | 'moreFields'> {
 
 type Lines = AsyncIterable<string[]>;
 
-/** The first line that is not blank, and all the lines again. */
-async function peek(lines: Lines): Promise<[string | undefined, Lines]> {
+/** The first line that is not blank, all the lines again, and the first few. */
+async function peek(lines: Lines): Promise<[string | undefined, Lines, string[]]> {
   const iterator = lines[Symbol.asyncIterator]();
   let blank = 0;
   let next = await iterator.next();
@@ -31,14 +44,17 @@ async function peek(lines: Lines): Promise<[string | undefined, Lines]> {
       await iterator.return?.();
     }
   }
-  return [head.find((line) => line.trim())?.trim(), again()];
+  return [head.find((line) => line.trim())?.trim(), again(), head];
 }
 
 function noObjects(name: string, firstLine: string | undefined): UserError {
   if (firstLine === undefined) return new UserError(`${name} is empty`, 'Check that the command that wrote it worked.');
   const isTable = /^(?:NAME|NAMESPACE|LAST SEEN) {2,}[A-Z]|^Name: {2,}/.test(firstLine);
   return isTable
-    ? new UserError(`${name} holds what kubectl prints for people, not objects`, 'Save them with: kubectl get -o yaml')
+    ? new UserError(
+        `${name} shows no object of a kind that is read in this form`,
+        'Save them with: kubectl get -o yaml',
+      )
     : new UserError(`${name} holds no Kubernetes object`, `${WHAT_IS_READ}\nFor a log: kubectl doctor logs FILE`);
 }
 
@@ -72,27 +88,125 @@ async function readDumpedLog(input: Input, contents: Contents, signal: AbortSign
   }
 }
 
-/** Reads what `-f` names into one snapshot. */
-export async function loadFiles(paths: readonly string[], options: FileOptions): Promise<Snapshot> {
-  const inputs = await findInputs(paths, options.stdin);
-  // Imported late: a snapshot needs neither the YAML parsers nor the API's types.
-  const open = async () => new (await import('./contents.ts')).Contents(options);
-  let contents: Contents | undefined;
-  for (const input of inputs) {
-    if (isDumpedLog(input)) {
-      await readDumpedLog(input, (contents ??= await open()), options.signal);
-      continue;
+/** Undefined where the lines do not begin as a paste. */
+async function pasteIn({ name }: Input, head: readonly string[], lines: Lines, namespace: string | undefined) {
+  if (/^(?:apiVersion:|---|[{[]\s*$|\{")/.test(head[0] ?? '')) return undefined;
+  if (!(await import('../pastes/blocks.ts')).startsPaste(head)) return undefined;
+  const all: string[] = [];
+  let length = 0;
+  for await (const some of lines) {
+    for (const line of some) length += line.length + 1;
+    if (length > PASTE_LIMIT)
+      throw new UserError(
+        `${name} is a paste larger than the limit of ${PASTE_LIMIT / 2 ** 20} MB`,
+        'Save the objects with: kubectl get -o yaml',
+      );
+    for (const line of some) all.push(line);
+  }
+  const paste = (await import('../pastes/paste.ts')).readPaste(all, namespace);
+  if (!paste)
+    throw noObjects(
+      name,
+      head.find((line) => line.trim()),
+    );
+  return paste;
+}
+
+const MOST_NAMED = 20;
+
+/** Reads inputs one after another. */
+class Loader {
+  contents: Contents | undefined;
+  hasPaste = false;
+  /** The files of folders and archives that could not be read. */
+  readonly odd: { name: string; error: UserError }[] = [];
+  readonly #options: FileOptions;
+
+  constructor(options: FileOptions) {
+    this.#options = options;
+  }
+
+  /** Gives a snapshot where the input is one. */
+  async read(input: Input, isAlone: boolean): Promise<Snapshot | undefined> {
+    try {
+      return await this.#readFile(input, isAlone);
+    } catch (thrown) {
+      const error = unreadable(input.name, thrown);
+      if (error instanceof UserError && input.found) this.odd.push({ name: input.name, error });
+      else if (error instanceof Packed && !input.isStdin) await this.#readArchive(input, error.format);
+      else throw error;
+      return undefined;
     }
-    const [firstLine, lines] = await peek(linesOf(input, options.signal));
-    if (!startsSnapshot(firstLine)) await readObjects(input, firstLine, lines, (contents ??= await open()));
-    else if (inputs.length === 1) return readSnapshot(lines, input.name);
-    else {
+  }
+
+  // Imported late: a snapshot needs neither the YAML parsers nor the API's types.
+  async #open(): Promise<Contents> {
+    return (this.contents ??= new (await import('./contents.ts')).Contents(this.#options));
+  }
+
+  async #readArchive(archive: Input, format: string): Promise<void> {
+    const { Damaged, filesIn } = await import('./archive.ts');
+    try {
+      for await (const file of filesIn(archive, format)) await this.read(file, false);
+    } catch (error) {
+      if (!(error instanceof Damaged)) throw error;
+      this.odd.unshift({ name: `The end of ${archive.name}`, error });
+    }
+  }
+
+  async #readFile(input: Input, isAlone: boolean): Promise<Snapshot | undefined> {
+    const { signal, kinds, namespace } = this.#options;
+    const request = input.found ? logAt(slashed(input.name)) : undefined;
+    if (request) (await this.#open()).logs.push({ request, tail: await readTail(input, signal) });
+    else if (isDumpedLog(input)) await readDumpedLog(input, await this.#open(), signal);
+    if (request || isDumpedLog(input)) return undefined;
+
+    const [firstLine, lines, head] = await peek(linesOf(input, signal));
+    if (startsSnapshot(firstLine)) {
+      if (isAlone) return readSnapshot(lines, input.name);
       throw new UserError(
         `${input.name} is a snapshot, which is one moment of one cluster and cannot be mixed with other files`,
         'Give it alone. To compare clusters: kubectl doctor federation -f A -f B',
       );
     }
+    const contents = await this.#open();
+    contents.placed = input.found ? objectsAt(slashed(input.name), kinds) : {};
+    const paste = input.found ? undefined : await pasteIn(input, head, lines, namespace);
+    if (paste) (await import('../pastes/fill.ts')).addPaste(contents, paste, input.name);
+    else await readObjects(input, firstLine, lines, contents);
+    this.hasPaste ||= paste !== undefined;
+    return undefined;
   }
+}
+
+/** An odd file among what a cluster served is named and left out. Among manifests it is a fault to fix. */
+function noteOddFiles({ odd, contents }: Loader): void {
+  if (!odd[0]) return;
+  if (!contents?.found.some(({ writtenIn }) => !writtenIn)) throw odd[0].error;
+  for (const { name, error } of odd.slice(0, MOST_NAMED))
+    contents.caveats.push({
+      code: 'failed',
+      what: name,
+      reason: error.message.replace(name, '').replace(/^[,:]? /, ''),
+    });
+  if (odd.length > MOST_NAMED)
+    contents.caveats.push({
+      code: 'failed',
+      what: count(odd.length - MOST_NAMED, 'more file'),
+      reason: 'could not be read',
+    });
+}
+
+/** Reads what `-f` names into one snapshot. */
+export async function loadFiles(paths: readonly string[], options: FileOptions): Promise<Snapshot> {
+  const inputs = await findInputs(paths, options.stdin);
+  const loader = new Loader(options);
+  for (const input of inputs) {
+    const snapshot = await loader.read(input, inputs.length === 1);
+    if (snapshot) return snapshot;
+  }
+  noteOddFiles(loader);
+  const { contents } = loader;
   if (!contents || (contents.found.length === 0 && !contents.listings.some(({ of }) => of))) {
     const names = listOf(paths.map((path) => (path === '-' ? 'standard input' : path)));
     throw new UserError(
@@ -103,5 +217,6 @@ export async function loadFiles(paths: readonly string[], options: FileOptions):
     );
   }
   const { assemble } = await import('./assemble.ts');
-  return assemble(contents, options.namespace);
+  const snapshot = assemble(contents, options.namespace);
+  return loader.hasPaste ? (await import('../pastes/fill.ts')).markPartial(snapshot) : snapshot;
 }

@@ -46,7 +46,7 @@ export const Event = defineKind<CoreV1Event>()({
   namespaced: true,
   keep: {
     ...whole('type', 'reason', 'count', 'firstTimestamp', 'lastTimestamp', 'eventTime', 'series', 'reportingComponent'),
-    message: maskCredentials,
+    message: (message: string) => maskCredentials(message.replace(/^\(combined from similar events\): /, '')),
     source: whole('component'),
     involvedObject: whole('apiVersion', 'kind', 'namespace', 'name', 'uid', 'fieldPath'),
   },

@@ -2,7 +2,7 @@ import { byHand } from '../../fixes/index.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { re } from '../rule.ts';
 import { addressOf, dial } from './lib/peer.ts';
-import { handshake } from './lib/tls.ts';
+import { handshake, kubeletCertificate } from './lib/tls.ts';
 
 export const certificateUntrusted: KnownFailure = {
   id: 'log-certificate-untrusted',
@@ -21,5 +21,6 @@ export const certificateUntrusted: KnownFailure = {
     summary: `The certificate of ${addressOf(names)} is signed by an authority that the client does not trust`,
     fixes: [byHand("Give the client that authority's certificate, and have the server send its whole chain")],
     confirm: dial(names),
+    ...kubeletCertificate(names),
   }),
 };

@@ -2,7 +2,7 @@ import { byHand } from '../../fixes/index.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { HOST, re } from '../rule.ts';
 import { dial } from './lib/peer.ts';
-import { handshake } from './lib/tls.ts';
+import { handshake, kubeletCertificate } from './lib/tls.ts';
 
 export const certificateWrongName: KnownFailure = {
   id: 'log-certificate-wrong-name',
@@ -24,5 +24,6 @@ export const certificateWrongName: KnownFailure = {
     summary: `The server's certificate is not valid for ${names.host ?? 'the name that was dialled'}`,
     fixes: [byHand('Issue the certificate with that name, or dial a name that it has')],
     confirm: dial(names),
+    ...kubeletCertificate(names),
   }),
 };

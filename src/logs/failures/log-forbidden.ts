@@ -5,6 +5,7 @@ import { listOf } from '../../text/index.ts';
 import type { Advice, Names } from '../diagnosis.ts';
 import type { KnownFailure, Seen } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
+import { TILLER_ACCOUNT } from './lib/tiller.ts';
 
 const USER = String.raw`User "(?<user>\w[\w:@./+-]{0,252})"`;
 const SCOPE = String.raw`(?: in (?:the namespace|project) "${named('namespace')}")?`;
@@ -39,7 +40,14 @@ export function grant(account: string, home: string, denied: Names): Command[] {
   ];
 }
 
-function forbidden(names: Names, { variants }: Seen): Advice {
+/** Helm 2's errors are tiller's, and `helm init` gives it no account unless it is asked to. */
+function isTiller(account: string, { quote, clues }: Seen): boolean {
+  const isHelm2 = clues.length > 0 || /\[(?:tiller|storage[/\w]*)\] |Error: (?:release \S+ failed: |UPGRADE FAILED: )?(?:configmaps|namespaces)\b/.test(quote.text);
+  return account === 'tiller' || (account === 'default' && isHelm2 && quote.text.includes(':kube-system:'));
+}
+
+function forbidden(names: Names, seen: Seen): Advice {
+  const { variants } = seen;
   const { user = '', verb = '', namespace } = names;
   const [, home, account] = /^system:serviceaccount:([a-z\d][a-z\d-]*):([a-z\d][a-z\d.-]*)$/.exec(user) ?? [];
   const rights = variants.map(
@@ -54,10 +62,11 @@ function forbidden(names: Names, { variants }: Seen): Advice {
     fix.steps = ['All pods that name no service account share "default". This one may lack its serviceAccountName.'];
   const [resource = '', subresource] = resourceOf(names).split('/');
   const scope = [...(subresource ? [`--subresource=${subresource}`] : []), ...(namespace ? ['-n', namespace] : ['-A'])];
+  const ofTiller = account !== undefined && isTiller(account, seen);
   return {
     summary: `${home && account ? `Service account ${home}/${account}` : `User ${user}`} may not ${listOf([...new Set(rights)], 4)}`,
     object: account ? ref(ServiceAccount, home, account) : undefined,
-    fixes: [fix],
+    fixes: [ofTiller ? TILLER_ACCOUNT : fix],
     confirm: ['kubectl', 'auth', 'can-i', verb, resource, ...scope, `--as=${user}`],
   };
 }
@@ -77,6 +86,7 @@ export const forbiddenLogged: KnownFailure = {
       re`${USER} cannot (?<verb>[a-z]{1,20}) (?!path|resource )(?<resource>[a-z][a-z\d/-]{0,80})(?:\.${named('group')})?${SCOPE}`,
     ],
   ],
+  clues: [['tiller'], ['Server: v2.'], ['SemVer:', re`SemVer:"v2\.`]],
   identity: ['user'],
   recovery: [['caches are synced'], ['caches populated'], ['successfully acquired lease']],
   advise: forbidden,

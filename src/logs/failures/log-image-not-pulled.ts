@@ -1,4 +1,5 @@
 import { byHand } from '../../fixes/index.ts';
+import { PULL_ADVICE, pullFailureIn, registryOf, type PullFailure } from '../../vendors/image-failures.ts';
 import { about } from '../advice.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { re } from '../rule.ts';
@@ -11,12 +12,18 @@ export const imageNotPulled: KnownFailure = {
   signs: ['failed to pull image', 'back-off pulling image', 'failed to pull and unpack image'].map(
     (cue) => [cue, re`image "(?<image>\w[\w./:@-]{0,300})"`] as const,
   ),
-  refine: withPod,
+  refine: (names, text) => ({ ...withPod(names, text), failure: pullFailureIn(text.replaceAll(names.image ?? '', '')) }),
   identity: ['image'],
   recovery: [['successfully pulled image', re`image "(?<image>\w[\w./:@-]{0,300})"`]],
-  advise: ({ image = '', pod }) => ({
-    summary: `Image ${image} cannot be pulled`,
-    fixes: [byHand("Correct the image's name, or give the pod a pull secret for its registry")],
-    ...about('Pod', pod),
-  }),
+  advise({ image = '', pod }, { variants }) {
+    // Only the first message says why: the later ones say "back-off".
+    const failure = variants.findLast((names) => names.failure)?.failure as PullFailure | undefined;
+    const advice = failure && PULL_ADVICE[failure](image, registryOf(image));
+    const fix = advice?.fix ?? "Correct the image's name, or give the pod a pull secret for its registry";
+    return {
+      summary: `Image ${image} cannot be pulled${advice ? `: ${advice.why}` : ''}`,
+      fixes: [byHand(fix, ...(advice?.steps ?? []))],
+      ...about('Pod', pod),
+    };
+  },
 };

@@ -1,7 +1,8 @@
-import { byHand } from '../../fixes/index.ts';
+import { PROVIDER_ERRORS } from '../../vendors/provider-errors.ts';
 import { about, objectNamed } from '../advice.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { qualified, re } from '../rule.ts';
+import { withInnerCause } from './lib/inner-cause.ts';
 import { withService } from './lib/load-balancer.ts';
 
 export const loadBalancerRefused: KnownFailure = {
@@ -14,20 +15,18 @@ export const loadBalancerRefused: KnownFailure = {
     ['error syncing load balancer'],
     ['IP allocation failed', re`allocateIP`],
     ['failed to allocate IP for', re`IP for "${qualified('service')}"`],
-    ['auto-discover subnets', re`couldn't auto-discover (?<lacking>subnets)`],
+    ['auto-discover subnets', re`couldn't auto-discover subnets`],
   ],
   refine: withService,
   recovery: [['ensured load balancer'], ['ipAllocated']],
   recovers: ({ service }, { text }) => !service || text.includes(objectNamed('Service', service).name),
-  advise: ({ service, lacking }) => ({
-    summary: `The provider cannot make a load balancer${service ? ` for Service ${service}` : ''}`,
-    fixes: [
-      byHand(
-        lacking
-          ? 'Tag the subnets kubernetes.io/role/elb=1, or kubernetes.io/role/internal-elb=1'
-          : "Mend what the provider's message names: its address pool, a quota, or its rights",
-      ),
-    ],
+  advise: ({ service }, seen) => ({
+    ...withInnerCause(
+      `The provider cannot make a load balancer${service ? ` for Service ${service}` : ''}`,
+      seen,
+      PROVIDER_ERRORS,
+      "Fix what the provider's message names: its address pool, its subnets, a quota, or its rights",
+    ),
     ...about('Service', service),
   }),
 };

@@ -1,7 +1,8 @@
-import { byHand } from '../../fixes/index.ts';
+import { MOUNT_ERRORS } from '../../vendors/storage-errors.ts';
 import { about } from '../advice.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
+import { withInnerCause } from './lib/inner-cause.ts';
 import { samePod, thePod, withPod } from './lib/workloads.ts';
 
 export const volumeNotMounted: KnownFailure = {
@@ -11,15 +12,15 @@ export const volumeNotMounted: KnownFailure = {
     'The pod cannot start: a Secret or ConfigMap is missing, the storage is out of reach, or another node still holds the disk.',
   signs: [
     ['MountVolume.', re`failed for volume "${named('volume')}"(?!.{0,600}(?:failed to sync \w+ cache|not registered))`],
+    ['AttachVolume.Attach failed', re`for volume "${named('volume')}"`],
     ['multi-attach error', re`for volume "${named('volume')}"`],
   ],
   refine: withPod,
   repeats: true,
   recovery: [['started container'], ['attach succeeded']],
   recovers: samePod,
-  advise: ({ pod, volume = '' }) => ({
-    summary: `${thePod(pod)} cannot mount volume ${volume}`,
-    fixes: [byHand('Create or free what the quoted line names')],
+  advise: ({ pod, volume = '' }, seen) => ({
+    ...withInnerCause(`${thePod(pod)} cannot mount volume ${volume}`, seen, MOUNT_ERRORS, 'Create or free what the quoted line names'),
     ...about('Pod', pod),
   }),
 };

@@ -1,7 +1,8 @@
 import { doctor } from '../../engine/index.ts';
-import { byHand } from '../../fixes/index.ts';
+import { PROVISIONING_ERRORS } from '../../vendors/storage-errors.ts';
 import type { KnownFailure } from '../known-failure.ts';
 import { named, re } from '../rule.ts';
+import { withInnerCause } from './lib/inner-cause.ts';
 
 export const volumeNotProvisioned: KnownFailure = {
   id: 'log-volume-not-provisioned',
@@ -15,10 +16,9 @@ export const volumeNotProvisioned: KnownFailure = {
     ['no persistent volumes available for this claim'],
   ],
   recovery: [['successfully provisioned volume']],
-  advise: ({ storageClass }) => ({
+  advise: ({ storageClass }, seen) => ({
     confidence: storageClass ? 'confirmed' : 'likely',
-    summary: `A claim gets no volume${storageClass ? ` from StorageClass ${storageClass}` : ''}`,
-    fixes: [byHand('Give the claim a StorageClass that exists, and check that its provisioner runs')],
+    ...withInnerCause(`A claim gets no volume${storageClass ? ` from StorageClass ${storageClass}` : ''}`,seen, PROVISIONING_ERRORS, 'Give the claim a StorageClass that exists, and check that its provisioner runs'),
     confirm: doctor(undefined, 'preflight', '--probe', 'deep'),
   }),
 };

@@ -22,7 +22,7 @@ const CAUSES: [sign: RegExp, cause: string, fix: string][] = [
   [
     /deadline exceeded|time(?:d )?out/i,
     'it does not answer in time',
-    "Let the API server reach the webhook's port: check firewalls and NetworkPolicies",
+    "Let the API server reach the webhook's port: check firewalls, security groups and NetworkPolicies. A private GKE cluster admits only ports 443 and 10250 until a firewall rule adds the pod's",
   ],
 ];
 

@@ -119,7 +119,7 @@ const refusals = {
   'binary data': [Buffer.from(Array.from({ length: 999 }, (_, at) => at % 256)), /binary data/],
   'a zip file': ['PK\x03\x04rest', /is a zip file/],
   'cut gzip': [gzipSync(MANIFESTS).subarray(0, -20), /cut short or damaged/],
-  'a table': ['NAME   READY   STATUS\nweb    1/1     Running\n', /prints for people/],
+  'a table of a kind that is not read': ['NAME   DATA   AGE\nweb    1      5m\n', /shows no object/],
   "a chart's values": ['replicas: 1\nimage: {tag: 1}\n', /holds no Kubernetes object/],
   'a log': ['2030-01-01 12:00 error: dial: refused\nagain: and: again\n', /holds no Kubernetes object/],
   'an empty List': [json(listOf([])), /no object of a kind that is checked/],

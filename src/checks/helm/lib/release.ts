@@ -1,7 +1,7 @@
 import { doctor, isDefined, isSelected, memoized, type Ref, type Subject, type View } from '../../../engine/index.ts';
 import { isMigrated, isTroubled, releasesIn, tillerReleasesIn, type Release } from '../../../k8s/helm/releases.ts';
 import { tillerNamespaces } from '../../../k8s/helm/tiller.ts';
-import { HelmRelease } from '../../../k8s/kinds/index.ts';
+import { Deployment, HelmRelease } from '../../../k8s/kinds/index.ts';
 
 /** Leaves out what only seems to be in trouble, because Helm 3 has taken it over. */
 export function withoutMigrated(view: View, releases: readonly Release[]): Release[] {
@@ -27,7 +27,9 @@ export const releases: Subject<Release> = {
     const { namespace } = view.scope;
     const current = releasesIn(view, namespace);
     // Without a tiller, Helm 2's records are history.
-    const old = view.each(tillerNamespaces(view, namespace), (found) => tillerReleasesIn(view, found)).flat();
+    const mayHaveTiller = view.origin === 'dump' && !view.canRead(Deployment, { namespace });
+    const homes = mayHaveTiller ? [namespace] : tillerNamespaces(view, namespace);
+    const old = view.each(homes, (found) => tillerReleasesIn(view, found)).flat();
     return [...current, ...withoutMigrated(view, old)]
       .filter(({ latest }) => isSelected(view, latest.record))
       .map(({ ref }) => ref);

@@ -1,5 +1,6 @@
 import { memoized } from '../../../engine/index.ts';
 import { Pod } from '../../../k8s/kinds/index.ts';
+import { isOnlyListed } from '../../../k8s/pods.ts';
 import { obstaclesOf, place, type Obstacle, type Placement, type Stage } from '../../../k8s/scheduling/placement.ts';
 import type { Fleet, Mount } from '../../../k8s/scheduling/refusal.ts';
 import { statedReasons, type StatedReason } from '../../../k8s/scheduling/scheduler-message.ts';
@@ -46,6 +47,7 @@ const judge = memoized((view, waiting: Waiting): Unscheduled | undefined => {
   if (mounts === 'at fault') return undefined;
   const isDefault = (pod.spec?.schedulerName ?? DEFAULT_SCHEDULER) === DEFAULT_SCHEDULER;
   const isAnswered = condition !== undefined && condition.reason !== 'SchedulingGated';
+  if (!isAnswered && isOnlyListed(pod)) return undefined;
   if (!isAnswered && !isDefault) return { ...waiting, basis: 'silence' };
   if (!isAnswered && ageOf(waiting.since, view.now) < FIRST_ANSWER) return undefined;
 

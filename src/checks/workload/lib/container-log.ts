@@ -5,7 +5,7 @@ import { lastExit, runTime } from '../../../k8s/container-state.ts';
 import { describePods, podTarget } from '../../../k8s/pods.ts';
 import { podLog } from '../../../k8s/probes/reads.ts';
 import { explainingLines, recognise } from '../../../logs/recognise.ts';
-import { clip, count, formatDuration } from '../../../text/index.ts';
+import { count, formatDuration } from '../../../text/index.ts';
 import type { Trouble } from './trouble.ts';
 
 const MOST_LINES = 3;
@@ -34,7 +34,7 @@ export function logEvidence(view: View, trouble: Trouble): Evidence[] {
   const explaining = explainingLines(lines, MOST_LINES);
   const known = failures[0]?.line;
   const quoted = known && !explaining.includes(known) ? [known, ...explaining.slice(1 - MOST_LINES)] : explaining;
-  return unique(quoted).map((line) => fromLog(clip(line)));
+  return unique(quoted).map((line) => fromLog(line));
 }
 
 export function readLogStep(view: View, trouble: Trouble): string {

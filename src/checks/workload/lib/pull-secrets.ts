@@ -1,7 +1,7 @@
 import { only, refOf, type ProposedFix, type View } from '../../../engine/index.ts';
 import { nearestObject } from '../../../facts/config-names.ts';
 import { byHand, guessed, kubectl, patch, patchSpec } from '../../../fixes/index.ts';
-import { Secret, ServiceAccount, type Pod } from '../../../k8s/kinds/index.ts';
+import { Pod, Secret, ServiceAccount } from '../../../k8s/kinds/index.ts';
 import type { Workload } from '../../../k8s/workload.ts';
 import { listOf } from '../../../text/index.ts';
 
@@ -38,6 +38,7 @@ function rename(view: View, workload: Workload, pods: readonly Pod[], name: stri
 
 /** What can be told, without reading any credential, of why these pods' login to a registry fails. */
 export function readPullSecrets(view: View, workload: Workload, pod: Pod, pods: readonly Pod[]): PullSecretReading {
+  view.requireField(Pod, 'spec.imagePullSecrets');
   const { namespace } = pod.metadata;
   const names = (pod.spec?.imagePullSecrets ?? []).flatMap(({ name }) => (name ? [name] : []));
   if (names.length === 0) {

@@ -1,0 +1,162 @@
+import { groupBy, only, type Read, type Ref, type Skipped } from '../../engine/index.ts';
+import { refTo } from '../../k8s/kinds/index.ts';
+import { LOG_TAIL_LINES, type LogRequest } from '../../k8s/probes/reads.ts';
+import { blocksOf, type Block, type Line } from './blocks.ts';
+import { coveredBy } from './coverage.ts';
+import type { Draft } from './draft.ts';
+import { objectsIn, type Shown } from './drafts.ts';
+import type { Happening } from './events.ts';
+import { iso, UNNAMED } from './fields.ts';
+import { addClaims, addOwners } from './owners.ts';
+import { SOME_NODE } from './pod.ts';
+
+/** What `kubectl describe`, `kubectl get` and `helm list` printed, and all else that was pasted with it. */
+export interface Paste {
+  /** As an API server would serve them, but partial. */
+  objects: object[];
+  /** Objects that were pasted as YAML. */
+  documents: Line[][];
+  reads: Read[];
+  logs: { request: LogRequest; tail: string[] }[];
+  /** When it was printed, as far as it shows. */
+  time: number | undefined;
+  caveats: Skipped[];
+  /** The lines that are no part of an object. */
+  text: Line[];
+  /** The events of what is not known to be well. */
+  doubts: { object: Ref | undefined; lines: Line[] }[];
+}
+
+const refOfDraft = ({ apiVersion, kind, metadata }: Draft) =>
+  refTo({ apiVersion, kind, name: metadata.name }, metadata.namespace);
+
+const containersOf = ({ spec }: Draft) =>
+  [spec?.initContainers ?? [], spec?.containers ?? []].flat() as { name: string; image?: string }[];
+
+/** The kubelet names the container, or its image, in most messages. */
+function containerIn({ message }: Happening, draft: Draft): string | undefined {
+  const isNamed = ({ name, image }: { name: string; image?: string }) =>
+    message.includes(`"${image ?? name}"`) ||
+    `${message} `.replace('Container ', 'container ').includes(`container ${name} `);
+  return only(containersOf(draft).filter(isNamed))?.name;
+}
+
+function toObjects({ draft, events }: Shown, time: number): object[] {
+  if (!draft) return [];
+  const { kind, metadata, spec, status, row, printedAt = time } = draft;
+  const { apiVersion, namespace } = refOfDraft(draft);
+  const ownerReferences = metadata.ownerReferences?.map((owner) => ({
+    ...owner,
+    apiVersion: refTo({ kind: owner.kind, name: owner.name }, namespace).apiVersion,
+  }));
+  const creationTimestamp = row?.age === undefined ? metadata.creationTimestamp : iso(time - row.age);
+  const toEvent = (event: Happening) => {
+    const { type, reason, message, count, from, age, firstAge, line } = event;
+    const container = containerIn(event, draft);
+    return {
+      apiVersion: 'v1',
+      kind: 'Event',
+      // Of two events of one second, the one with the later name is the newer.
+      metadata: { name: `line.${String(line).padStart(9, '0')}`, namespace: namespace ?? 'default' },
+      involvedObject: { kind, namespace, name: metadata.name, fieldPath: container && `spec.containers{${container}}` },
+      ...{ type, reason, message, count, source: { component: from }, status: { conditions: [] } },
+      firstTimestamp: iso(printedAt - firstAge),
+      lastTimestamp: iso(printedAt - age),
+    };
+  };
+  // Conditions mark an object as one that a cluster served.
+  const served = { conditions: [], ...status };
+  const object = {
+    apiVersion,
+    kind,
+    metadata: { ...metadata, creationTimestamp, ownerReferences },
+    spec,
+    status: served,
+  };
+  return [object, ...events.map(toEvent)];
+}
+
+/** What follows `kubectl logs POD` is the log of that pod's container. */
+function logsIn(blocks: readonly Block[], drafts: readonly Draft[]): Paste['logs'] {
+  const pods = groupBy(
+    drafts.filter(({ kind }) => kind === 'Pod'),
+    ({ metadata }) => metadata.name,
+  );
+  const printed = groupBy(
+    blocks.filter(({ form, command }) => form === 'text' && command?.words[0] === 'logs'),
+    ({ command }) => command,
+  );
+  return [...printed].flatMap(([command, own]) => {
+    const pod = pods.get(command?.words.at(-1) ?? '')?.[0];
+    const container = command?.container ?? (pod && only((pod.spec?.containers ?? []) as { name: string }[])?.name);
+    const tail = own
+      .flatMap(({ lines }) => lines.map(({ text }) => text))
+      .slice(1)
+      .slice(-LOG_TAIL_LINES);
+    if (!pod || !container || tail.length === 0) return [];
+    const request = { namespace: pod.metadata.namespace ?? '', pod: pod.metadata.name, container };
+    return [request, { ...request, previous: true }].map((each) => ({ request: each, tail }));
+  });
+}
+
+function assumptions(drafts: readonly Draft[], isGuessed: boolean): Skipped[] {
+  const assumed = (what: string, reason: string): Skipped[] => [{ code: 'assumed', what, reason }];
+  const names = new Set(
+    drafts.flatMap((draft) => [
+      draft.metadata.name,
+      !draft.row && draft.spec?.nodeName,
+      ...containersOf(draft).map(({ name }) => name),
+    ]),
+  );
+  const unnamed = [UNNAMED.object, UNNAMED.container, SOME_NODE].filter((name) => names.has(name));
+  return [
+    ...(isGuessed
+      ? assumed('The namespace', 'the paste does not name it, so it is taken to be "default"; give -n')
+      : []),
+    ...(unnamed.length > 0 ? assumed('Names that the paste lacks', `they are shown as ${unnamed.join(', ')}`) : []),
+  ];
+}
+
+/** A row lacks what a description has, and checks would take that for a fault. */
+function withoutWeakRows(shown: readonly Shown[]): Shown[] {
+  const described = shown.flatMap(({ draft }) => (draft && !draft.row ? draft : []));
+  const routes = JSON.stringify(described.filter(({ kind }) => kind === 'Ingress').map(({ spec }) => spec));
+  const onlyNodes = shown.every(({ draft }) => draft?.kind === 'Node');
+  const misleads = ({ kind, metadata, isWell }: Draft) =>
+    kind === 'Node' ? isWell && !onlyNodes : kind === 'Service' && routes.includes(`"${metadata.name}","port":{"name"`);
+  return shown.filter(({ draft }) => !(draft?.row && misleads(draft)));
+}
+
+/** Undefined where the lines show no object. */
+export function readPaste(lines: readonly string[], namespace: string | undefined): Paste | undefined {
+  const blocks = blocksOf(lines);
+  const formed = (...forms: Block['form'][]) => blocks.filter(({ form }) => forms.includes(form));
+  const { shown: all, rest, isGuessed } = objectsIn(formed('description', 'table'), namespace);
+  const shown = withoutWeakRows(all);
+  const drafts = shown.flatMap(({ draft }) => draft ?? []);
+  const isServed = ({ lines: own }: Block) => own.some(({ text }) => /^ {0,4}(?:uid|resourceVersion): /.test(text));
+  const documents = formed('yaml').filter(isServed);
+  if (drafts.length + documents.length === 0) return undefined;
+
+  addOwners(drafts);
+  addClaims(shown);
+  const time = drafts.reduce((latest, { printedAt = 0 }) => Math.max(latest, printedAt), 0);
+  const others = formed('text', 'yaml').filter((block) => !documents.includes(block));
+  const asLine = ({ line, type, reason, about, message }: Happening) => ({
+    number: line,
+    text: `${type} ${reason} ${about ? `${about.kind}/${about.name} ` : ''}${message}`,
+  });
+  const now = time || Date.now();
+  return {
+    objects: shown.flatMap((each) => toObjects(each, now)),
+    documents: documents.map((block) => block.lines),
+    reads: coveredBy(blocks, shown),
+    logs: logsIn(blocks, drafts),
+    time: drafts.length > 0 ? now : undefined,
+    caveats: assumptions(drafts, isGuessed),
+    text: [...others.flatMap((block) => block.lines), ...rest].sort((a, b) => a.number - b.number),
+    doubts: shown
+      .filter(({ draft }) => !draft?.isWell)
+      .map(({ draft, events }) => ({ object: draft && refOfDraft(draft), lines: events.map(asLine) })),
+  };
+}
