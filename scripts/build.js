@@ -1,4 +1,4 @@
-// Bundles the plugin and all its dependencies into one CommonJS file, which pkg can embed.
+// Bundles the plugin and all its dependencies into CommonJS, which pkg can embed.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { build } from 'esbuild';
@@ -31,12 +31,19 @@ const widthOnDemand = {
   },
 };
 
-const bundle = join(root, 'dist/kubectl-doctor.cjs');
+// Code that is never run is still parsed at each start, so the libraries that only `mcp` needs get a file of their own.
+const mcpSdkApart = {
+  name: 'mcp-sdk-apart',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/sdk\.ts$/ }, () => ({ path: './mcp-sdk.cjs', external: true }));
+  },
+};
 
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: ['src/cli/main.ts'],
-  outfile: bundle,
+  entryPoints: { 'kubectl-doctor': 'src/cli/main.ts', 'mcp-sdk': 'src/mcp/sdk.ts' },
+  outdir: 'dist',
+  outExtension: { '.js': '.cjs' },
   bundle: true,
   platform: 'node',
   format: 'cjs',
@@ -57,7 +64,7 @@ const { metafile } = await build({
       'const importMetaUrl = require("node:url").pathToFileURL(__filename).href;',
     ].join('\n'),
   },
-  plugins: [withoutOptionalModules, widthOnDemand],
+  plugins: [withoutOptionalModules, widthOnDemand, mcpSdkApart],
   metafile: true,
   logLevel: 'warning',
 }).catch((error) => {
@@ -67,6 +74,7 @@ const { metafile } = await build({
 
 // esbuild escapes all but regular expressions. One character beyond ASCII doubles the source in memory, and slows the start.
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+const bundle = join(root, 'dist/kubectl-doctor.cjs');
 writeFileSync(bundle, readFileSync(bundle, 'utf8').replace(/[\u0080-\uffff]/g, escaped));
 
 const packages = packagesOf(Object.keys(metafile.inputs));

@@ -19,7 +19,7 @@ export async function buildBinary() {
   process.env.PATH = dirname(process.execPath) + delimiter + process.env.PATH;
 
   const launcher = join(import.meta.dirname, 'launcher.cjs');
-  const assets = { bundle: join(root, 'dist/kubectl-doctor.cjs'), cache: join(temporary, 'code-cache') };
+  const assets = { bundle: join(root, 'dist/kubectl-doctor.cjs'), cache: join(temporary, 'code-cache'), 'mcp-sdk': join(root, 'dist/mcp-sdk.cjs') };
   const diagnosis = ['-f', join(root, 'demo/shop.snapshot'), '--fail-on', 'never'];
   execFileSync(process.execPath, [launcher, assets.bundle, assets.cache, ...diagnosis], {
     env: { ...process.env, NODE_OPTIONS: '' },
@@ -41,6 +41,8 @@ function verify(binary) {
   const expectations = [
     [['--version'], (stdout) => stdout.includes(version) && stdout.trim() !== process.version],
     [['--help'], (stdout) => stdout.includes('kubectl doctor')],
+    // With no input, it loads the SDK and ends.
+    [['mcp'], (stdout) => stdout === ''],
   ];
   for (const [args, isRight] of expectations) {
     const { error, status, stdout, stderr } = spawnSync(binary, args, { encoding: 'utf8', env: { PATH: '' } });

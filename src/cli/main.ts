@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { describeFailure, run } from './run.ts';
+import { describeFailure } from '../text/index.ts';
+import { run } from './run.ts';
 import { EXIT } from './session.ts';
 
 const interruption = new AbortController();

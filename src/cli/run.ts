@@ -1,4 +1,4 @@
-import { messageOf, printable, UserError } from '../text/index.ts';
+import { describeFailure } from '../text/index.ts';
 import { parseArguments } from './parse.ts';
 import { EXIT, openSession, widthOf, type Terminal } from './session.ts';
 import { readSettings } from './settings.ts';
@@ -19,17 +19,6 @@ async function runCommand(argv: readonly string[], terminal: Terminal): Promise<
   } finally {
     session.progress.stop();
   }
-}
-
-export function describeFailure(error: unknown): string {
-  const { message, nextStep } =
-    error instanceof UserError
-      ? error
-      : new UserError(
-          `kubectl doctor failed: ${messageOf(error)}`,
-          'This is a bug. Please report it, with the command.',
-        );
-  return `error: ${printable(message)}\n${nextStep.split('\n').map(printable).join('\n')}\n`;
 }
 
 /** Runs one command line, and returns its exit status. It never throws. */

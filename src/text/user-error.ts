@@ -1,3 +1,5 @@
+import { printable } from './printable.ts';
+
 /** A failure that the user can mend. It is printed as a cause and a next step, never as a stack trace. */
 export class UserError extends Error {
   readonly nextStep: string;
@@ -11,4 +13,16 @@ export class UserError extends Error {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** A cause and a next step, for any error. */
+export function describeFailure(error: unknown): string {
+  const { message, nextStep } =
+    error instanceof UserError
+      ? error
+      : new UserError(
+          `kubectl doctor failed: ${messageOf(error)}`,
+          'This is a bug. Please report it, with the command.',
+        );
+  return `error: ${printable(message)}\n${nextStep.split('\n').map(printable).join('\n')}\n`;
 }

@@ -6,7 +6,7 @@ import { start, type RunOptions } from './process.ts';
 export const projectRoot = resolve(import.meta.dirname, '../..');
 
 /** The command under test, with absolute paths so that it runs in any folder. */
-function doctorCommand() {
+export function doctorCommand() {
   const words = (process.env.DOCTOR ?? 'release/kubectl-doctor').split(' ');
   const command = words.map((word) => (word.includes('/') ? resolve(projectRoot, word) : word));
   const missing = command.find((word) => word.includes('/') && !existsSync(word));

@@ -5,6 +5,7 @@ import { federationCommand } from './federation.ts';
 import { helmCommand } from './helm.ts';
 import { ingressCommand } from './ingress.ts';
 import { logsCommand } from './logs.ts';
+import { mcpCommand } from './mcp.ts';
 import { podCommand } from './pod.ts';
 import { preflightCommand } from './preflight.ts';
 import { snapshotCommand } from './snapshot.ts';
@@ -25,6 +26,7 @@ export const commands: readonly CommandDefinition[] = [
   changesCommand,
   snapshotCommand,
   explainCommand,
+  mcpCommand,
 ];
 
 export function nameOf({ usage }: CommandDefinition): string {

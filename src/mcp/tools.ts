@@ -1,0 +1,204 @@
+import reportSchema from '../../schema/report.schema.json' with { type: 'json' };
+import { explain, explanationsOf } from '../app/catalog.ts';
+import { listChanges } from '../app/changes.ts';
+import { compareClusters } from '../app/compare/compare.ts';
+import { diagnose } from '../app/diagnose.ts';
+import { diagnoseClusterLogs, diagnoseLogText } from '../app/logs/without-files.ts';
+import { aboutAnything, aboutConnection } from '../app/questions.ts';
+import type { Caller, Request } from '../app/request.ts';
+import type { Outcome } from '../engine/index.ts';
+import { parseDuration, UserError } from '../text/index.ts';
+import { requestFor, requireAnyContext } from './bounds.ts';
+import { cutSchema, pageOf } from './page.ts';
+import { z } from './sdk.ts';
+import { summaryOf } from './summary.ts';
+
+const LONGEST_LOG = 5_000_000;
+
+export interface Tool<Input = unknown> {
+  name: string;
+  title: string;
+  description: string;
+  input: z.ZodType<Input>;
+  /** The JSON Schema of `data`. */
+  output: object;
+  /** `started` is what the server's own flags ask for. */
+  call(input: Input, started: Request, caller: Caller): Promise<{ data: object; text: string }>;
+}
+
+// Clients differ in the drafts that they know, and it uses nothing that differs between them.
+const pageSchema = { ...reportSchema, $schema: undefined, properties: { ...reportSchema.properties, cut: cutSchema } };
+
+function reportTool<Input extends { offset?: number }>(
+  tool: Omit<Tool<Input>, 'output' | 'call'>,
+  run: (input: Input, started: Request, caller: Caller) => Promise<Outcome>,
+): Tool {
+  return {
+    ...tool,
+    output: pageSchema,
+    async call(input: Input, started, caller) {
+      const { report, blind } = await run(input, started, caller);
+      const whole = blind ? { ...report, inconclusive: true } : report;
+      const page = pageOf(whole, input.offset);
+      return { data: page, text: summaryOf(whole, page) };
+    },
+  };
+}
+
+const word = (description: string) => z.string().min(1).max(600).describe(description);
+const namespace = z
+  .string()
+  .regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, 'not the name of a namespace')
+  .describe("The namespace; by default, the context's")
+  .optional();
+const allNamespaces = z.boolean().describe('Look in every namespace').optional();
+const context = word('The kubeconfig context; by default, the current one').optional();
+const offset = z.int().min(0).describe("For the rest of a long report: the last answer's cut.nextOffset").optional();
+
+const diagnoseTool = reportTool(
+  {
+    name: 'diagnose',
+    title: 'Find what is wrong',
+    description:
+      'Start here. Examines a Kubernetes namespace, one object or the whole cluster, and follows each symptom to its root cause. ' +
+      'Gives each cause once, with evidence, what it affects, and the commands that would fix it.',
+    input: z.strictObject({
+      namespace,
+      object: word('TYPE/NAME as in kubectl, such as deploy/web, svc/web or ingress/store; or a TYPE alone').optional(),
+      context,
+      allNamespaces,
+      offset,
+    }),
+  },
+  (input, started, caller) => diagnose({ ...requestFor(started, input), about: aboutAnything(input.object) }, caller),
+);
+
+const tcpTool = reportTool(
+  {
+    name: 'tcp',
+    title: 'Find what stops a connection',
+    description:
+      "Walks the path to a Service or pod, through its name, selector, endpoints and pods' ports, and names the hop that fails. " +
+      'It cannot test a host outside the cluster.',
+    input: z.strictObject({
+      host: word("A Service's name, a cluster IP or a pod IP, such as db or db.shop; or HOST:PORT"),
+      port: z.int().min(1).max(65535).optional(),
+      namespace,
+      context,
+      offset,
+    }),
+  },
+  (input, started, caller) => {
+    const request = requestFor(started, input);
+    return diagnose({ ...request, about: aboutConnection(request, input.host, input.port?.toString()) }, caller);
+  },
+);
+
+const compareTool = reportTool(
+  {
+    name: 'compare',
+    title: 'Compare clusters',
+    description: 'Says how the same objects differ between clusters, and why a hub did not propagate one.',
+    input: z.strictObject({
+      contexts: z
+        .array(word('A name or a glob'))
+        .max(100)
+        .describe('The kubeconfig contexts to compare; by default, all')
+        .optional(),
+      object: word('NAME or TYPE/NAME; by default, all').optional(),
+      baseline: word('The context that is right; by default, the majority').optional(),
+      namespace,
+      allNamespaces,
+      offset,
+    }),
+  },
+  (input, started, caller) => {
+    requireAnyContext(started);
+    const { contexts: patterns = [], object: name, baseline } = input;
+    return compareClusters(
+      { ...requestFor(started, input), patterns, name, baseline, ignoreKeys: [], showIgnored: false },
+      caller,
+    );
+  },
+);
+
+const changesTool = reportTool(
+  {
+    name: 'changes',
+    title: 'List what changed',
+    description:
+      'A timeline of what changed in a namespace, or around one object: when, by which program, and the fields from and to where Kubernetes records them.',
+    input: z.strictObject({
+      namespace,
+      object: word('TYPE/NAME, such as deploy/web').optional(),
+      since: word('How far to look back, such as 30m or 6h; by default, 1h').optional(),
+      context,
+      allNamespaces,
+      offset,
+    }),
+  },
+  (input, started, caller) => {
+    const periodMs = parseDuration(input.since ?? '1h');
+    if (periodMs === undefined) {
+      throw new UserError(
+        `since cannot be "${input.since ?? ''}"`,
+        'Give a duration with its unit, such as 30m or 6h.',
+      );
+    }
+    return listChanges({ ...requestFor(started, input), object: input.object, periodMs }, caller);
+  },
+);
+
+const logsTool = reportTool(
+  {
+    name: 'logs',
+    title: 'Find the failure in a log',
+    description:
+      "Reads a workload's logs, those of crashed containers too, or a log's text, and names the failure that still stands at its end. Give either object or text.",
+    input: z.strictObject({
+      object: word('TYPE/NAME of a pod or workload, such as deploy/web').optional(),
+      container: word('Only this container').optional(),
+      text: z.string().max(LONGEST_LOG).describe('The text of a log; needs no cluster').optional(),
+      namespace,
+      context,
+      offset,
+    }),
+  },
+  (input, started, caller) => {
+    const { object, text, container } = input;
+    if (text !== undefined && object === undefined) return diagnoseLogText(started, text, caller);
+    if (object === undefined || text !== undefined) {
+      throw new UserError('logs takes either object or text', 'Give one of them, such as the object deploy/web.');
+    }
+    return diagnoseClusterLogs({ ...requestFor(started, input), source: object, container }, caller);
+  },
+);
+
+const STRING = { type: 'string' };
+
+const explainTool: Tool<{ id?: string }> = {
+  name: 'explain',
+  title: 'Explain a finding',
+  description:
+    'Says what a finding id means, how it is told from a healthy look-alike, and how it is fixed. Without an id it lists them all.',
+  input: z.strictObject({ id: word('A finding id, such as service-target-port-closed').optional() }),
+  output: {
+    type: 'object',
+    properties: {
+      id: STRING,
+      title: STRING,
+      explanation: STRING,
+      checks: { type: 'array', items: { type: 'object', properties: { id: STRING, title: STRING } } },
+    },
+  },
+  call(input, { catalog }) {
+    if (input.id === undefined) {
+      const checks = explanationsOf(catalog).map(({ id, title }) => ({ id, title }));
+      return Promise.resolve({ data: { checks }, text: checks.map(({ id }) => id).join('\n') });
+    }
+    const { id, title, explanation } = explain(catalog, input.id);
+    return Promise.resolve({ data: { id, title, explanation }, text: `${title}\n${explanation.replace(/\s+/g, ' ')}` });
+  },
+};
+
+export const tools: readonly Tool[] = [diagnoseTool, tcpTool, compareTool, changesTool, logsTool, explainTool];
