@@ -1,5 +1,5 @@
-// Writes docs/checks.md from the checks themselves.
+// Writes the check reference and the schema of a project's file.
 import { writeFileSync } from 'node:fs';
-import { checkReference, checkReferencePath } from './check-reference.ts';
+import { generatedFiles } from './generated-files.ts';
 
-writeFileSync(checkReferencePath, checkReference());
+for (const [path, text] of Object.entries(generatedFiles())) writeFileSync(`${import.meta.dirname}/../${path}`, text);

@@ -19,7 +19,11 @@ export async function buildBinary() {
   process.env.PATH = dirname(process.execPath) + delimiter + process.env.PATH;
 
   const launcher = join(import.meta.dirname, 'launcher.cjs');
-  const assets = { bundle: join(root, 'dist/kubectl-doctor.cjs'), cache: join(temporary, 'code-cache'), 'mcp-sdk': join(root, 'dist/mcp-sdk.cjs') };
+  const assets = {
+    bundle: join(root, 'dist/kubectl-doctor.cjs'),
+    cache: join(temporary, 'code-cache'),
+    'mcp-sdk': join(root, 'dist/mcp-sdk.cjs'),
+  };
   const diagnosis = ['-f', join(root, 'demo/shop.snapshot'), '--fail-on', 'never'];
   execFileSync(process.execPath, [launcher, assets.bundle, assets.cache, ...diagnosis], {
     env: { ...process.env, NODE_OPTIONS: '' },

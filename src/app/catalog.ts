@@ -30,6 +30,12 @@ export const explanationsByArea: Record<string, readonly Explanation[]> = {
   Logs: logExplanations,
 };
 
+/** With the rules that a project's file added. */
+export function explanationsByAreaOf(known: Catalog): typeof explanationsByArea {
+  const added = known.checks.slice(checks.length);
+  return added.length > 0 ? { ...explanationsByArea, 'Project rules': added } : explanationsByArea;
+}
+
 export const explanationsOf = ({ checks }: Catalog) => [checks, federationExplanations, logExplanations].flat();
 
 export function explain(known: Catalog, id: string): Explanation {

@@ -27,7 +27,12 @@ export function warnOfLeftovers({ warn }: Caller, leftovers: readonly string[]):
 }
 
 /** Lends `use` a snapshot and what fills it, and cleans up afterwards. */
-export async function withSource<T>(opened: Opened, { probeImage }: Request, caller: Caller, use: (snapshot: Snapshot, source: Source, opened: Opened, caller: Caller) => Promise<T>): Promise<T> {
+export async function withSource<T>(
+  opened: Opened,
+  { probeImage }: Request,
+  caller: Caller,
+  use: (snapshot: Snapshot, source: Source, opened: Opened, caller: Caller) => Promise<T>,
+): Promise<T> {
   if ('saved' in opened) return use(opened.saved, closedSource('not in the input'), opened, caller);
   const { client } = opened;
   const { scope } = opened.question;

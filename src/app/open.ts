@@ -31,6 +31,7 @@ function toQuestion(request: DiagnoseRequest, context: string, namespace: string
     },
     ignore: request.ignore,
     probeFlags: [
+      ...(request.project && !request.project.isFound ? ['--config', request.project.file] : []),
       ...(request.from === undefined ? [] : ['--from', request.from]),
       ...(request.probe === 'deep' ? ['--probe', 'deep', '--probe-image', request.probeImage] : []),
     ],

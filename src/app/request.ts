@@ -1,12 +1,15 @@
 import type { Catalog, IgnoreRule, Named, Outcome, Scope, Severity, Sweep } from '../engine/index.ts';
 import type { Stdin } from '../gather/files/inputs.ts';
 import type { ConnectionFlags } from '../kube/api.ts';
+import type { Project } from './project/project.ts';
 
 export const DEFAULT_PROBE_IMAGE = 'busybox:1.37';
 
 /** What every use case is told: where to look, how far to go, and what counts. */
 export interface Request extends Pick<Scope, 'selector' | 'probe' | 'graceMs'> {
   catalog: Catalog;
+  /** Its rules are already in the catalog, and its ignores in `ignore`. */
+  project?: Project;
   connection: ConnectionFlags;
   allNamespaces: boolean;
   files: string[];

@@ -18,7 +18,10 @@ function restOfTheNamespace({ kinds }: Catalog): Subject<never> {
     kinds: [],
     all(view) {
       view.each(listed, (kind) => view.held(kind, { namespace: view.scope.namespace }));
-      objectsWithHistory(view, kinds.filter(({ custom }) => !custom));
+      objectsWithHistory(
+        view,
+        kinds.filter(({ custom }) => !custom),
+      );
       return [];
     },
     load: () => undefined,

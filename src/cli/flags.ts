@@ -30,6 +30,7 @@ export const commonFlags: Record<string, Options> = {
     grace: valueFlag('How long work in progress stays a note, as 30s'),
     'fail-on': valueFlag('Exit 1 on: error (default), warning or never'),
     ignore: valueFlag('Hide a finding: ID[:OBJECT-GLOB]; repeatable'),
+    config: valueFlag("A project's rules and ignores; .kubectl-doctor.yaml by default"),
     watch: { type: 'boolean', alias: 'w', describe: 'Stream findings as they come and go' },
     wait: valueFlag('End as soon as all is well, or fail after this long'),
     stable: valueFlag('With --wait: all must stay well for this long (default 5s)'),

@@ -47,6 +47,7 @@ export async function runLive(session: Session, prepare: (watcher: Watcher) => P
   const watcher = new Watcher({ signal: caller.signal, probeImage, onLeftovers });
   try {
     const rediagnose = await prepare(watcher);
+    if (waitMs === undefined) for (const line of settings.project?.lines ?? []) notify(session, line);
     caller.progress('Reading');
     if (waitMs === undefined) return await watchFindings(session, watcher, rediagnose);
     const gate = { waitMs, stableMs, failing, show: statusLine(session) };

@@ -13,7 +13,7 @@ async function runCommand(argv: readonly string[], terminal: Terminal): Promise<
     terminal.stdout.write(parsed.output);
     return EXIT.well;
   }
-  const session = await openSession(terminal, readSettings(parsed.args));
+  const session = await openSession(terminal, await readSettings(parsed.args));
   try {
     return await parsed.command.run(parsed.args, session);
   } finally {

@@ -1,3 +1,4 @@
+import { namingProject } from '../app/project/project.ts';
 import { statusOf, type Caller } from '../app/request.ts';
 import type { Outcome } from '../engine/index.ts';
 import { renderers } from '../report/index.ts';
@@ -73,7 +74,8 @@ export function print({ terminal, progress }: Session, output: string): void {
 
 /** Prints a report in the chosen format, and returns the exit status that goes with it. */
 export async function printReport(session: Session, outcome: Outcome): Promise<number> {
-  const { report, blind } = outcome;
+  const { blind } = outcome;
+  const report = namingProject(outcome.report, session.settings.project);
   print(
     session,
     await renderers[session.settings.format](blind ? { ...report, inconclusive: true } : report, session.style),

@@ -1,6 +1,7 @@
 import { catalog, explain } from '../app/catalog.ts';
+import { openProject } from '../app/project/project.ts';
 import { DEFAULT_PROBE_IMAGE, type Request } from '../app/request.ts';
-import { parseSelector, PROBE_LEVELS, type IgnoreRule, type LabelSelector } from '../engine/index.ts';
+import { parseSelector, PROBE_LEVELS, type Catalog, type IgnoreRule, type LabelSelector } from '../engine/index.ts';
 import type { ConnectionFlags } from '../kube/api.ts';
 import { FORMATS, type Format } from '../report/index.ts';
 import { listOf, parseDuration, UserError } from '../text/index.ts';
@@ -38,9 +39,9 @@ function selector(args: Arguments): LabelSelector | undefined {
   throw new UserError(`"${given}" is not a label selector`, "Write it as for kubectl: -l 'app=web,tier in (a,b)'");
 }
 
-function ignoreRule(given: string): IgnoreRule {
+function ignoreRule(known: Catalog, given: string): IgnoreRule {
   const [, id = '', objects] = /^([^:]*)(?::(.*))?$/s.exec(given) ?? [];
-  return { id: explain(catalog, id).id, objects };
+  return { id: explain(known, id).id, objects };
 }
 
 function connectionFlags(args: Arguments): ConnectionFlags {
@@ -71,12 +72,15 @@ function connectionFlags(args: Arguments): ConnectionFlags {
   };
 }
 
-export function readSettings(args: Arguments): Settings {
+export async function readSettings(args: Arguments): Promise<Settings> {
   if (text(args, 'stable') !== undefined && text(args, 'wait') === undefined) {
     throw new UserError('--stable needs --wait', 'Say how long to wait too, as in: --wait 5m --stable 1m');
   }
+  const project = await openProject(catalog, text(args, 'config'));
+  const known = project?.catalog ?? catalog;
   return {
-    catalog,
+    catalog: known,
+    project,
     connection: connectionFlags(args),
     allNamespaces: args['all-namespaces'] === true,
     selector: selector(args),
@@ -87,7 +91,7 @@ export function readSettings(args: Arguments): Settings {
     format: choice(args, 'output', FORMATS, 'text'),
     graceMs: duration(args, 'grace'),
     failing: FAILING[choice(args, 'fail-on', ['error', 'warning', 'never'], 'error')],
-    ignore: texts(args, 'ignore').map(ignoreRule),
+    ignore: [...texts(args, 'ignore').map((given) => ignoreRule(known, given)), ...(project?.ignore ?? [])],
     full: args.full === true,
     watch: args.watch === true,
     waitMs: duration(args, 'wait'),

@@ -29,5 +29,6 @@ export interface Catalog {
 
 export function subjectsOf({ subjects }: Catalog, type: TypeMeta): Subject<unknown>[] {
   const named = subjects.filter(({ kinds }) => kinds.some((kind) => isKind(type, kind)));
-  return named.length > 0 ? named : subjects.filter(({ takesOtherKinds }) => takesOtherKinds);
+  const [own, extra] = [named.filter(({ isExtra }) => !isExtra), named.filter(({ isExtra }) => isExtra)];
+  return [...(own.length > 0 ? own : subjects.filter(({ takesOtherKinds }) => takesOtherKinds)), ...extra];
 }

@@ -35,6 +35,8 @@ export interface Subject<T> {
   kinds: readonly TypeMeta[];
   /** It also loads the kinds that no subject names. */
   takesOtherKinds?: boolean;
+  /** It only adds to what other subjects say of its kinds, as a project's rule does. */
+  isExtra?: boolean;
   /** Its refs name no object of the cluster, so they are never listed under `affects`. */
   abstract?: boolean;
   /** What a sweep of `view.scope` examines. */

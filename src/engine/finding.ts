@@ -27,12 +27,16 @@ interface Setting {
   files?: readonly string[];
 }
 
-/** What was never applied is mended where it is written, not with kubectl. */
-function toEdit({ summary, risk, steps = [], change, target }: ProposedFix, object: Ref, { snapshot }: Setting): Fix {
+/** What was never applied is fixed where it is written, not with kubectl. */
+function toEdit(
+  { summary, risk, steps = [], change, target, source }: ProposedFix,
+  object: Ref,
+  { snapshot }: Setting,
+): Fix {
   const edited = target ?? object;
   const place = snapshot.writtenIn.get(refKey(edited));
   const edit = `In ${describeRef(edited)}${place ? ` (${place})` : ''}: ${change ?? ''}`;
-  return { summary, risk, commands: [], steps: change ? [edit, ...steps] : steps };
+  return { summary, risk, commands: [], steps: change ? [edit, ...steps] : steps, ...(source && { source }) };
 }
 
 function toFix(
@@ -69,12 +73,13 @@ function verifyOf({ members, symptoms }: Cause, { snapshot, view, ...setting }: 
   const isRemoved = named.includes(typeAndName(examined)) && fault.fixes[0]?.commands.some(removes);
   const sweep = view.scope.namespace ? doctor(view.scope.namespace) : doctor(undefined, '-A');
   const asked = fault.verify ?? (isRemoved ? sweep : named);
-  const again = isWritten ? (setting.files ?? []).flatMap((file) => ['-f', file]) : (setting.probeFlags ?? []);
+  const files = isWritten ? (setting.files ?? []).flatMap((file) => ['-f', file]) : [];
   // A fix often starts the clock of a grace again, and a fault within its grace is only a note.
   const hasGrace = [...members, ...symptoms].some((each) => each.fault.grace) && !asked.includes('--grace');
   return [
     ...asked,
-    ...again,
+    ...files,
+    ...(setting.probeFlags ?? []),
     ...(hasGrace && !isWritten ? ['--grace', '0s'] : []),
     ...(fault.severity === 'warning' ? ['--fail-on', 'warning'] : []),
   ];

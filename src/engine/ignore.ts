@@ -8,6 +8,8 @@ const IGNORE_ANNOTATION = 'kubectl-doctor/ignore';
 export interface IgnoreRule {
   id: string;
   objects?: string;
+  /** Why, where a project's file gives it. */
+  reason?: string;
 }
 
 function spellings(object: Ref): string[] {

@@ -28,6 +28,8 @@ export interface Fix {
   steps?: string[];
   /** Who would undo these commands, and what to change there instead. */
   caution?: string;
+  /** The project's file that gave it. It is none of ours. */
+  source?: string;
 }
 
 /** How an object needs the next one on a chain. Later releases may add to these. */
@@ -141,6 +143,8 @@ export interface Report {
   /** The answer of `changes`, the oldest first, and the time that it covers. */
   changes?: RecordedChange[];
   period?: { from: string; to: string };
+  /** The project's file that was used. `found`: it lay in the working folder, and nobody named it. */
+  config?: { file: string; found: boolean };
   /** Further lists, apart from the findings, such as the keys that a comparison left out. */
   appendices?: { title: string; lines: string[] }[];
 }
@@ -151,7 +155,7 @@ export interface Explanation {
   id: string;
   /** The fault, in one line. */
   title: string;
-  /** What goes wrong, how it is told from a healthy look-alike, and how it is mended. */
+  /** What goes wrong, how it is told from a healthy look-alike, and how it is fixed. */
   explanation: string;
 }
 

@@ -92,6 +92,7 @@ export function containerPath({ template }: Workload, name: string): [list: stri
 /** A fix that merges fields into one container, and perhaps others into the pod's spec. */
 export function editContainer(workload: Workload, name: string, summary: string, fields: object, spec = {}) {
   const [list] = containerPath(workload, name) ?? [];
-  if (!list || (!workload.controller && isMeshSidecar(name))) return byHand(summary, `Container ${name} is not in the pod template: change it in what adds it`);
+  if (!list || (!workload.controller && isMeshSidecar(name)))
+    return byHand(summary, `Container ${name} is not in the pod template: change it in what adds it`);
   return editSpec(workload, summary, { [list]: [{ name, ...fields }], ...spec });
 }

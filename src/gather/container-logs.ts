@@ -50,7 +50,12 @@ export async function podsOf(
   return { object, pods: await podsIn(client, namespace, selector, signal) };
 }
 
-export async function podsIn(client: ApiClient, namespace: string | undefined, selector: LabelSelector | undefined, signal: AbortSignal): Promise<Pod[]> {
+export async function podsIn(
+  client: ApiClient,
+  namespace: string | undefined,
+  selector: LabelSelector | undefined,
+  signal: AbortSignal,
+): Promise<Pod[]> {
   const { objects } = await fetchObjects(client, Pod, { namespace, labels: selector?.matchLabels }, signal);
   return (objects as Pod[]).filter((pod) => matchesSelector(pod.metadata.labels, selector ?? {}));
 }
@@ -102,7 +107,9 @@ export function chooseRuns(target: Ref, pods: Pod[], only: string | undefined, n
 export function chooseAcross(scope: string, pods: Pod[], only: string | undefined, now: number) {
   const having = pods.filter((pod) => only === undefined || allContainers(pod).some(({ name }) => name === only));
   const isWell = (own: Pod[]) => own.every((pod) => isReady(pod) || pod.status?.phase === 'Succeeded');
-  const workloads = [...groupBy(having, (pod) => refKey(apparentOwnerOf(pod))).values()].sort((a, b) => Number(isWell(a)) - Number(isWell(b)));
+  const workloads = [...groupBy(having, (pod) => refKey(apparentOwnerOf(pod))).values()].sort(
+    (a, b) => Number(isWell(a)) - Number(isWell(b)),
+  );
   const chosen = workloads.slice(0, MOST_WORKLOADS).map((own) => {
     const workload = apparentOwnerOf(own[0]);
     const { runs, skipped } = chooseRuns(workload, own, only, now);
@@ -110,10 +117,18 @@ export function chooseAcross(scope: string, pods: Pod[], only: string | undefine
   });
   const skipped = chosen.flatMap((each) => each.skipped);
   if (workloads.length === 0) {
-    skipped.push({ code: 'not-tested', what: `The logs of ${scope}`, reason: `there is no such pod${only ? ` with a container "${only}"` : ''}` });
+    skipped.push({
+      code: 'not-tested',
+      what: `The logs of ${scope}`,
+      reason: `there is no such pod${only ? ` with a container "${only}"` : ''}`,
+    });
   } else if (workloads.length > MOST_WORKLOADS) {
     const what = `The logs of ${count(workloads.length - MOST_WORKLOADS, 'more workload')}`;
-    skipped.push({ code: 'limit', what, reason: `only ${MOST_WORKLOADS} are read, those that are not ready first; narrow it with -n or -l` });
+    skipped.push({
+      code: 'limit',
+      what,
+      reason: `only ${MOST_WORKLOADS} are read, those that are not ready first; narrow it with -n or -l`,
+    });
   }
   return { runs: chosen.flatMap(({ runs }) => runs), skipped };
 }

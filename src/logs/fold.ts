@@ -31,7 +31,11 @@ function absorb(cause: Diagnosis, symptom: Diagnosis): void {
 function faultIn({ names, quote }: Diagnosis): string {
   const { host, pod } = names;
   const before = host ? quote.text.slice(0, Math.max(0, quote.text.indexOf(host))) : '';
-  const alike = { ...names, host: host && shapeOf(before) + shapeOf(host), pod: pod?.replace(/-(?:\d+|[^\Waeiouy]{5})$/, '') };
+  const alike = {
+    ...names,
+    host: host && shapeOf(before) + shapeOf(host),
+    pod: pod?.replace(/-(?:\d+|[^\Waeiouy]{5})$/, ''),
+  };
   return Object.values(alike).filter(Boolean).join('\n');
 }
 
@@ -63,7 +67,10 @@ function merged([first, ...others]: Diagnosis[]): Diagnosis[] {
   const placeOf = ({ names }: Diagnosis) => names.host ?? names.pod ?? '';
   const places = [...new Set(others.map(placeOf))].filter((place) => place !== placeOf(first));
   const inContainers = rest > 0 ? [`The same is in ${count(rest, 'more container')}.`] : [];
-  const reasons = [...(first.reasons ?? []), ...(places.length > 0 ? [`The same goes for ${listOf(places)}.`] : inContainers)];
+  const reasons = [
+    ...(first.reasons ?? []),
+    ...(places.length > 0 ? [`The same goes for ${listOf(places)}.`] : inContainers),
+  ];
   return [{ ...first, support: [...(first.support ?? []), ...shown], reasons }];
 }
 

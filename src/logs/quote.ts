@@ -19,7 +19,9 @@ export function around(text: string, cue: string, length: number): string {
 export function excerpt(text: string, cue = ''): string {
   const masked = maskCredentials(unstamped(text)).trim().replace(/\s+/g, ' ');
   // Ansible pads its headings with stars.
-  const line = masked.replace(/\] \*{4,}$/, ']').replace(FILLER, (filler) => (filler.includes(cue || '\n') ? filler : ''));
+  const line = masked
+    .replace(/\] \*{4,}$/, ']')
+    .replace(FILLER, (filler) => (filler.includes(cue || '\n') ? filler : ''));
   const shown = around(line, cue, SHOWN);
   // Go wraps errors from the outside in, so the cause comes last.
   const rest = shown.endsWith('…') ? line.slice(line.indexOf(shown.slice(1, -1)) + shown.length - 2) : '';

@@ -9,7 +9,12 @@ export interface Reading extends Conclusions {
 }
 
 /** Reads a log of any size. `name` is for messages; `label` marks its quotes where a report has several logs. */
-export async function readLog(bytes: AsyncIterable<Uint8Array>, name: string, label?: string, onLine?: (text: string) => void): Promise<Reading> {
+export async function readLog(
+  bytes: AsyncIterable<Uint8Array>,
+  name: string,
+  label?: string,
+  onLine?: (text: string) => void,
+): Promise<Reading> {
   const skipped: Skipped[] = [];
   const analysis = new Analysis(label);
   const lines = new LineSplitter((text, number, cut) => {
@@ -27,7 +32,11 @@ export async function readLog(bytes: AsyncIterable<Uint8Array>, name: string, la
       : new UserError(`${name} holds binary data, not a text log.`, 'Give a log as UTF-8 or UTF-16 text, or gzipped.');
   for await (const text of decode(bytes, { onDamage, refuse })) {
     lines.write(text);
-    if (lines.unbroken > ENDLESS) throw new UserError(`${name} has no line break in ${ENDLESS / 2 ** 20} MB, so it is not a log`, 'Give a log, or a paste, as lines of text.');
+    if (lines.unbroken > ENDLESS)
+      throw new UserError(
+        `${name} has no line break in ${ENDLESS / 2 ** 20} MB, so it is not a log`,
+        'Give a log, or a paste, as lines of text.',
+      );
   }
   lines.end();
 

@@ -67,7 +67,9 @@ function toFinding(diagnosis: Diagnosis, { name, workload, context = '', connect
 export function reportOn(readings: readonly Reading[], origin: Origin, ignore: readonly IgnoreRule[] = []): Outcome {
   const diagnoses = readings.flatMap((reading) => reading.diagnoses);
   const workload = origin.workload ?? readings[0]?.pod;
-  const findings = fold(diagnoses).map((diagnosis) => toFinding(diagnosis, { ...origin, workload: diagnosis.workload ?? workload }));
+  const findings = fold(diagnoses).map((diagnosis) =>
+    toFinding(diagnosis, { ...origin, workload: diagnosis.workload ?? workload }),
+  );
   const faults = findings.filter(({ severity }) => severity !== 'info').length;
   const past = diagnoses.filter(({ over, step }) => over && !step).sort((a, b) => b.quote.number - a.quote.number);
   const unknown = readings.flatMap(({ unknownErrors }) => unknownErrors);

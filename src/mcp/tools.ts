@@ -4,6 +4,7 @@ import { listChanges } from '../app/changes.ts';
 import { compareClusters } from '../app/compare/compare.ts';
 import { diagnose } from '../app/diagnose.ts';
 import { diagnoseClusterLogs, diagnoseLogText } from '../app/logs/without-files.ts';
+import { namingProject } from '../app/project/project.ts';
 import { aboutAnything, aboutConnection } from '../app/questions.ts';
 import type { Caller, Request } from '../app/request.ts';
 import type { Outcome } from '../engine/index.ts';
@@ -37,7 +38,8 @@ function reportTool<Input extends { offset?: number }>(
     ...tool,
     output: pageSchema,
     async call(input: Input, started, caller) {
-      const { report, blind } = await run(input, started, caller);
+      const outcome = await run(input, started, caller);
+      const [report, { blind }] = [namingProject(outcome.report, started.project), outcome];
       const whole = blind ? { ...report, inconclusive: true } : report;
       const page = pageOf(whole, input.offset);
       return { data: page, text: summaryOf(whole, page) };

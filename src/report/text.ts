@@ -76,7 +76,10 @@ export function findingLines(finding: Finding, style: Style): string[] {
       'Evidence',
       evidence.flatMap(({ source, text }) => (source === 'object' ? stepLines(text, '') : item(text))),
     ),
-    ...field('Changed', changesBefore(finding).flatMap((text) => item(text))),
+    ...field(
+      'Changed',
+      changesBefore(finding).flatMap((text) => item(text)),
+    ),
     ...(finding.affects.length > 0 ? field('Affects', wrap(affected(finding), room)) : []),
     ...(finding.inProgress ? [] : finding.fixes.flatMap(fixLines)),
     ...(finding.verify && isActionable ? field('Verify', [command(finding.verify)]) : []),

@@ -1,6 +1,13 @@
 // How recorded changes read, in a finding and as the answer of `changes`.
 import picocolors from 'picocolors';
-import { describeRef, type ChangedField, type Finding, type RecordedChange, type Report, type Table } from '../engine/index.ts';
+import {
+  describeRef,
+  type ChangedField,
+  type Finding,
+  type RecordedChange,
+  type Report,
+  type Table,
+} from '../engine/index.ts';
 import { formatDuration, listOf, SECOND } from '../text/index.ts';
 import { wrap, type Style } from './style.ts';
 
@@ -32,7 +39,11 @@ export const describeChange = (change: RecordedChange) => `${describeRef(change.
 export function changesBefore({ changes = [], since }: Finding): string[] {
   return changes.map((change) => {
     const lead = Date.parse(since ?? '') - Date.parse(change.time);
-    const when = Number.isNaN(lead) ? `at ${change.time}` : lead < SECOND ? 'as it began' : `${formatDuration(lead)} before it began`;
+    const when = Number.isNaN(lead)
+      ? `at ${change.time}`
+      : lead < SECOND
+        ? 'as it began'
+        : `${formatDuration(lead)} before it began`;
     return `${when}, ${[describeChange(change), ...describeFields(change)].join('; ')}`;
   });
 }
@@ -40,7 +51,13 @@ export function changesBefore({ changes = [], since }: Finding): string[] {
 export function timelineTable(changes: readonly RecordedChange[]): Table {
   return {
     columns: ['Time', 'Object', 'Change', 'Manager', 'Fields'],
-    rows: changes.map((change) => [change.time, describeRef(change.object), change.summary, change.manager ?? '', describeFields(change).join('; ')]),
+    rows: changes.map((change) => [
+      change.time,
+      describeRef(change.object),
+      change.summary,
+      change.manager ?? '',
+      describeFields(change).join('; '),
+    ]),
   };
 }
 
@@ -53,7 +70,9 @@ export function timelineLines({ changes = [], period }: Report, style: Style): s
     const [day, clock] = [change.time.slice(0, 10), change.time.slice(11, 19)];
     const age = `${formatDuration(Date.parse(period?.to ?? '') - Date.parse(change.time))} ago`;
     const isOutcome = ['condition', 'container-ended', 'event'].includes(change.type);
-    const [first = '', ...rest] = wrap(describeChange(change), room).map((line) => (isOutcome ? line : colors.bold(line)));
+    const [first = '', ...rest] = wrap(describeChange(change), room).map((line) =>
+      isOutcome ? line : colors.bold(line),
+    );
     const fields = describeFields(change).flatMap((field) => wrap(field, room - 2).map((line) => `  ${line}`));
     return [
       ...(changes[index - 1]?.time.startsWith(day) ? [] : [colors.dim(`${day}, UTC`)]),

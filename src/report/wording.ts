@@ -15,7 +15,8 @@ export function affected({ affects, object }: Finding): string {
 }
 
 /** Advice with nothing to run can't be vouched for as safe. */
-export function fixTitle({ summary, risk, commands }: Fix): string {
+export function fixTitle({ summary, risk, commands, source }: Fix): string {
+  if (source) return `${summary} (from ${source}, which calls it ${risk})`;
   return commands.length === 0 && risk === 'safe' ? summary : `${summary} (${risk})`;
 }
 

@@ -24,11 +24,15 @@ function aws(text: string): CloudRefusal | undefined {
     };
   }
   // A role's session has a new name each time.
-  const [, role, user] = /User: (?:arn:[\w-]+:sts::[^:\s]*:assumed-role\/([\w+=,.@-]+)|(arn:\S{1,200}) )/.exec(text) ?? [];
+  const [, role, user] =
+    /User: (?:arn:[\w-]+:sts::[^:\s]*:assumed-role\/([\w+=,.@-]+)|(arn:\S{1,200}) )/.exec(text) ?? [];
   const identity = role ? `IAM role ${role}` : user;
   const wanted = action ?? called?.[2] ?? called?.[3];
   const resource = /on resource: "?(arn:[^\s",]{1,300})/.exec(text)?.[1];
-  const denier = /(?:explicit deny in an?|because no) (service control policy|permissions boundary|resource-based policy)|explicit deny in an? ([\w -]{1,30}policy)/.exec(text);
+  const denier =
+    /(?:explicit deny in an?|because no) (service control policy|permissions boundary|resource-based policy)|explicit deny in an? ([\w -]{1,30}policy)/.exec(
+      text,
+    );
   const policy = denier?.[1] ?? denier?.[2];
   const isOfNode = /assumed-role\/[^/\s]+\/i-[\da-f]{8}/.test(text);
   return {
@@ -39,7 +43,11 @@ function aws(text: string): CloudRefusal | undefined {
       policy
         ? `Have the ${policy} allow ${wanted ?? 'the call'}: adding it to the IAM role is not enough`
         : `Allow ${wanted ?? 'the call'} in the IAM policy of ${identity ?? 'its role'}`,
-      ...(isOfNode ? ["That is the node's role. If the pod should have its own, check its service account's role-arn annotation or Pod Identity association"] : []),
+      ...(isOfNode
+        ? [
+            "That is the node's role. If the pod should have its own, check its service account's role-arn annotation or Pod Identity association",
+          ]
+        : []),
       "A controller's newer release often needs more actions: compare with the policy published for its version",
     ),
   };
@@ -53,13 +61,20 @@ function google(text: string): CloudRefusal | undefined {
       fix: byHand('Grant this namespace and service account roles/iam.workloadIdentityUser on the IAM service account'),
     };
   }
-  if (/insufficient authentication scopes|ACCESS_TOKEN_SCOPE_INSUFFICIENT|Error 403: Insufficient Permission/.test(text)) {
+  if (
+    /insufficient authentication scopes|ACCESS_TOKEN_SCOPE_INSUFFICIENT|Error 403: Insufficient Permission/.test(text)
+  ) {
     return {
       cause: "Google Cloud refuses its token, because the node's access scopes do not cover this API",
-      fix: byHand('Give the pod an IAM identity with Workload Identity, or use a node pool with the cloud-platform scope'),
+      fix: byHand(
+        'Give the pod an IAM identity with Workload Identity, or use a node pool with the cloud-platform scope',
+      ),
     };
   }
-  const action = /(?:Required|Permission|does not have) ['"]?([a-z]+\.[a-zA-Z]+\.[a-zA-Z.]*[a-z])['"]? (?:permission|denied|access)/.exec(text)?.[1];
+  const action =
+    /(?:Required|Permission|does not have) ['"]?([a-z]+\.[a-zA-Z]+\.[a-zA-Z.]*[a-z])['"]? (?:permission|denied|access)/.exec(
+      text,
+    )?.[1];
   if (!action && !text.includes('googleapi: Error 403')) return undefined;
   if (/[Qq]uota|rateLimit|has not been used in project/.test(text)) return undefined;
   const identity = /(?<![\w.-])[\w.-]{1,100}@[\w.-]{1,100}\.gserviceaccount\.com/.exec(text)?.[0];
@@ -76,12 +91,21 @@ function google(text: string): CloudRefusal | undefined {
 function azure(text: string): CloudRefusal | undefined {
   // A linked scope names first what the client may do, and then what it may not.
   const [, action, scope] =
-    /does not have (?:authorization|permission) to perform action(?:\(s\))? '([\w./]{1,200})'(?: (?:over|on the linked) scope(?:\(s\))? '([^'\s]{1,400})')?/.exec(text) ?? [];
+    /does not have (?:authorization|permission) to perform action(?:\(s\))? '([\w./]{1,200})'(?: (?:over|on the linked) scope(?:\(s\))? '([^'\s]{1,400})')?/.exec(
+      text,
+    ) ?? [];
   if (!action) return undefined;
   const identity = /object id '([^'\s]{1,80})'/.exec(text)?.[1];
   const who = identity ? `identity ${identity}` : 'its identity';
-  const role = /^Microsoft\.Network\/(?!(?:private)?dns)/i.test(action) ? 'the role Network Contributor' : `a role that allows ${action}`;
-  return { identity, action, cause: `Azure does not allow ${who} to do ${action}`, fix: byHand(`Assign ${who} ${role} on ${scope ?? 'that resource'}`) };
+  const role = /^Microsoft\.Network\/(?!(?:private)?dns)/i.test(action)
+    ? 'the role Network Contributor'
+    : `a role that allows ${action}`;
+  return {
+    identity,
+    action,
+    cause: `Azure does not allow ${who} to do ${action}`,
+    fix: byHand(`Assign ${who} ${role} on ${scope ?? 'that resource'}`),
+  };
 }
 
 export const cloudRefusalIn = (text: string): CloudRefusal | undefined => aws(text) ?? google(text) ?? azure(text);

@@ -295,11 +295,23 @@ const ofIngresses: KnownError[] = [
 /** AWS itself, or how a node was set up, which says nothing of where. */
 const MAY_BE_AWS = /^(?:aws|k3s|rke2|kind):/;
 
+const withAws = (ofAws: KnownError[]) => [
+  throttled,
+  ...ofAws,
+  ...google,
+  ...azure,
+  ...ofIngresses,
+  ...addOns,
+  ...anyProvider,
+];
+
+/** For a log, which does not say where its cluster runs. */
+export const PROVIDER_ERRORS = withAws(aws);
+
 /** Other clouds copy AWS's error codes, so its remedies are not given where the nodes are in one of those. */
 const errorsHere = memoized((view): KnownError[] => {
   const ids = view.held(Node).flatMap(({ spec }) => spec?.providerID ?? []);
-  const ofAws = ids.length === 0 || ids.some((id) => MAY_BE_AWS.test(id)) ? aws : [];
-  return [throttled, ...ofAws, ...google, ...azure, ...ofIngresses, ...addOns, ...anyProvider];
+  return ids.length === 0 || ids.some((id) => MAY_BE_AWS.test(id)) ? PROVIDER_ERRORS : withAws([]);
 });
 
 /** The cause completes "The address is pending because ...". */

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import test from 'ava';
-import { checkReference, checkReferencePath } from '../../scripts/check-reference.ts';
+import { generatedFiles } from '../../scripts/generated-files.ts';
 import { catalog, explanationsOf } from '../../src/app/catalog.ts';
 import { checks } from '../../src/checks/index.ts';
 import { root } from '../support/cli.ts';
@@ -40,5 +40,6 @@ test('every check is named by a test', (t) => {
   );
 });
 
-test('the check reference is current: run `npm run docs`', (t) =>
-  t.is(readFileSync(checkReferencePath, 'utf8'), checkReference()));
+test('the generated files are current: run `npm run docs`', (t) => {
+  for (const [path, text] of Object.entries(generatedFiles())) t.is(readFileSync(`${root}/${path}`, 'utf8'), text);
+});

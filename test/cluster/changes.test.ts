@@ -2,13 +2,18 @@ import test from 'ava';
 import { describeChange, describeFields } from '../../src/report/timeline.ts';
 import { app, eventually, object, openStage, service } from '../lab/index.ts';
 
-const told = ({ report }) => report.changes.map((change) => [describeChange(change), ...describeFields(change)].join('; ')).join('\n');
+const told = ({ report }) =>
+  report.changes.map((change) => [describeChange(change), ...describeFields(change)].join('; ')).join('\n');
 
 test('changes tells what kubectl did, with the values', async (t) => {
   const s = await openStage(t);
   const settings = object('v1', 'ConfigMap', 'settings', { data: { TIMEOUT: '30s', REGION: 'east' } });
   await s.kubectl('apply -f -', { input: JSON.stringify(settings) });
-  await s.apply(app('web', { container: { envFrom: [{ configMapRef: { name: 'settings' } }] } }), service('web'), service('other'));
+  await s.apply(
+    app('web', { container: { envFrom: [{ configMapRef: { name: 'settings' } }] } }),
+    service('web'),
+    service('other'),
+  );
   await s.rollout('deploy/web');
   // Times are in whole seconds, so a step can be told from the last only once the clock has moved.
   const step = async (args) => {
@@ -27,7 +32,10 @@ test('changes tells what kubectl did, with the values', async (t) => {
   const text = told(around);
   t.is(around.status, 0);
   t.regex(text, /settings: edited by kubectl-patch; data.TIMEOUT: 30s → 5s$/m);
-  t.regex(text, /rolled out revision 2.*env\[LOG_LEVEL\]: \(none\) → debug[^]*rolled back as revision 3 by kubectl.*debug → \(none\)/);
+  t.regex(
+    text,
+    /rolled out revision 2.*env\[LOG_LEVEL\]: \(none\) → debug[^]*rolled back as revision 3 by kubectl.*debug → \(none\)/,
+  );
   t.deepEqual(text.match(/scaled.*/g), ['scaled; replicas: 1 → 2']);
   t.notRegex(text, /other/);
   t.regex(told(await s.doctor('changes')), /Service \S+other: created/);

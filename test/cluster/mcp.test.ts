@@ -21,7 +21,10 @@ test("an assistant finds a fault through the SDK's client, its fix works, and no
     call('changes', { namespace, object: 'deploy/web' }),
     call('logs', { namespace, object: 'deploy/web' }),
   ]);
-  t.deepEqual([sweep, tcp].flatMap(errors).map(({ id }) => id), Array(2).fill('service-target-port-closed'));
+  t.deepEqual(
+    [sweep, tcp].flatMap(errors).map(({ id }) => id),
+    Array(2).fill('service-target-port-closed'),
+  );
   t.true(changes.data.changes.some(({ object }) => object.name === 'web'));
   t.regex(logs.data.title, /^Log of Deployment/);
 
@@ -32,7 +35,10 @@ test("an assistant finds a fault through the SDK's client, its fix works, and no
   const isRead = ({ verb, objectRef }) =>
     objectRef?.subresource !== 'exec' &&
     (['get', 'list'].includes(verb) || /reviews$/.test(objectRef.resource) || objectRef.subresource === 'portforward');
-  t.deepEqual(requests.filter((request) => !isRead(request)), []);
+  t.deepEqual(
+    requests.filter((request) => !isRead(request)),
+    [],
+  );
 
   for (const command of errors(tcp)[0].fixes[0].commands) await run(command, { env: { KUBECONFIG: kubeconfig } });
   await eventually(async () => errors(await call('diagnose', { namespace, object: 'svc/web' })).length === 0);

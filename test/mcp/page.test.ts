@@ -5,7 +5,15 @@ import { summaryOf } from '../../src/mcp/summary.ts';
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 const bytesOf = (value) => Buffer.byteLength(JSON.stringify(value));
 const object = (name) => ({ context: 'prod', apiVersion: 'v1', kind: 'Service', namespace: 'shop', name });
-const report = (rest) => ({ schemaVersion: 1, title: 'Everything', path: [], findings: [], skipped: [], ignored: 0, ...rest });
+const report = (rest) => ({
+  schemaVersion: 1,
+  title: 'Everything',
+  path: [],
+  findings: [],
+  skipped: [],
+  ignored: 0,
+  ...rest,
+});
 const finding = (index, rest = {}) => ({
   id: 'service-selector-matches-nothing',
   severity: 'error',
@@ -33,15 +41,29 @@ test('a short report is given as it is', (t) => {
 test('the pages of a long report hold each finding once, and say how to go on', (t) => {
   const whole = report({ findings: times(500, finding) });
   const pages = allPages(t, whole);
-  t.deepEqual(pages.flatMap(({ findings }) => findings), whole.findings);
-  t.regex(summaryOf(whole, pages[0]), new RegExp(`^Everything: 500 errors[^]*offset ${pages[0].findings.length} for more`));
+  t.deepEqual(
+    pages.flatMap(({ findings }) => findings),
+    whole.findings,
+  );
+  t.regex(
+    summaryOf(whole, pages[0]),
+    new RegExp(`^Everything: 500 errors[^]*offset ${pages[0].findings.length} for more`),
+  );
   t.deepEqual(pageOf(whole, 900).findings, []);
 });
 
 test('a timeline is paged from its newest change', (t) => {
-  const changes = times(900, (index) => ({ time: `${index}`, object: object('web'), summary: 'was edited', fields: [] }));
+  const changes = times(900, (index) => ({
+    time: `${index}`,
+    object: object('web'),
+    summary: 'was edited',
+    fields: [],
+  }));
   const pages = allPages(t, report({ changes }));
-  t.deepEqual(pages.toReversed().flatMap((page) => page.changes), changes);
+  t.deepEqual(
+    pages.toReversed().flatMap((page) => page.changes),
+    changes,
+  );
 });
 
 test('one huge finding is shortened, and its fix is never given in part', (t) => {

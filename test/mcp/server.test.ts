@@ -25,20 +25,30 @@ async function cluster(t, context, ...objects) {
 }
 
 const serve = (t, apis, flags = [], options = {}) =>
-  mcpClient(t, [...COMMAND, ...flags], { HOME: '/nowhere', KUBECONFIG: apis.map((api) => api.kubeconfig).join(':') }, options);
+  mcpClient(
+    t,
+    [...COMMAND, ...flags],
+    { HOME: '/nowhere', KUBECONFIG: apis.map((api) => api.kubeconfig).join(':') },
+    options,
+  );
 
 test('every tool is read-only, has a schema, and answers by it', async (t) => {
   const east = await cluster(t, 'east', barePod('web'), barePod('api', 'ImagePullBackOff'), service(80));
   const west = await cluster(t, 'west', barePod('web'), service(81));
   east.intercept = ({ verb }, response) => verb === 'log' && response.end(CRASH);
   const { tools, call } = await serve(t, [east, west], ['--probe', 'off']);
-  t.deepEqual(tools.map(({ name }) => name), ['diagnose', 'tcp', 'compare', 'changes', 'logs', 'explain']);
+  t.deepEqual(
+    tools.map(({ name }) => name),
+    ['diagnose', 'tcp', 'compare', 'changes', 'logs', 'explain'],
+  );
   t.true(tools.every(({ annotations, outputSchema }) => annotations.readOnlyHint && outputSchema.type === 'object'));
 
   const found = await call('diagnose', { namespace: 'shop', object: 'pod/api' });
   t.deepEqual(ids(found), ['workload-image-not-pulled']);
   t.regex(found.text, /^Pod shop\/api on east: 1 error, 0 warnings\nerror workload-image-not-pulled: .*\n {2}Fix: /);
-  t.like(await call('diagnose', { allNamespaces: true, context: 'west' }), { data: { title: 'Everything in all namespaces on west' } });
+  t.like(await call('diagnose', { allNamespaces: true, context: 'west' }), {
+    data: { title: 'Everything in all namespaces on west' },
+  });
   t.true(ids(await call('tcp', { host: 'web', port: 81 })).includes('connection-port-not-offered'));
   t.true(ids(await call('compare', { contexts: ['east', 'west'] })).includes('federation-drift'));
   t.true((await call('changes', { since: '1h' })).data.changes.some(({ object }) => object.kind === 'Service'));

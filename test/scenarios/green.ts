@@ -17,7 +17,11 @@ export default {
   },
 
   'a crash whose cause follows megabytes of log': {
-    objects: [app('web', { run: 'for i in $(seq 250); do printf "%010000d\\n" 0; done; echo FATAL: the ledger is locked; exit 1' })],
+    objects: [
+      app('web', {
+        run: 'for i in $(seq 250); do printf "%010000d\\n" 0; done; echo FATAL: the ledger is locked; exit 1',
+      }),
+    ],
     settled: (s) => s.event('Back-off restarting'),
     run: 'pod deploy/web',
     finds: ['workload-crashing Deployment/web'],

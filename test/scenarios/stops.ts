@@ -1,13 +1,21 @@
 import { app, client, eventually, inFullRun, object, service, type Scenarios } from '../lab/index.ts';
 import { certificateFor, tlsSecret } from '../support/certificate.ts';
 
-const minutesAgo = (minutes) => new Date((Math.floor(Date.now() / 60_000) - minutes) * 60_000).toISOString().replace('.000', '');
+const minutesAgo = (minutes) =>
+  new Date((Math.floor(Date.now() / 60_000) - minutes) * 60_000).toISOString().replace('.000', '');
 const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString();
-const succeeds = (promise) => promise.then(() => true, () => false);
+const succeeds = (promise) =>
+  promise.then(
+    () => true,
+    () => false,
+  );
 
 function cronJob(run, spec = {}, container = {}) {
   const jobTemplate = { spec: app('export', { kind: 'Job', run, container }).spec };
-  return object('batch/v1', 'CronJob', 'export', { spec: { schedule: '* * * * *', jobTemplate, ...spec }, status: { lastScheduleTime: minutesAgo(10) } });
+  return object('batch/v1', 'CronJob', 'export', {
+    spec: { schedule: '* * * * *', jobTemplate, ...spec },
+    status: { lastScheduleTime: minutesAgo(10) },
+  });
 }
 
 /** A real TLS server, with the certificate of the Secret NAME-tls. `answer` makes a response from `path` and `body`. */
@@ -25,7 +33,11 @@ function tlsServer(name, answer) {
     resources: { limits: { memory: '200Mi' } },
   };
   return [
-    app(name, { image: 'lab.test/node:1', container, pod: { volumes: [{ name: 'tls', secret: { secretName: `${name}-tls` } }] } }),
+    app(name, {
+      image: 'lab.test/node:1',
+      container,
+      pod: { volumes: [{ name: 'tls', secret: { secretName: `${name}-tls` } }] },
+    }),
     service(name, { ports: [{ port: 443, targetPort: 8443 }] }),
   ];
 }
@@ -40,7 +52,10 @@ function guarded(s, dates) {
     namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': s.namespace } },
     rules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['CREATE'], resources: ['configmaps'] }],
   };
-  return [tlsSecret('guard-tls', certificate), object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', s.namespace, { webhooks: [hook] })];
+  return [
+    tlsSecret('guard-tls', certificate),
+    object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', s.namespace, { webhooks: [hook] }),
+  ];
 }
 
 const mountsCertificate = app('web', {
@@ -48,7 +63,9 @@ const mountsCertificate = app('web', {
   pod: { volumes: [{ name: 'tls', secret: { secretName: 'web-tls' } }] },
 });
 
-const strictBudget = object('policy/v1', 'PodDisruptionBudget', 'web', { spec: { minAvailable: 1, selector: { matchLabels: { app: 'web' } } } });
+const strictBudget = object('policy/v1', 'PodDisruptionBudget', 'web', {
+  spec: { minAvailable: 1, selector: { matchLabels: { app: 'web' } } },
+});
 
 async function mayEvict(s) {
   const { name } = (await s.pods('web'))[0].metadata;
@@ -57,7 +74,13 @@ async function mayEvict(s) {
 }
 
 const resize = (s, cpu) =>
-  s.kubectl(['patch', 'pod/web', '--subresource=resize', '-p', JSON.stringify({ spec: { containers: [{ name: 'main', resources: { requests: { cpu } } }] } })]);
+  s.kubectl([
+    'patch',
+    'pod/web',
+    '--subresource=resize',
+    '-p',
+    JSON.stringify({ spec: { containers: [{ name: 'main', resources: { requests: { cpu } } }] } }),
+  ]);
 const smallPod = app('web', { kind: 'Pod', container: { resources: { requests: { cpu: '10m' } } } });
 
 async function rewriteCorefile(s, from, to) {
@@ -77,7 +100,11 @@ export default {
   'a Job that hangs and holds its CronJob': {
     objects: () => [
       object('v1', 'ConfigMap', 'hang', { data: { TAKES: '1d' } }),
-      cronJob('exec sleep ${TAKES:-0}', { concurrencyPolicy: 'Forbid' }, { envFrom: [{ configMapRef: { name: 'hang', optional: true } }] }),
+      cronJob(
+        'exec sleep ${TAKES:-0}',
+        { concurrencyPolicy: 'Forbid' },
+        { envFrom: [{ configMapRef: { name: 'hang', optional: true } }] },
+      ),
     ],
     async setup(s) {
       await eventually(() => s.shows('pods', '"ready":true'), { what: 'a run to start' });
@@ -98,7 +125,12 @@ export default {
   },
 
   'a suspended CronJob, a strict budget with no drain, and a lasting certificate': {
-    objects: () => [cronJob('true', { suspend: true }), mountsCertificate, strictBudget, tlsSecret('web-tls', certificateFor(['web']))],
+    objects: () => [
+      cronJob('true', { suspend: true }),
+      mountsCertificate,
+      strictBudget,
+      tlsSecret('web-tls', certificateFor(['web'])),
+    ],
   },
 
   'a budget that blocks a drain': {
@@ -119,7 +151,10 @@ export default {
   "a webhook's certificate that has expired": {
     objects: (s) => [
       ...guarded(s, { until: inDays(-1) }).slice(0, 1),
-      ...tlsServer('guard', `{ ...JSON.parse(body || '{}'), response: { uid: JSON.parse(body || '{}').request?.uid, allowed: true } }`),
+      ...tlsServer(
+        'guard',
+        `{ ...JSON.parse(body || '{}'), response: { uid: JSON.parse(body || '{}').request?.uid, allowed: true } }`,
+      ),
     ],
     async setup(s) {
       await s.rollout('deploy/guard');
@@ -168,9 +203,14 @@ export default {
       const shared = { storageClassName: s.namespace, accessModes: ['ReadWriteOnce'] };
       const csi = { driver: 'disk.example.com', volumeHandle: s.namespace };
       return [
-        object('storage.k8s.io/v1', 'StorageClass', s.namespace, { provisioner: csi.driver, allowVolumeExpansion: true }),
+        object('storage.k8s.io/v1', 'StorageClass', s.namespace, {
+          provisioner: csi.driver,
+          allowVolumeExpansion: true,
+        }),
         object('v1', 'PersistentVolume', s.namespace, { spec: { ...shared, capacity: { storage: '1Gi' }, csi } }),
-        object('v1', 'PersistentVolumeClaim', 'data', { spec: { ...shared, volumeName: s.namespace, resources: { requests: { storage: '1Gi' } } } }),
+        object('v1', 'PersistentVolumeClaim', 'data', {
+          spec: { ...shared, volumeName: s.namespace, resources: { requests: { storage: '1Gi' } } },
+        }),
       ];
     },
     async setup(s) {
@@ -187,7 +227,9 @@ export default {
 
   'a crash on a setting that was edited': {
     async setup(s) {
-      await s.kubectl('apply -f -', { input: JSON.stringify(object('v1', 'ConfigMap', 'settings', { data: { WORKERS: '4', REGION: 'east' } })) });
+      await s.kubectl('apply -f -', {
+        input: JSON.stringify(object('v1', 'ConfigMap', 'settings', { data: { WORKERS: '4', REGION: 'east' } })),
+      });
       await s.kubectl(['patch', 'configmap', 'settings', '-p', '{"data":{"WORKERS":"four"}}']);
       const run = 'seq "$WORKERS" >/dev/null && exec sleep 1d';
       await s.apply(app('web', { run, container: { envFrom: [{ configMapRef: { name: 'settings' } }] } }));
@@ -195,12 +237,18 @@ export default {
     settled: (s) => s.event('Back-off restarting'),
     finds: ['workload-crashes-on-edited-config ConfigMap/settings'],
     says: ['WORKERS', 'four'],
-    works: async (s) => (await s.ready('deploy/web')) && (await s.pods('web')).every((pod) => pod.status.containerStatuses[0].restartCount === 0),
+    works: async (s) =>
+      (await s.ready('deploy/web')) &&
+      (await s.pods('web')).every((pod) => pod.status.containerStatuses[0].restartCount === 0),
   },
 
   'a warning that keeps repeating': {
     objects: [app('web')],
-    setup: (s) => s.warn('deploy/web', 'SyncRefused', 'the registry of services refuses it', { count: 30, firstTimestamp: minutesAgo(20) }),
+    setup: (s) =>
+      s.warn('deploy/web', 'SyncRefused', 'the registry of services refuses it', {
+        count: 30,
+        firstTimestamp: minutesAgo(20),
+      }),
     notes: ['event-repeating Deployment/web'],
     says: ['SyncRefused'],
   },
@@ -213,22 +261,38 @@ export default {
       rights: [{ apiGroups: [''], resources: ['nodes/proxy'], verbs: ['get'] }],
       finds: ['dns-domain-not-served ConfigMap/kube-system/coredns'],
       says: ['corp.internal', 'kubelet'],
-      works: async (s) => (await s.exec('client', 'nslookup -type=a kubernetes.default.svc.cluster.local')).status === 0,
+      works: async (s) =>
+        (await s.exec('client', 'nslookup -type=a kubernetes.default.svc.cluster.local')).status === 0,
       undo: (s) => rewriteCorefile(s, 'corp.internal', 'cluster.local'),
     },
 
     'an autoscaler at its maximum': {
       exclusive: true,
-      objects: [tlsSecret('metrics-tls', certificateFor(['metrics'])), ...tlsServer('metrics', QUEUE_METRICS), app('worker', { replicas: 2 })],
+      objects: [
+        tlsSecret('metrics-tls', certificateFor(['metrics'])),
+        ...tlsServer('metrics', QUEUE_METRICS),
+        app('worker', { replicas: 2 }),
+      ],
       async setup(s) {
         await s.rollout('deploy/metrics');
         const [group, version] = ['external.metrics.k8s.io', 'v1beta1'];
-        const spec = { group, version, groupPriorityMinimum: 100, versionPriority: 100, insecureSkipTLSVerify: true, service: { namespace: s.namespace, name: 'metrics' } };
+        const spec = {
+          group,
+          version,
+          groupPriorityMinimum: 100,
+          versionPriority: 100,
+          insecureSkipTLSVerify: true,
+          service: { namespace: s.namespace, name: 'metrics' },
+        };
         await s.apply(object('apiregistration.k8s.io/v1', 'APIService', `${version}.${group}`, { spec }));
         await s.kubectl(`wait --for=condition=Available apiservice/${version}.${group}`);
         const external = { metric: { name: 'queue' }, target: { type: 'AverageValue', averageValue: '100' } };
         const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'worker' };
-        await s.apply(object('autoscaling/v2', 'HorizontalPodAutoscaler', 'worker', { spec: { scaleTargetRef, maxReplicas: 2, metrics: [{ type: 'External', external }] } }));
+        await s.apply(
+          object('autoscaling/v2', 'HorizontalPodAutoscaler', 'worker', {
+            spec: { scaleTargetRef, maxReplicas: 2, metrics: [{ type: 'External', external }] },
+          }),
+        );
       },
       settled: (s) => s.shows('hpa/worker', 'TooManyReplicas'),
       finds: ['autoscaler-at-maximum HorizontalPodAutoscaler/worker'],

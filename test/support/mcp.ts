@@ -10,7 +10,11 @@ export async function mcpClient(t, [command, ...args]: string[], env: Record<str
   // From now on the client holds each answer to its tool's schema.
   const { tools } = await client.listTools(undefined, patience);
   async function call(name, input = {}, signal?: AbortSignal) {
-    const { isError = false, content, structuredContent } = await client.callTool({ name, arguments: input }, { ...patience, signal });
+    const {
+      isError = false,
+      content,
+      structuredContent,
+    } = await client.callTool({ name, arguments: input }, { ...patience, signal });
     return { isError, text: content.map(({ text }) => text).join(), data: structuredContent };
   }
   return { tools, call };

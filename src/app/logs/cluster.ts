@@ -19,7 +19,13 @@ interface Logs {
   origin: Origin;
 }
 
-async function readRun(caller: Caller, client: ApiClient, run: ContainerRun, labelled: boolean, sinceMs?: number): Promise<Reading> {
+async function readRun(
+  caller: Caller,
+  client: ApiClient,
+  run: ContainerRun,
+  labelled: boolean,
+  sinceMs?: number,
+): Promise<Reading> {
   const name = `${run.pod.metadata.name}/${run.container}${run.previous ? ' before its restart' : ''}`;
   caller.progress(`Reading the log of ${name}`);
   const gaps: Skipped[] = [];
@@ -81,7 +87,9 @@ export async function readClusterLogs(request: LogRequest, caller: Caller): Prom
   const client = await openClient(caller, flags);
   const { context } = client;
   try {
-    const { readings, origin } = await (source === undefined ? readMany(request, client, caller) : readNamed(request, source, client, caller));
+    const { readings, origin } = await (source === undefined
+      ? readMany(request, client, caller)
+      : readNamed(request, source, client, caller));
     return { readings, origin: { ...origin, context, connection: printedConnection(flags, context) } };
   } finally {
     client.close();

@@ -8,7 +8,8 @@ import { UserError } from '../../text/index.ts';
 import type { Caller } from '../request.ts';
 import type { LogRequest } from './cluster.ts';
 
-export const LOG_SOURCES = 'Give a file, - for standard input, TYPE/NAME such as deploy/web, or -l, -n or -A for many pods.';
+export const LOG_SOURCES =
+  'Give a file, - for standard input, TYPE/NAME such as deploy/web, or -l, -n or -A for many pods.';
 
 const FILE_PROBLEMS: Partial<Record<string, [problem: string, nextStep: string]>> = {
   ENOENT: ['there is no such file', LOG_SOURCES],
@@ -17,7 +18,8 @@ const FILE_PROBLEMS: Partial<Record<string, [problem: string, nextStep: string]>
 };
 
 /** Some line has these words wherever kubectl or Helm printed objects. Most logs are spared the closer look. */
-const MAY_SHOW_OBJECTS = /NAME|Name:|State:|REVISION|LAST SEEN|Events:|Reason\s+Age|LastHeartbeatTime|apiVersion:|\d\/\d+\s+[A-Z]/;
+const MAY_SHOW_OBJECTS =
+  /NAME|Name:|State:|REVISION|LAST SEEN|Events:|Reason\s+Age|LastHeartbeatTime|apiVersion:|\d\/\d+\s+[A-Z]/;
 
 async function diagnoseFile(request: LogRequest, path: string, caller: Caller): Promise<Outcome> {
   const name = path === '-' ? 'standard input' : path;
@@ -58,6 +60,7 @@ export async function diagnoseLog(request: LogRequest, caller: Caller): Promise<
     return reportOn(readings, origin, request.ignore);
   }
   if (container !== undefined) throw new UserError('-c picks a container of a live pod', 'Give TYPE/NAME, or drop -c.');
-  if (sinceMs !== undefined) throw new UserError('--since limits the log of a live pod', 'Give TYPE/NAME, or drop --since.');
+  if (sinceMs !== undefined)
+    throw new UserError('--since limits the log of a live pod', 'Give TYPE/NAME, or drop --since.');
   return diagnoseFile(request, source, caller);
 }

@@ -17,11 +17,15 @@ async function readText(file: string): Promise<string> {
   try {
     for await (const piece of decode(createReadStream(file), { onDamage, refuse: notText })) {
       text += piece;
-      if (text.length > LARGEST) throw new UserError(`${file} is larger than ${LARGEST / 1024} KiB`, 'Check that it is the right file.');
+      if (text.length > LARGEST)
+        throw new UserError(`${file} is larger than ${LARGEST / 1024} KiB`, 'Check that it is the right file.');
     }
   } catch (error) {
     if (error instanceof UserError) throw error;
-    throw new UserError(`Cannot read ${file}: ${messageOf(error).replace(/^\w+: |, \w+(?: '.*)?$/g, '')}`, 'Check the path after --config, and that you may read it.');
+    throw new UserError(
+      `Cannot read ${file}: ${messageOf(error).replace(/^\w+: |, \w+(?: '.*)?$/g, '')}`,
+      'Check the path after --config, and that you may read it.',
+    );
   }
   return text;
 }
@@ -40,12 +44,23 @@ export async function loadProject(base: Catalog, file: string, isFound: boolean,
   for (const [index, { id, object, reason, expires }] of ignores.entries()) {
     if (!ids.includes(id)) {
       const near = nearest(id, ids);
-      throw mistake(['ignore', index, 'id'], `no finding has the id "${id}"`, near ? `Did you mean ${near}?` : 'List them with: kubectl doctor explain');
+      throw mistake(
+        ['ignore', index, 'id'],
+        `no finding has the id "${id}"`,
+        near ? `Did you mean ${near}?` : 'List them with: kubectl doctor explain',
+      );
     }
     const what = object ? `${id} on ${object}` : id;
-    if (expires && endOf(expires) <= now) lines.push(`No longer ignores ${what}: that expired on ${expires} (${reason})`);
+    if (expires && endOf(expires) <= now)
+      lines.push(`No longer ignores ${what}: that expired on ${expires} (${reason})`);
     else ignore.push({ id, objects: object, reason: `${what}${expires ? `, until ${expires}` : ''}: ${reason}` });
   }
   const holds = `${count(rules.length, 'rule')} and ${count(ignore.length, 'ignore')}`;
-  return { catalog, ignore, file, isFound, lines: [`${holds} from ${file}${isFound ? ', found in the working folder' : ''}`, ...lines] };
+  return {
+    catalog,
+    ignore,
+    file,
+    isFound,
+    lines: [`${holds} from ${file}${isFound ? ', found in the working folder' : ''}`, ...lines],
+  };
 }

@@ -19,7 +19,8 @@ export interface Project {
 /** `given` is the value of --config, where an empty one stands for no file. */
 export async function openProject(catalog: Catalog, given: string | undefined): Promise<Project | undefined> {
   // A pipe or a device of that name could keep us waiting.
-  const isFound = given === undefined && unlessInvalid(() => statSync(USUAL_FILE, { throwIfNoEntry: false })?.isFile()) === true;
+  const isFound =
+    given === undefined && unlessInvalid(() => statSync(USUAL_FILE, { throwIfNoEntry: false })?.isFile()) === true;
   const file = isFound ? USUAL_FILE : given;
   return file ? (await import('./load.ts')).loadProject(catalog, file, isFound, Date.now()) : undefined;
 }
@@ -29,7 +30,10 @@ export function namingProject(report: Report, project: Project | undefined): Rep
   if (!project) return report;
   const { file, isFound, ignore } = project;
   const reasons = report.ignored > 0 ? ignore.map(({ reason = '' }) => `Ignores ${reason}`) : [];
-  const shown = reasons.length > MOST_REASONS ? [...reasons.slice(0, MOST_REASONS), `and ${reasons.length - MOST_REASONS} more`] : reasons;
+  const shown =
+    reasons.length > MOST_REASONS
+      ? [...reasons.slice(0, MOST_REASONS), `and ${reasons.length - MOST_REASONS} more`]
+      : reasons;
   const appendix = { title: "Project's file", lines: [...project.lines, ...shown] };
   return { ...report, config: { file, found: isFound }, appendices: [...(report.appendices ?? []), appendix] };
 }

@@ -12,11 +12,16 @@ function compileRule(written: WrittenRule, file: string, mistake: Mistake): Rule
       return compile();
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
-      throw mistake(path, `the expression in ${String(path[0])} is wrong: ${error.message}`, 'Write CEL, with metadata, spec, status and now in scope.');
+      throw mistake(
+        path,
+        `the expression in ${String(path[0])} is wrong: ${error.message}`,
+        'Write CEL, with metadata, spec, status and now in scope.',
+      );
     }
   };
   const text = (source: string, ...path: Path) => compiled(path, () => compileText(source.trim()));
-  const texts = (sources: string | string[] = [], ...path: Path) => [sources].flat().map((source, at) => text(source, ...path, at));
+  const texts = (sources: string | string[] = [], ...path: Path) =>
+    [sources].flat().map((source, at) => text(source, ...path, at));
   const { id, apiVersion, kind, severity = 'error', explanation, summary, evidence } = written;
   const failed = String(written.failed).trim();
   const fix = typeof written.fix === 'string' ? { summary: written.fix } : written.fix;
@@ -39,8 +44,10 @@ export function withRules(catalog: Catalog, rules: readonly WrittenRule[], file:
   const taken = new Set(explanationsOf(catalog).map(({ id }) => id));
   const added = rules.map((written, index) => {
     const inRule: Mistake = (path, ...rest) => mistake(['rules', index, ...path], ...rest);
-    if (taken.has(written.id)) throw inRule(['id'], `another check has the id "${written.id}"`, 'Give the rule an id of its own.');
-    if (isKind(written, Secret)) throw inRule(['kind'], 'a rule cannot read Secrets', 'Write it for what uses the Secret, or for what makes it.');
+    if (taken.has(written.id))
+      throw inRule(['id'], `another check has the id "${written.id}"`, 'Give the rule an id of its own.');
+    if (isKind(written, Secret))
+      throw inRule(['kind'], 'a rule cannot read Secrets', 'Write it for what uses the Secret, or for what makes it.');
     taken.add(written.id);
     return ruleAsCheck(compileRule(written, file, inRule));
   });

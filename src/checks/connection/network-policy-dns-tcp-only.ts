@@ -10,8 +10,12 @@ const lookup = { to: { addresses: [] }, port: 53, protocol: 'UDP' };
 
 /** A rule for all ports counts only where it may reach another namespace. */
 function mayAdmitLookups(rule: Rule): boolean {
-  const leaves = rule.peers.length === 0 || rule.peers.some(({ ipBlock, namespaceSelector }) => ipBlock ?? namespaceSelector);
-  return rule.ports.some((port) => protocolOf(port) === 'UDP' && typeof port.port === 'string') || (admitsPort(rule, lookup) && (leaves || rule.ports.length > 0));
+  const leaves =
+    rule.peers.length === 0 || rule.peers.some(({ ipBlock, namespaceSelector }) => ipBlock ?? namespaceSelector);
+  return (
+    rule.ports.some((port) => protocolOf(port) === 'UDP' && typeof port.port === 'string') ||
+    (admitsPort(rule, lookup) && (leaves || rule.ports.length > 0))
+  );
 }
 
 export const dnsTcpOnly = defineCheck({
@@ -29,18 +33,36 @@ export const dnsTcpOnly = defineCheck({
     const rule = rules[at];
     if (!rule || policy.spec?.policyTypes?.includes('Egress') === false) return undefined;
     const policies = view.held(NetworkPolicy, { namespace });
-    const admits = (some: readonly NetworkPolicy[]) => some.flatMap((each) => rulesOf(each, 'egress')).some(mayAdmitLookups);
-    const pods = podsToBe(view, namespace).filter(({ metadata }) => matchesSelector(metadata.labels, policy.spec?.podSelector ?? {}));
-    const isFine = pods.every((pod) => pod.spec?.dnsConfig?.options?.some(({ name }) => name === 'use-vc') || admits(isolating(policies, pod, 'egress')));
+    const admits = (some: readonly NetworkPolicy[]) =>
+      some.flatMap((each) => rulesOf(each, 'egress')).some(mayAdmitLookups);
+    const pods = podsToBe(view, namespace).filter(({ metadata }) =>
+      matchesSelector(metadata.labels, policy.spec?.podSelector ?? {}),
+    );
+    const isFine = pods.every(
+      (pod) =>
+        pod.spec?.dnsConfig?.options?.some(({ name }) => name === 'use-vc') ||
+        admits(isolating(policies, pod, 'egress')),
+    );
     if (pods.length > 0 ? isFine : admits(policies)) return undefined;
-    const add = { op: 'add' as const, path: pointer('spec', 'egress', at, 'ports', '-'), value: { protocol: 'UDP', port: 53 } };
+    const add = {
+      op: 'add' as const,
+      path: pointer('spec', 'egress', at, 'ports', '-'),
+      value: { protocol: 'UDP', port: 53 },
+    };
     return {
       object: refOf(policy),
       severity: 'error',
       confidence: 'likely',
       summary: 'It admits DNS on TCP port 53 only, and lookups use UDP, so names do not resolve',
       evidence: [fromObject(`egress is admitted to ${describeRule(rule)}`)],
-      fixes: [{ summary: 'Admit UDP port 53 too', risk: 'safe', commands: [jsonPatch(refOf(policy), add)], change: 'add port 53 with protocol UDP to that rule' }],
+      fixes: [
+        {
+          summary: 'Admit UDP port 53 too',
+          risk: 'safe',
+          commands: [jsonPatch(refOf(policy), add)],
+          change: 'add port 53 with protocol UDP to that rule',
+        },
+      ],
     };
   },
 });

@@ -2,16 +2,28 @@ import { defineCheck, fromObject, hasLabels, matchesSelector, only, refOf, uniqu
 import type { Fault, View } from '../../engine/index.ts';
 import { byHand } from '../../fixes/index.ts';
 import { NetworkPolicy, Service, type Pod } from '../../k8s/kinds/index.ts';
-import { admitsPort, isolating, rulesOf, type Direction, type PolicyPort, type Rule } from '../../k8s/network/policy.ts';
+import {
+  admitsPort,
+  isolating,
+  rulesOf,
+  type Direction,
+  type PolicyPort,
+  type Rule,
+} from '../../k8s/network/policy.ts';
 import { declaredPorts, describePort, podPortOf, protocolOf, selectorOf } from '../../k8s/network/ports.ts';
 import { listOf } from '../../text/index.ts';
 import { podsToBe, writtenPolicies } from './lib/written-policies.ts';
 
 /** The pods whose ports a rule speaks of. None where it may also mean some that the input lacks. */
 function serversOf(view: View, policy: NetworkPolicy, direction: Direction, { peers }: Rule): Pod[] {
-  const selectors = direction === 'ingress' ? [policy.spec?.podSelector] : peers.map((peer) => (peer.namespaceSelector ? undefined : peer.podSelector));
+  const selectors =
+    direction === 'ingress'
+      ? [policy.spec?.podSelector]
+      : peers.map((peer) => (peer.namespaceSelector ? undefined : peer.podSelector));
   const pods = podsToBe(view, policy.metadata.namespace);
-  const each = selectors.map((selector) => (selector ? pods.filter(({ metadata }) => matchesSelector(metadata.labels, selector)) : []));
+  const each = selectors.map((selector) =>
+    selector ? pods.filter(({ metadata }) => matchesSelector(metadata.labels, selector)) : [],
+  );
   return each.some((some) => some.length === 0) ? [] : unique(each.flat());
 }
 
@@ -30,16 +42,29 @@ function judge(view: View, policy: NetworkPolicy, direction: Direction, rule: Ru
   const [server] = servers;
   const { port } = named;
   const declared = servers.flatMap(declaredPorts);
-  if (!server || port === undefined || named.endPort || declared.some((each) => [each.name, each.containerPort].includes(port))) return [];
+  if (
+    !server ||
+    port === undefined ||
+    named.endPort ||
+    declared.some((each) => [each.name, each.containerPort].includes(port))
+  )
+    return [];
   const policies = view.held(NetworkPolicy, { namespace: policy.metadata.namespace });
-  const others = (direction === 'ingress' ? isolating(policies, server, direction) : policies).flatMap((each) => rulesOf(each, direction));
+  const others = (direction === 'ingress' ? isolating(policies, server, direction) : policies).flatMap((each) =>
+    rulesOf(each, direction),
+  );
   // A rule for all ports that admits other peers is not for the same callers.
   const relevant = others.filter(({ ports, peers }) => ports.length > 0 || peers.length === 0);
-  const isClosed = (number: number) => !relevant.some((each) => admitsPort(each, { to: { pod: server, addresses: [] }, port: number, protocol: protocolOf(named) }));
+  const isClosed = (number: number) =>
+    !relevant.some((each) =>
+      admitsPort(each, { to: { pod: server, addresses: [] }, port: number, protocol: protocolOf(named) }),
+    );
   const target = only(unique(servers.flatMap((pod) => targetsOf(view, named, pod))));
   // A name that nothing has is harmless while every port in use is open, as with a chart's optional metrics.
   const closed = declared.filter((each) => protocolOf(each) === protocolOf(named) && isClosed(each.containerPort));
-  const isWhole = closed.length > 0 && rule.ports.every((each) => !declared.some(({ name, containerPort }) => [name, containerPort].includes(each.port)));
+  const isWhole =
+    closed.length > 0 &&
+    rule.ports.every((each) => !declared.some(({ name, containerPort }) => [name, containerPort].includes(each.port)));
   if (target === undefined ? typeof port === 'number' || !isWhole : !isClosed(target)) return [];
   const right = target ?? only(closed)?.containerPort;
   const fix = right === undefined ? 'name a port that the pods declare' : `admit port ${right} in place of ${port}`;
@@ -53,8 +78,14 @@ function judge(view: View, policy: NetworkPolicy, direction: Direction, rule: Ru
         target === undefined
           ? `It admits the port named "${port}", but no container has a port of that name`
           : `It admits the Service's port ${port}, but policies apply to the pod's port ${target}`,
-      evidence: [fromObject(`the pods of ${server.metadata.name} declare ${listOf(unique(declared.map(describePort)), 6) || 'no ports'}`)],
-      fixes: [{ ...byHand(right === undefined ? "Admit the pods' own port" : `Admit the pod's port ${right}`), change: fix }],
+      evidence: [
+        fromObject(
+          `the pods of ${server.metadata.name} declare ${listOf(unique(declared.map(describePort)), 6) || 'no ports'}`,
+        ),
+      ],
+      fixes: [
+        { ...byHand(right === undefined ? "Admit the pods' own port" : `Admit the pod's port ${right}`), change: fix },
+      ],
     },
   ];
 }
@@ -73,6 +104,10 @@ export const policyPortUnmatched = defineCheck({
     if (view.origin !== 'manifests') return [];
     return (['ingress', 'egress'] as const)
       .filter((direction) => policy.spec?.policyTypes?.some((type) => type.toLowerCase() === direction) ?? true)
-      .flatMap((direction) => rulesOf(policy, direction).flatMap((rule) => rule.ports.flatMap((port) => judge(view, policy, direction, rule, port))));
+      .flatMap((direction) =>
+        rulesOf(policy, direction).flatMap((rule) =>
+          rule.ports.flatMap((port) => judge(view, policy, direction, rule, port)),
+        ),
+      );
   },
 });

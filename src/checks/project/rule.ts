@@ -1,7 +1,32 @@
 // A rule of a project's file, as a check.
 import { createContext, Script } from 'node:vm';
-import { availabilityOf, defineCheck, fieldValue, fromObject, Graph, inScope, isBuiltIn, isKind, memoized, refKey, refOf, unique } from '../../engine/index.ts';
-import type { Check, Fault, Kind, KubeObject, MoreFields, ProposedFix, Risk, Severity, Subject, TypeMeta, View } from '../../engine/index.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  fieldValue,
+  fromObject,
+  Graph,
+  inScope,
+  isBuiltIn,
+  isKind,
+  memoized,
+  refKey,
+  refOf,
+  unique,
+} from '../../engine/index.ts';
+import type {
+  Check,
+  Fault,
+  Kind,
+  KubeObject,
+  MoreFields,
+  ProposedFix,
+  Risk,
+  Severity,
+  Subject,
+  TypeMeta,
+  View,
+} from '../../engine/index.ts';
 import { kindOf } from '../../facts/custom/kinds.ts';
 import { knownKind, Pod, withFields } from '../../k8s/kinds/index.ts';
 import { controllerRefOf } from '../../k8s/workload.ts';
@@ -38,7 +63,15 @@ function fixOf({ fix, file }: Rule, bindings: Bindings): ProposedFix[] {
   if (!fix) return [];
   const fill = (text: Text) => text.evaluate(bindings);
   const steps = fix.steps.map(fill);
-  return [{ summary: fill(fix.summary), risk: fix.risk, commands: fix.commands.map((words) => words.map(fill)), ...(steps.length > 0 && { steps }), source: file }];
+  return [
+    {
+      summary: fill(fix.summary),
+      risk: fix.risk,
+      commands: fix.commands.map((words) => words.map(fill)),
+      ...(steps.length > 0 && { steps }),
+      source: file,
+    },
+  ];
 }
 
 /** A fault stands even where one of its texts can't be filled in. */
@@ -51,7 +84,11 @@ function judge(view: View, rule: Rule, object: KubeObject): Verdict | undefined 
       const { namespace, name } = object.metadata;
       const first = view.memo(rule);
       if (!first.has(error.message)) {
-        view.skip({ code: 'failed', what: `Rule ${rule.id}`, reason: `${error.message}, first on ${object.kind} ${namespace ? `${namespace}/` : ''}${name}` });
+        view.skip({
+          code: 'failed',
+          what: `Rule ${rule.id}`,
+          reason: `${error.message}, first on ${object.kind} ${namespace ? `${namespace}/` : ''}${name}`,
+        });
       }
       first.set(error.message, true);
       return undefined;
@@ -83,7 +120,10 @@ function withinTime(task: () => void): boolean {
   }
 }
 
-const verdicts = memoized((_view, _rule: Rule) => ({ byObject: new Map<KubeObject, Verdict | undefined>(), isStopped: false }));
+const verdicts = memoized((_view, _rule: Rule) => ({
+  byObject: new Map<KubeObject, Verdict | undefined>(),
+  isStopped: false,
+}));
 
 function judgeAll(view: View, rule: Rule, objects: readonly KubeObject[]): Map<KubeObject, Verdict | undefined> {
   const known = verdicts(view, rule);
@@ -92,7 +132,8 @@ function judgeAll(view: View, rule: Rule, objects: readonly KubeObject[]): Map<K
   known.isStopped = !withinTime(() => {
     for (const object of fresh) known.byObject.set(object, judge(view, rule, object));
   });
-  if (known.isStopped) view.skip({ code: 'limit', what: `Rule ${rule.id}`, reason: `stopped after ${LONGEST_RUN / SECOND} seconds` });
+  if (known.isStopped)
+    view.skip({ code: 'limit', what: `Rule ${rule.id}`, reason: `stopped after ${LONGEST_RUN / SECOND} seconds` });
   return known.byObject;
 }
 
@@ -100,7 +141,12 @@ function judgeAll(view: View, rule: Rule, objects: readonly KubeObject[]): Map<K
 const readingFor = memoized((view, rule: Rule): Kind | undefined => {
   const kind = (isBuiltIn(rule) && knownKind(rule)) || kindOf(view, rule);
   if (!kind) {
-    if (view.origin === 'cluster') view.skip({ code: 'failed', what: `Rule ${rule.id}`, reason: `the cluster serves no ${rule.kind} in ${rule.apiVersion}` });
+    if (view.origin === 'cluster')
+      view.skip({
+        code: 'failed',
+        what: `Rule ${rule.id}`,
+        reason: `the cluster serves no ${rule.kind} in ${rule.apiVersion}`,
+      });
     return undefined;
   }
   const paths = fieldsOf(rule);
@@ -110,7 +156,10 @@ const readingFor = memoized((view, rule: Rule): Kind | undefined => {
     return kind;
   }
   // The versions of a custom kind may differ in their fields.
-  return withFields(kind.untyped ? { ...kind, apiVersions: unique([rule.apiVersion, ...kind.apiVersions]) } : kind, paths);
+  return withFields(
+    kind.untyped ? { ...kind, apiVersions: unique([rule.apiVersion, ...kind.apiVersions]) } : kind,
+    paths,
+  );
 });
 
 function subjectOf(rule: Rule): Subject<KubeObject> {
@@ -139,14 +188,16 @@ export function ruleAsCheck(rule: Rule): { check: Check; subject: Subject<KubeOb
   const check = defineCheck({
     id,
     title: written.summary,
-    explanation: `${rule.explanation ?? ''} A rule in ${rule.file}: a ${kind} of ${apiVersion} fails it where ${written.failed}`.trim(),
+    explanation:
+      `${rule.explanation ?? ''} A rule in ${rule.file}: a ${kind} of ${apiVersion} fails it where ${written.failed}`.trim(),
     subject,
     aspect: readsStatus ? 'availability' : 'upkeep',
     onManifests: !readsStatus,
     run(view, object) {
       const verdict = judgeAll(view, rule, [object]).get(object);
       if (!verdict) return undefined;
-      const owned = readsStatus && !isBuiltIn(rule) ? view.optional(() => Graph.of(view).targets(refOf(object), 'owns')) : [];
+      const owned =
+        readsStatus && !isBuiltIn(rule) ? view.optional(() => Graph.of(view).targets(refOf(object), 'owns')) : [];
       const owner = isKind(object, Pod) ? controllerRefOf(object) : undefined;
       return {
         ...verdict,

@@ -29,7 +29,8 @@ export const heldByJob = defineCheck({
     const slowest = lengths.length > 0 ? Math.max(...lengths) : undefined;
     const age = ageOf(started, view.now);
     const [first] = skipped;
-    if (first === undefined || (slowest === undefined ? skipped.length < 2 : age < TIMES_AS_LONG * slowest)) return undefined;
+    if (first === undefined || (slowest === undefined ? skipped.length < 2 : age < TIMES_AS_LONG * slowest))
+      return undefined;
 
     const { name } = job.metadata;
     return {

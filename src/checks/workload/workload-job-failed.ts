@@ -50,7 +50,8 @@ export const jobFailed = defineCheck({
     ] = crash?.fixes ?? [];
     const when = Number.isFinite(age) ? ` (${formatDuration(age)} ago)` : '';
     // Of the usual two reasons the message says no more than the summary does.
-    const detail = isLate || failure.reason === 'BackoffLimitExceeded' || !failure.message ? '' : `: ${failure.message}`;
+    const detail =
+      isLate || failure.reason === 'BackoffLimitExceeded' || !failure.message ? '' : `: ${failure.message}`;
     const owner = cronJobRefOf(job);
     const mayBeHistory = owner && !view.canRead(CronJob, { namespace: owner.namespace, name: owner.name });
     yield {

@@ -18,15 +18,55 @@ interface Meaning {
 }
 
 const MEANINGS: Meaning[] = [
-  { status: /ImagePull|ErrImage|InvalidImageName|ImageInspect/, summary: 'An image cannot be pulled', fix: "Check the image's name and tag, and the pull secret for its registry" },
-  { status: /OOMKilled/, summary: 'A container is killed for using too much memory', fix: 'Raise its memory limit, or find what uses the memory' },
-  { status: /CrashLoopBackOff|(?:^|:)(?:Error|Failed|ExitCode:\d+|Signal:\d+)$/, summary: 'A container crashes', fix: 'Read the log of its last run, with kubectl logs --previous' },
-  { status: /ConfigError/, summary: 'A container cannot be set up', fix: 'Create the Secret, ConfigMap or key that it refers to, or fix its runAsNonRoot' },
-  { status: /ContainerError|CannotRun|StartError|HookError/, summary: 'A container cannot be started', fix: 'Check its command and its mounts' },
-  { status: /^Pending$/, summary: 'A pod is Pending', fix: 'Find why no node takes it: room, taints, selectors or an unbound claim', grace: MINUTE },
-  { status: /^Init:\d/, summary: 'An init container does not finish', fix: 'Read its log, and check that its volumes mount', grace: 5 * MINUTE },
-  { status: /^(?:ContainerCreating|PodInitializing)$/, summary: 'A pod does not start', fix: "Check its volumes, and its node's network plugin", grace: 5 * MINUTE },
-  { status: /^(?:Running|NotReady)$/, summary: 'A pod runs, but is not ready', fix: 'Check its readiness probe, and read its log', grace: 2 * MINUTE },
+  {
+    status: /ImagePull|ErrImage|InvalidImageName|ImageInspect/,
+    summary: 'An image cannot be pulled',
+    fix: "Check the image's name and tag, and the pull secret for its registry",
+  },
+  {
+    status: /OOMKilled/,
+    summary: 'A container is killed for using too much memory',
+    fix: 'Raise its memory limit, or find what uses the memory',
+  },
+  {
+    status: /CrashLoopBackOff|(?:^|:)(?:Error|Failed|ExitCode:\d+|Signal:\d+)$/,
+    summary: 'A container crashes',
+    fix: 'Read the log of its last run, with kubectl logs --previous',
+  },
+  {
+    status: /ConfigError/,
+    summary: 'A container cannot be set up',
+    fix: 'Create the Secret, ConfigMap or key that it refers to, or fix its runAsNonRoot',
+  },
+  {
+    status: /ContainerError|CannotRun|StartError|HookError/,
+    summary: 'A container cannot be started',
+    fix: 'Check its command and its mounts',
+  },
+  {
+    status: /^Pending$/,
+    summary: 'A pod is Pending',
+    fix: 'Find why no node takes it: room, taints, selectors or an unbound claim',
+    grace: MINUTE,
+  },
+  {
+    status: /^Init:\d/,
+    summary: 'An init container does not finish',
+    fix: 'Read its log, and check that its volumes mount',
+    grace: 5 * MINUTE,
+  },
+  {
+    status: /^(?:ContainerCreating|PodInitializing)$/,
+    summary: 'A pod does not start',
+    fix: "Check its volumes, and its node's network plugin",
+    grace: 5 * MINUTE,
+  },
+  {
+    status: /^(?:Running|NotReady)$/,
+    summary: 'A pod runs, but is not ready',
+    fix: 'Check its readiness probe, and read its log',
+    grace: 2 * MINUTE,
+  },
   { status: /^(?:Unknown|NodeLost)$/, summary: "A pod's node does not report on it", fix: 'Check that node' },
 ];
 
@@ -35,7 +75,8 @@ const statusOf = (pod: Pod) => conditionOf(pod, 'Ready')?.reason ?? '';
 /** A failed attempt is history once a later one has worked. */
 function isPast(view: View, pod: Pod, { pods }: Workload): boolean {
   const age = ({ metadata }: Pod) => ageOf(metadata.creationTimestamp, view.now);
-  const isLaterSuccess = (other: Pod) => age(other) <= age(pod) && (isReady(other) || other.status?.phase === 'Succeeded');
+  const isLaterSuccess = (other: Pod) =>
+    age(other) <= age(pod) && (isReady(other) || other.status?.phase === 'Succeeded');
   return pod.status?.phase === 'Failed' && pods.some(isLaterSuccess);
 }
 
@@ -58,7 +99,9 @@ function faultOf(view: View, workload: Workload, meaning: Meaning, pods: [Pod, .
       fromObject(`${describePods(pods)}: ${statusOf(pod)}${restarts ? `, ${restarts}` : ''}`),
       ...(telling ? [eventEvidence(view, telling)] : []),
     ],
-    fixes: [known?.fixes[0] ?? byHand(meaning.fix, `For the cause, give the output of: ${inlineCommand(view, describe)}`)],
+    fixes: [
+      known?.fixes[0] ?? byHand(meaning.fix, `For the cause, give the output of: ${inlineCommand(view, describe)}`),
+    ],
     grace: meaning.grace ? { since, ms: meaning.grace } : undefined,
   };
 }
@@ -73,6 +116,8 @@ export const listedUnwell = defineCheck({
   run(view, workload) {
     const listed = workload.pods.filter((pod) => isOnlyListed(pod) && !isReady(pod) && !isPast(view, pod, workload));
     const byMeaning = groupBy(listed, (pod) => MEANINGS.find(({ status }) => status.test(statusOf(pod))));
-    return view.each([...byMeaning], ([meaning, pods]) => (meaning ? [faultOf(view, workload, meaning, pods)] : [])).flat();
+    return view
+      .each([...byMeaning], ([meaning, pods]) => (meaning ? [faultOf(view, workload, meaning, pods)] : []))
+      .flat();
   },
 });

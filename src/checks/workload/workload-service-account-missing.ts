@@ -19,7 +19,8 @@ export const accountMissing = defineCheck({
   subject: missingPods,
   run(view, { workload, shortfall: { message, evidence, retry } }) {
     const { namespace } = workload.ref;
-    const name = workload.template.spec?.serviceAccountName ?? /serviceaccount "([a-z\d][a-z\d.-]*)" not found/.exec(message)?.[1];
+    const name =
+      workload.template.spec?.serviceAccountName ?? /serviceaccount "([a-z\d][a-z\d.-]*)" not found/.exec(message)?.[1];
     // Kubernetes makes "default" itself, moments after the namespace.
     if (!name || name === 'default') return undefined;
     const others = othersIfMissing(

@@ -1,4 +1,4 @@
-import { explain, explanationsByArea, explanationsOf } from '../../app/catalog.ts';
+import { explain, explanationsByAreaOf, explanationsOf } from '../../app/catalog.ts';
 import type { Explanation } from '../../engine/index.ts';
 import { renderJson, renderYaml } from '../../report/data.ts';
 import { catalogueAsMarkdown, catalogueAsText } from '../../report/explanations.ts';
@@ -12,11 +12,12 @@ import { EXIT, print, type Session } from '../session.ts';
 async function render({ settings, style }: Session, one: Explanation | undefined): Promise<string> {
   const plain = ({ id, title, explanation }: Explanation) => ({ id, title, explanation });
   const data = one ? plain(one) : { checks: explanationsOf(settings.catalog).map(plain) };
+  const byArea = explanationsByAreaOf(settings.catalog);
   switch (settings.format) {
     case 'text':
-      return one ? explanationAsText(one, style.width) : catalogueAsText(explanationsByArea, style.width);
+      return one ? explanationAsText(one, style.width) : catalogueAsText(byArea, style.width);
     case 'markdown':
-      return one ? explanationAsMarkdown(one) : catalogueAsMarkdown(explanationsByArea);
+      return one ? explanationAsMarkdown(one) : catalogueAsMarkdown(byArea);
     case 'json':
       return renderJson(data);
     case 'yaml':

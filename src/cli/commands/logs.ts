@@ -25,15 +25,22 @@ export const logsCommand: CommandDefinition = {
     ['logs deploy/web -c app', 'Read live pods, and their previous containers'],
     ['logs -n shop --since 10m', 'Read every workload of a namespace; -l narrows it'],
   ],
-  options: { container: valueFlag('Only this container of a live pod', { alias: 'c' }), since: valueFlag('Only this much of a live log, as 10m') },
+  options: {
+    container: valueFlag('Only this container of a live pod', { alias: 'c' }),
+    since: valueFlag('Only this much of a live log, as 10m'),
+  },
   async run(args, session) {
     refuseOtherFlags(session);
     const { settings, terminal, caller } = session;
     const source = text(args, 'source');
     const since = text(args, 'since');
     const sinceMs = since === undefined ? undefined : parseDuration(since);
-    if (since !== undefined && sinceMs === undefined) throw new UserError(`--since ${since} is not a duration`, 'Write it as 30s, 10m or 2h.');
+    if (since !== undefined && sinceMs === undefined)
+      throw new UserError(`--since ${since} is not a duration`, 'Write it as 30s, 10m or 2h.');
     if (source === '-' && terminal.stdin.isTTY) terminal.stderr.write('Paste the log, then press Ctrl-D.\n');
-    return printReport(session, await diagnoseLog({ ...settings, source, sinceMs, container: text(args, 'container') }, caller));
+    return printReport(
+      session,
+      await diagnoseLog({ ...settings, source, sinceMs, container: text(args, 'container') }, caller),
+    );
   },
 };

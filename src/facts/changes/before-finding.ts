@@ -20,12 +20,18 @@ const STILL_REPEATED = 11 * MINUTE;
 function troubledSince(view: View, object: KubeObject): string | undefined {
   const pods = podsOf(view, object).filter((pod) => isActive(pod) && !isReady(pod));
   const conditions = conditionsIn(object).filter(({ type = '', status }) =>
-    /^(?:Ready|Available|Programmed|Accepted)$/.test(type) ? status !== 'True' : /Failure$|^Failed$/.test(type) && status === 'True',
+    /^(?:Ready|Available|Programmed|Accepted)$/.test(type)
+      ? status !== 'True'
+      : /Failure$|^Failed$/.test(type) && status === 'True',
   );
   const warnings = eventsAround(view, object, pods).filter(
     (event) => event.type === 'Warning' && ageOf(lastSeen(event), view.now) < STILL_REPEATED,
   );
-  return earliest([...conditions.map((each) => each.lastTransitionTime), ...pods.map(notReadySince), ...warnings.map(firstSeen)]);
+  return earliest([
+    ...conditions.map((each) => each.lastTransitionTime),
+    ...pods.map(notReadySince),
+    ...warnings.map(firstSeen),
+  ]);
 }
 
 /** That an object was made is news only where the others were there before. */
@@ -42,7 +48,8 @@ export function historyOf(view: View, finding: Finding, kinds: readonly Kind[]):
   const found = view.each(targets, (target: Ref) => ({ target, object: objectAt(view, kinds, target) }));
   const objects = found.map(({ object }) => object).filter(isDefined);
 
-  const failing = finding.severity === 'error' ? found.filter(({ target }) => chain.some((link) => sameRef(link, target))) : [];
+  const failing =
+    finding.severity === 'error' ? found.filter(({ target }) => chain.some((link) => sameRef(link, target))) : [];
   const since = finding.since ?? earliest(view.each(failing, ({ object }) => object && troubledSince(view, object)));
   const until = since ? Date.parse(since) + SLACK : Infinity;
   const from = Math.min(until, view.now) - SHORTLY;

@@ -13,11 +13,16 @@ const BOOKKEEPING =
 
 function fieldsOf(view: View, object: KubeObject, write: Write): ChangedField[] {
   const owned = write.fields.filter((path) => !BOOKKEEPING.test(path));
-  const known = isKind(object, ConfigMap) && object.metadata.writes?.some((each) => each !== write)
-    ? editedSettings(view, refOf(object)).map(({ key, from, to }) => changedField(`data.${key}`, from, to))
-    : Object.entries(write.was ?? {}).map(([path, was]) => changedField(path, was, valueAt(object, path)));
+  const known =
+    isKind(object, ConfigMap) && object.metadata.writes?.some((each) => each !== write)
+      ? editedSettings(view, refOf(object)).map(({ key, from, to }) => changedField(`data.${key}`, from, to))
+      : Object.entries(write.was ?? {}).map(([path, was]) => changedField(path, was, valueAt(object, path)));
   const own = known.filter(({ path }) => owned.includes(path) || owned.includes('data'));
-  if (own.length > 0) return [...own, ...owned.filter((path) => !own.some((field) => field.path.startsWith(path))).map((path) => ({ path }))];
+  if (own.length > 0)
+    return [
+      ...own,
+      ...owned.filter((path) => !own.some((field) => field.path.startsWith(path))).map((path) => ({ path })),
+    ];
   // A manager that owns a single field has changed that one.
   const [path] = owned;
   const value = path !== undefined && owned.length === 1 ? valueAt(object, path) : undefined;
@@ -37,7 +42,9 @@ export function editsOf(view: View, object: KubeObject, from: number): RecordedC
       .each(edits, (write) => {
         const fields = fieldsOf(view, object, write).slice(0, MOST_FIELDS);
         const { manager, time } = write;
-        return fields.length > 0 ? recorded(view, at, time, { type: 'edited', summary: 'edited', manager, fields }) : [];
+        return fields.length > 0
+          ? recorded(view, at, time, { type: 'edited', summary: 'edited', manager, fields })
+          : [];
       })
       .flat(),
     ...recorded(view, at, deletionTimestamp, { type: 'deleted', summary: 'marked for deletion' }),

@@ -22,12 +22,23 @@ export function objectAt(view: View, kinds: readonly Kind[], target: Ref): KubeO
 const isController = (object: KubeObject): object is Controller => controllerKinds.some((kind) => isKind(object, kind));
 
 export function podsOf(view: View, object: KubeObject): readonly Pod[] {
-  const owners = isKind(object, CronJob) ? runsOf(view, refOf(object)) : isController(object) || isKind(object, Pod) ? [object] : [];
-  return view.each<KubeObject, readonly Pod[]>(owners, (owner) => view.optional(() => workloadAt(view, refOf(owner)))?.pods ?? []).flat();
+  const owners = isKind(object, CronJob)
+    ? runsOf(view, refOf(object))
+    : isController(object) || isKind(object, Pod)
+      ? [object]
+      : [];
+  return view
+    .each<KubeObject, readonly Pod[]>(
+      owners,
+      (owner) => view.optional(() => workloadAt(view, refOf(owner)))?.pods ?? [],
+    )
+    .flat();
 }
 
 export function eventsAround(view: View, object: KubeObject, pods: readonly Pod[]): Event[] {
-  const about = uniqueBy([object, ...(view.scope.sweep ? pods : pods.slice(0, MOST_PODS_ASKED))], (each) => refKey(refOf(each)));
+  const about = uniqueBy([object, ...(view.scope.sweep ? pods : pods.slice(0, MOST_PODS_ASKED))], (each) =>
+    refKey(refOf(each)),
+  );
   return view.each(about, (each) => eventsOf(view, each)).flat();
 }
 
@@ -41,12 +52,14 @@ export function actsOn(view: View, object: KubeObject, from: number): RecordedCh
     ],
     (read) => read(),
   );
-  const startsRollout = ({ type, time }: RecordedChange) => type === 'edited' && rollouts.some((each) => isSameMoment(each.time, time));
+  const startsRollout = ({ type, time }: RecordedChange) =>
+    type === 'edited' && rollouts.some((each) => isSameMoment(each.time, time));
   return [...edits.filter((edit) => !startsRollout(edit)), ...rollouts, ...scaled];
 }
 
 function scalingEvents(view: View, object: KubeObject): Event[] {
-  if (isKind(object, HorizontalPodAutoscaler)) return eventsOf(view, object).filter(({ reason }) => reason === 'SuccessfulRescale');
+  if (isKind(object, HorizontalPodAutoscaler))
+    return eventsOf(view, object).filter(({ reason }) => reason === 'SuccessfulRescale');
   return isController(object) && object.kind === 'Deployment' ? scalingOutsideRollouts(view, object) : [];
 }
 
@@ -54,7 +67,11 @@ function scalingEvents(view: View, object: KubeObject): Event[] {
 export function outcomesOf(view: View, object: KubeObject): RecordedChange[] {
   const pods = podsOf(view, object);
   const at = refOf(object);
-  return [...conditionTurns(view, object), ...containerEnds(view, at, pods), ...firstWarnings(view, at, eventsAround(view, object, pods))];
+  return [
+    ...conditionTurns(view, object),
+    ...containerEnds(view, at, pods),
+    ...firstWarnings(view, at, eventsAround(view, object, pods)),
+  ];
 }
 
 /** The oldest first; within a second, a cause before its effects. */

@@ -8,7 +8,9 @@ export function recorded(view: View, object: Ref, time: string | undefined, deta
   if (!Number.isFinite(ageOf(time, view.now))) return [];
   const { type, summary, manager, fields = [] } = details;
   const whole = new Date(time ?? '').toISOString().replace(/\.\d+/, '');
-  return [{ time: whole, object: { context: view.context, ...object }, type, summary, ...(manager && { manager }), fields }];
+  return [
+    { time: whole, object: { context: view.context, ...object }, type, summary, ...(manager && { manager }), fields },
+  ];
 }
 
 function textOf(value: unknown): string {

@@ -15,8 +15,11 @@ export function releaseOf(view: View, target: Ref, object: KubeObject | undefine
 export function revisionsSince(view: View, release: Release, from: number): RecordedChange[] {
   const revisions = [release.latest, ...release.earlier];
   const summaryOf = (revision: Revision | undefined) =>
-    revision && view.optional(() => view.get(release.driver.bodies, release.ref.namespace, revision.record.metadata.name))?.release;
-  const recent = [...revisions.entries()].filter(([, { record }]) => Date.parse(record.metadata.creationTimestamp ?? '') >= from);
+    revision &&
+    view.optional(() => view.get(release.driver.bodies, release.ref.namespace, revision.record.metadata.name))?.release;
+  const recent = [...revisions.entries()].filter(
+    ([, { record }]) => Date.parse(record.metadata.creationTimestamp ?? '') >= from,
+  );
   return view
     .each(recent, ([index, revision]) => {
       const { number, status, record } = revision;

@@ -27,7 +27,13 @@ function firstTurn(controller: Controller, revision: Revision, number: number): 
     ({ time = '' }) => time <= (created ?? '') && isSameMoment(time, created, isRecreated ? MINUTE : undefined),
   );
   const isMaking = write?.time === controller.metadata.creationTimestamp;
-  return { number, revision, time: (!isMaking && write?.time) || created, manager: isMaking ? undefined : write?.manager, isReturn: false };
+  return {
+    number,
+    revision,
+    time: (!isMaking && write?.time) || created,
+    manager: isMaking ? undefined : write?.manager,
+    isReturn: false,
+  };
 }
 
 function turnsOf(view: View, controller: Controller): Turn[] {
@@ -73,7 +79,9 @@ export function scalingOutsideRollouts(view: View, controller: Controller): Even
   return events.filter((event) => {
     const turn = turnAt(event);
     if (!turn) return false;
-    const ofOlder = events.filter((other) => turnAt(other) === turn && !other.message?.includes(` ${turn.revision.name} `));
+    const ofOlder = events.filter(
+      (other) => turnAt(other) === turn && !other.message?.includes(` ${turn.revision.name} `),
+    );
     const end = latest([turn.time, turn.revision.created, ...ofOlder.map(lastSeen)]) ?? '';
     return (lastSeen(event) ?? '') > end && !isSameMoment(lastSeen(event), end);
   });

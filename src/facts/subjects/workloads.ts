@@ -13,7 +13,14 @@ import {
 import type { Subject } from '../../engine/index.ts';
 import { cronJobRefOf } from '../../k8s/jobs.ts';
 import { CronJob, Job, Pod } from '../../k8s/kinds/index.ts';
-import { controllerKinds, controllersIn, ownerOf, ownersOf, replicaSetsByOwner, workloadAt } from '../../k8s/workload.ts';
+import {
+  controllerKinds,
+  controllersIn,
+  ownerOf,
+  ownersOf,
+  replicaSetsByOwner,
+  workloadAt,
+} from '../../k8s/workload.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { workloadPath } from '../paths/workload.ts';
 

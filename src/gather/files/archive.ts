@@ -13,8 +13,12 @@ export class Damaged extends UserError {}
 function limiter(archive: string): (size: number) => void {
   let [entries, bytes] = [0, 0];
   return (size) => {
-    const past = ++entries > LIMITS.entries ? `${LIMITS.entries} files` : (bytes += size) > LIMITS.archive && `${LIMITS.archive / 2 ** 20} MB`;
-    if (past) throw new UserError(`${archive} holds more than the limit of ${past}`, 'Unpack it, and name a folder inside it.');
+    const past =
+      ++entries > LIMITS.entries
+        ? `${LIMITS.entries} files`
+        : (bytes += size) > LIMITS.archive && `${LIMITS.archive / 2 ** 20} MB`;
+    if (past)
+      throw new UserError(`${archive} holds more than the limit of ${past}`, 'Unpack it, and name a folder inside it.');
   };
 }
 
@@ -34,7 +38,8 @@ async function* inTar(archive: Input): AsyncIterable<Input> {
       current = entry;
       count(entry.size);
       const open = () => Readable.from(entry, { objectMode: false });
-      if (/File$/.test(entry.type) && isWanted(entry.path)) yield { name: `${archive.name}/${entry.path}`, found: true, open };
+      if (/File$/.test(entry.type) && isWanted(entry.path))
+        yield { name: `${archive.name}/${entry.path}`, found: true, open };
       entry.resume();
     }
   } finally {
@@ -59,7 +64,11 @@ async function* inZip({ name }: Input): AsyncIterable<Input> {
           throw new UserError(`it does not unpack: ${messageOf(error)}`, 'Get a fresh copy.');
         }
       };
-      yield { name: `${name}/${entry.fileName}`, found: true, open: () => Readable.from(bytes(), { objectMode: false }) };
+      yield {
+        name: `${name}/${entry.fileName}`,
+        found: true,
+        open: () => Readable.from(bytes(), { objectMode: false }),
+      };
     }
   } finally {
     zip.close();

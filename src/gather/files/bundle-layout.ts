@@ -12,13 +12,20 @@ const LOGS = [
   at(String.raw`cluster-resources/pods/logs/${NAMESPACE}/${POD}/${CONTAINER}(?<previous>-previous)?\.log`),
   at(String.raw`namespaces/${NAMESPACE}/pods/${POD}/${CONTAINER}/[^/]+/logs/(?:current|(?<previous>previous))\.log`),
   at(String.raw`config/pod/${NAMESPACE}/logs/${POD}/${CONTAINER}_(?:current|(?<previous>previous))\.log`),
-  at(String.raw`namespaces/${NAMESPACE}/pods/${POD}/containers/${CONTAINER}/logs(?<previous>-previous)?/last-\d+-lines\.log`),
+  at(
+    String.raw`namespaces/${NAMESPACE}/pods/${POD}/containers/${CONTAINER}/logs(?<previous>-previous)?/last-\d+-lines\.log`,
+  ),
 ];
 
 /** The container whose log this file is. */
 export function logAt(path: string): LogRequest | undefined {
   if (!path.endsWith('.log')) return undefined;
-  const { namespace = '', pod = '', container, previous } = LOGS.map((log) => log.exec(path)?.groups).find(Boolean) ?? {};
+  const {
+    namespace = '',
+    pod = '',
+    container,
+    previous,
+  } = LOGS.map((log) => log.exec(path)?.groups).find(Boolean) ?? {};
   return container ? { namespace, pod, container, ...(previous && { previous: true }) } : undefined;
 }
 
@@ -29,7 +36,9 @@ const LISTS = [
   at(String.raw`cluster-scoped-resources/[a-z\d.-]+/(?<type>[a-z]+)\.yaml`),
 ];
 /** Insights leaves the kind out of what it saves. */
-const SINGLE = at(String.raw`(?:config/(?:storage/)?|conditional/namespaces/[^/]+/)(?<type>[a-z]+)/(?:[^/]+/)?[^/]+\.json`);
+const SINGLE = at(
+  String.raw`(?:config/(?:storage/)?|conditional/namespaces/[^/]+/)(?<type>[a-z]+)/(?:[^/]+/)?[^/]+\.json`,
+);
 
 export interface Placed {
   isInBundle?: boolean;
@@ -46,5 +55,9 @@ export function objectsAt(path: string, kinds: readonly Kind[]): Placed {
   const namespace = list?.namespace;
   // A collector that is given some namespaces lists only those.
   const isWhole = list && kind?.namespaced === (namespace !== undefined) && kind.kind !== 'Namespace';
-  return { isInBundle: /(?:^|\/)(?:config|cluster-resources|conditional)\//.test(path), kind, whole: isWhole && !path.endsWith('-errors.json') ? { namespace } : undefined };
+  return {
+    isInBundle: /(?:^|\/)(?:config|cluster-resources|conditional)\//.test(path),
+    kind,
+    whole: isWhole && !path.endsWith('-errors.json') ? { namespace } : undefined,
+  };
 }

@@ -87,7 +87,8 @@ class Coverage {
   coverAllNamespaces(): void {
     const snapshot = this.#snapshot;
     const namespaces = snapshot.readOf(Namespace, {}) ? this.#held(Namespace) : [];
-    const hasAll = (kind: string) => namespaces.every(({ metadata }) => snapshot.reads.has(`${kind} ${queryKey({ namespace: metadata.name })}`));
+    const hasAll = (kind: string) =>
+      namespaces.every(({ metadata }) => snapshot.reads.has(`${kind} ${queryKey({ namespace: metadata.name })}`));
     const kinds = namespaces.length > 0 ? unique([...snapshot.reads.values()].map(({ kind }) => kind)) : [];
     for (const kind of kinds.filter(hasAll)) snapshot.addRead({ kind, query: {} });
   }

@@ -48,7 +48,8 @@ export function unreadable(name: string, error: unknown): unknown {
 export const slashed = (path: string): string => path.replaceAll(sep, '/');
 
 /** Whether a file in a folder or an archive is read. */
-export const isRead = (path: string): boolean => OBJECT_FILE.test(path) || basename(path) === DUMPED_LOG || logAt(slashed(path)) !== undefined;
+export const isRead = (path: string): boolean =>
+  OBJECT_FILE.test(path) || basename(path) === DUMPED_LOG || logAt(slashed(path)) !== undefined;
 
 const fileInput = (name: string, found: boolean): Input => ({ name, found, open: () => createReadStream(name) });
 

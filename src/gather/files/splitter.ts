@@ -13,7 +13,8 @@ export interface Parts {
 
 const LOG_START = /^==== START logs for container (\S+) of pod ([^\s/]+)\/(\S+) ====\s*$/;
 /** YAML's own, the fence around what was copied from a ticket, and the prompt that was copied with it. */
-const SEPARATOR = /^(?:---|\.\.\.|```\w*)(?:\s+|$)|^(?:(?:\[?[\w.-]+@[^$#]{1,200}[$#]|[$>➜❯]|PS [^>]{1,200}>) |(?:kubectl|oc) )[\w.-].*/;
+const SEPARATOR =
+  /^(?:---|\.\.\.|```\w*)(?:\s+|$)|^(?:(?:\[?[\w.-]+@[^$#]{1,200}[$#]|[$>➜❯]|PS [^>]{1,200}>) |(?:kubectl|oc) )[\w.-].*/;
 const BLANK_OR_COMMENT = /^\s*(?:#|$)|^%(?:YAML|TAG) /;
 /** Not "{{", which opens a template's action. */
 const BRACKET = /^\s*(?:\[|\{(?![{%]))/;

@@ -76,11 +76,13 @@ function stateIn([state = '', ...lines]: readonly string[]) {
   const fields = new Fields(lines, 'Reason|Message|Exit Code|Signal|Started|Finished');
   const said = { reason: fields.word('Reason'), message: fields.lines('Message').join('\n') || undefined };
   const startedAt = fields.time('Started');
-  const exitCode = fields.number('Exit Code') ?? (said.reason === 'OOMKilled' ? 137 : Number(said.reason !== 'Completed'));
+  const exitCode =
+    fields.number('Exit Code') ?? (said.reason === 'OOMKilled' ? 137 : Number(said.reason !== 'Completed'));
   return {
     waiting: state === 'Waiting' ? said : undefined,
     running: state === 'Running' ? { startedAt } : undefined,
-    terminated: state === 'Terminated' ? { ...said, exitCode, startedAt, finishedAt: fields.time('Finished') } : undefined,
+    terminated:
+      state === 'Terminated' ? { ...said, exitCode, startedAt, finishedAt: fields.time('Finished') } : undefined,
   };
 }
 

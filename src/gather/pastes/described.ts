@@ -17,7 +17,10 @@ function templateOf(lines: readonly string[]) {
 }
 
 const controller: Reader = (lines, events) => {
-  const fields = new Fields(lines, 'Selector|Replicas|Pods Status(es)|Pods Statuses|Pods Status|StrategyType|Update Strategy|Partition|Pod Template|Conditions');
+  const fields = new Fields(
+    lines,
+    'Selector|Replicas|Pods Status(es)|Pods Statuses|Pods Status|StrategyType|Update Strategy|Partition|Pod Template|Conditions',
+  );
   const text = lines.join('\n');
   const amount = (pattern: RegExp) => numberIn(pattern.exec(text)?.[1]);
   const counted = (word: string) => amount(new RegExp(`Replicas:.*?(\\d{1,9}) ${word}`));
@@ -25,7 +28,8 @@ const controller: Reader = (lines, events) => {
   const existing = counted('(?:total|current)') ?? amount(/Current Number of Nodes Scheduled: +(\d+)/) ?? 0;
   const updated = counted('updated') ?? amount(/with Up-to-date Pods: +(\d+)/) ?? existing;
   // Some kinds count only running pods, which may not be ready. That errs on the side of silence.
-  const ready = counted('available') ?? amount(/with Available Pods: +(\d+)/) ?? amount(/Pods Status:\s+(\d+) Running/) ?? 0;
+  const ready =
+    counted('available') ?? amount(/with Available Pods: +(\d+)/) ?? amount(/Pods Status:\s+(\d+) Running/) ?? 0;
   const conditions = fields.lines('Conditions').flatMap((line) => {
     const [, type, status, reason] = /^(\w+)\s+(True|False|Unknown)\s+(\w+)$/.exec(line) ?? [];
     const message = type === 'ReplicaFailure' ? lastOf(events, /^FailedCreate$/)?.message : undefined;
@@ -56,13 +60,23 @@ export function podCounts(desired: number, existing: number, ready: number, upda
 }
 
 const job: Reader = (lines, events) => {
-  const fields = new Fields(lines, 'Selector|Parallelism|Completions|Suspend|Backoff Limit|Start Time|Completed At|Active Deadline Seconds|Pods Statuses|Pod Template');
-  const counted = (word: string) => numberIn(new RegExp(`(\\d{1,9}) ${word}`).exec(fields.text('Pods Statuses') ?? '')?.[1]);
+  const fields = new Fields(
+    lines,
+    'Selector|Parallelism|Completions|Suspend|Backoff Limit|Start Time|Completed At|Active Deadline Seconds|Pods Statuses|Pod Template',
+  );
+  const counted = (word: string) =>
+    numberIn(new RegExp(`(\\d{1,9}) ${word}`).exec(fields.text('Pods Statuses') ?? '')?.[1]);
   const [active, succeeded, failed] = [counted('(?:Active|Running)'), counted('Succeeded'), counted('Failed')];
   const failure = lastOf(events, /^(?:BackoffLimitExceeded|DeadlineExceeded|PodFailurePolicy)$/);
   const isDone = fields.has('Completed At') || (succeeded ?? 0) >= (fields.number('Completions') ?? 1);
-  const hasFailed = !isDone && (failure !== undefined || (!active && (failed ?? 0) > (fields.number('Backoff Limit') ?? 6)));
-  const ending = { type: isDone ? 'Complete' : 'Failed', status: 'True', reason: failure?.reason, message: failure?.message };
+  const hasFailed =
+    !isDone && (failure !== undefined || (!active && (failed ?? 0) > (fields.number('Backoff Limit') ?? 6)));
+  const ending = {
+    type: isDone ? 'Complete' : 'Failed',
+    status: 'True',
+    reason: failure?.reason,
+    message: failure?.message,
+  };
   const template = templateOf(fields.lines('Pod Template'));
   return {
     isWell: isDone,
@@ -88,7 +102,10 @@ export const addressed = (addresses = '') => ({
 });
 
 const service: Reader = (lines) => {
-  const fields = new Fields(lines, 'Selector|Type|IP|External IPs|Desired LoadBalancer IP|LoadBalancer Ingress|External Name|External Traffic Policy|Internal Traffic Policy');
+  const fields = new Fields(
+    lines,
+    'Selector|Type|IP|External IPs|Desired LoadBalancer IP|LoadBalancer Ingress|External Name|External Traffic Policy|Internal Traffic Policy',
+  );
   const each = (key: string) => lines.flatMap((line) => new RegExp(`^\\s*${key}:(.*)`).exec(line)?.[1]?.trim() ?? []);
   const targets = each('TargetPort');
   const ports = each('Port').flatMap((text, at) => {
@@ -139,11 +156,18 @@ const ingress: Reader = (lines, events) => {
     const [, secretName, hosts] = /^(\S+) terminates\s*(\S*)/.exec(line) ?? [];
     return secretName ? [{ secretName, hosts: hosts ? hosts.split(',') : undefined }] : [];
   });
-  const lacks = lines.flatMap((line) => /<error: (?:services|endpoints) "([a-z\d-]+)" not found>/.exec(line)?.[1] ?? []);
+  const lacks = lines.flatMap(
+    (line) => /<error: (?:services|endpoints) "([a-z\d-]+)" not found>/.exec(line)?.[1] ?? [],
+  );
   return {
     isWell: fields.text('Address') !== undefined && events.at(-1)?.type !== 'Warning',
     lacks,
-    spec: { ingressClassName: fields.word('Ingress Class'), rules, tls, defaultBackend: backendIn(fields.text('Default backend'))?.backend },
+    spec: {
+      ingressClassName: fields.word('Ingress Class'),
+      rules,
+      tls,
+      defaultBackend: backendIn(fields.text('Default backend'))?.backend,
+    },
     status: addressed(fields.text('Address')),
   };
 };
@@ -152,10 +176,15 @@ const DATE = String.raw`\w{3}, \d\d \w{3} \d{4} [\d:]{8} [-+]\d{4}`;
 const NODE_CONDITION = new RegExp(String.raw`^(\w+)\s+(True|False|Unknown)\s+(${DATE})\s+(${DATE})\s+(\w+)\s*(.*)`);
 
 const node: Reader = (lines) => {
-  const fields = new Fields(lines, 'Taints|Unschedulable|Lease|RenewTime|Conditions|Addresses|Kubelet Version|ProviderID');
+  const fields = new Fields(
+    lines,
+    'Taints|Unschedulable|Lease|RenewTime|Conditions|Addresses|Kubelet Version|ProviderID',
+  );
   const conditions = lines.flatMap((line) => {
     const [, type, status, beat, change, reason, message] = NODE_CONDITION.exec(line.trim()) ?? [];
-    return type ? [{ type, status, reason, message, lastHeartbeatTime: timeIn(beat), lastTransitionTime: timeIn(change) }] : [];
+    return type
+      ? [{ type, status, reason, message, lastHeartbeatTime: timeIn(beat), lastTransitionTime: timeIn(change) }]
+      : [];
   });
   const taints = fields.lines('Taints').flatMap((line) => {
     const [, key, value, effect] = /^([\w./-]+)(?:=([\w.-]*))?:(\w+)$/.exec(line) ?? [];
@@ -187,12 +216,19 @@ const custom: Reader = (lines) => {
   for (const line of lines.slice(lines.findIndex((each) => /^\s*Conditions:\s*$/.test(each)) + 1 || lines.length)) {
     open.push(line);
     if (!/^\s*Type:/.test(line)) continue;
-    const fields = new Fields(open, 'Last Transition Time|Last Update Time|Message|Observed Generation|Reason|Severity|Status|Type');
+    const fields = new Fields(
+      open,
+      'Last Transition Time|Last Update Time|Message|Observed Generation|Reason|Severity|Status|Type',
+    );
     const [type, status, reason] = ['Type', 'Status', 'Reason'].map((key) => fields.word(key));
-    if (/^(?:True|False|Unknown)$/.test(status ?? '')) conditions.push({ type, status, reason, message: fields.lines('Message').join(' ') });
+    if (/^(?:True|False|Unknown)$/.test(status ?? ''))
+      conditions.push({ type, status, reason, message: fields.lines('Message').join(' ') });
     open = [];
   }
-  return { isWell: conditions.some(({ type, status }) => type === 'Ready' && status === 'True'), status: { conditions } };
+  return {
+    isWell: conditions.some(({ type, status }) => type === 'Ready' && status === 'True'),
+    status: { conditions },
+  };
 };
 
 /** A description does not say its kind. Each has a key that those after it lack. */
@@ -216,11 +252,20 @@ export function askedFor(command: Typed | undefined): { kind?: string; name?: st
 }
 
 /** The object that some lines describe. Undefined for a kind that is not read. */
-export function describedIn(given: readonly string[], events: readonly Happening[], command: Typed | undefined): Draft | undefined {
+export function describedIn(
+  given: readonly string[],
+  events: readonly Happening[],
+  command: Typed | undefined,
+): Draft | undefined {
   const lines = /^\s*(?:Last )?State:/.test(given[0] ?? '') ? ['Containers:', ...given] : given;
-  const head = new Fields(lines, 'Name|Namespace|Labels|Annotations|API Version|Kind|Controlled By|Finalizers|Selector|Status|Pod Template|Containers|Events|Spec');
+  const head = new Fields(
+    lines,
+    'Name|Namespace|Labels|Annotations|API Version|Kind|Controlled By|Finalizers|Selector|Status|Pod Template|Containers|Events|Spec',
+  );
   const stated = head.has('API Version') ? head.word('Kind') : undefined;
-  const [kind, , read] = stated ? [stated, undefined, custom] : (KINDS.find(([, mark]) => lines.some((line) => mark.test(line))) ?? []);
+  const [kind, , read] = stated
+    ? [stated, undefined, custom]
+    : (KINDS.find(([, mark]) => lines.some((line) => mark.test(line))) ?? []);
   if (!kind || !read) return undefined;
   const hasName = /^\s*Name:/.test(lines[0] ?? '');
   const asked = askedFor(command);
@@ -239,7 +284,9 @@ export function describedIn(given: readonly string[], events: readonly Happening
       annotations: head.pairs('Annotations'),
       finalizers: head.text('Finalizers')?.match(/[\w./-]+/g) ?? undefined,
       ownerReferences: IS_NAME.test(owner) ? controlledBy(ownerKind, owner) : undefined,
-      ...(head.word('Status') === 'Terminating' && { deletionTimestamp: iso((body.printedAt ?? Date.now()) - (deleted ?? 0)) }),
+      ...(head.word('Status') === 'Terminating' && {
+        deletionTimestamp: iso((body.printedAt ?? Date.now()) - (deleted ?? 0)),
+      }),
       ...body.metadata,
     },
   };

@@ -36,7 +36,11 @@ function descriptionIn({ lines, command }: Block, rest: Line[]): Mention {
   const { events, rest: after } = eventsIn(lines);
   const first = events.reduce((least, { line }) => Math.min(least, line), Infinity);
   const fields = lines.filter(({ number }) => number < first);
-  const described = describedIn(fields.map(({ text }) => text), events, command);
+  const described = describedIn(
+    fields.map(({ text }) => text),
+    events,
+    command,
+  );
   for (const line of described ? after : [...fields, ...after]) rest.push(line);
   if (described) return { kind: described.kind, ...described.metadata, described, events };
   const isWhole = /^\s*Name:/.test(lines[0]?.text ?? '');
@@ -79,7 +83,11 @@ function draftOf(mentions: [Mention, ...Mention[]], events: Happening[], isListe
   const last = events.at(-1);
   const status = kind === 'Pod' ? statusAfter(events) : undefined;
   const hasStarted = kind === 'Pod' && events.findLast(({ reason }) => reason !== 'Pulled')?.reason === 'Started';
-  const implied = status ? listedPod({ status }, events) : hasStarted ? listedPod({ status: 'Running', isReady: true }, events) : impliedBy(kind, events);
+  const implied = status
+    ? listedPod({ status }, events)
+    : hasStarted
+      ? listedPod({ status: 'Running', isReady: true }, events)
+      : impliedBy(kind, events);
   const isGone = last?.about !== undefined && (isListed || last.age > STILL_FAILING);
   return implied && !isGone && IS_NAME.test(name) ? { ...implied, kind, metadata, row: { age: undefined } } : undefined;
 }
@@ -87,7 +95,9 @@ function draftOf(mentions: [Mention, ...Mention[]], events: Happening[], isListe
 /** A table that is asked for again replaces the earlier one: what it no longer lists is gone. */
 function withoutOutdated(blocks: readonly Block[]): Block[] {
   const keyOf = ({ form, command, lines }: Block) =>
-    form === 'table' && command?.isWhole ? `${command.namespace ?? ''} ${command.words.join()} ${lines[0]?.text.replace(/\s+/g, ' ') ?? ''}` : undefined;
+    form === 'table' && command?.isWhole
+      ? `${command.namespace ?? ''} ${command.words.join()} ${lines[0]?.text.replace(/\s+/g, ' ') ?? ''}`
+      : undefined;
   const latest = new Map(blocks.map((block) => [keyOf(block), block]));
   return blocks.filter((block) => keyOf(block) === undefined || latest.get(keyOf(block)) === block);
 }
@@ -96,8 +106,12 @@ function withoutOutdated(blocks: readonly Block[]): Block[] {
 export function objectsIn(blocks: readonly Block[], given: string | undefined) {
   const rest: Line[] = [];
   const mentions = withoutOutdated(blocks).flatMap((block) => mentionsIn(block, rest));
-  const isNamespaced = ({ kind, described }: Mention) => described?.apiVersion === undefined && (kindNamed(kind)?.namespaced ?? false);
-  const stated = groupBy(mentions.filter(({ namespace }) => namespace), ({ name }) => name);
+  const isNamespaced = ({ kind, described }: Mention) =>
+    described?.apiVersion === undefined && (kindNamed(kind)?.namespaced ?? false);
+  const stated = groupBy(
+    mentions.filter(({ namespace }) => namespace),
+    ({ name }) => name,
+  );
   const usual = given ?? only(unique([...stated.values()].flat().map(({ namespace }) => namespace)));
   let isGuessed = false;
   for (const mention of mentions) {

@@ -69,7 +69,10 @@ const POD_STATES: [event: RegExp, status: string][] = [
   [/^(?:Failed|BackOff) .*(?:pull(?:ing)? image|ImagePull)/, 'ImagePullBackOff'],
   [/^(?:InspectFailed |Failed .*InvalidImageName)/, 'InvalidImageName'],
   [/^(?:Failed )?.*ErrImageNeverPull/, 'ErrImageNeverPull'],
-  [/^Failed Error: (?:(?:secret|configmap) "|couldn't find key|container has runAsNonRoot)/, 'CreateContainerConfigError'],
+  [
+    /^Failed Error: (?:(?:secret|configmap) "|couldn't find key|container has runAsNonRoot)/,
+    'CreateContainerConfigError',
+  ],
   [/^Failed Error: /, 'RunContainerError'],
   [/^BackOff |^Killing .*failed \w+ probe/, 'CrashLoopBackOff'],
   [/^Evicted /, 'Evicted'],

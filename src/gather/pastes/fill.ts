@@ -8,7 +8,11 @@ import type { Paste } from './paste.ts';
 export function addPaste(contents: Contents, paste: Paste, file: string): void {
   const documents = [
     ...paste.objects.map((object) => ({ file, line: 1, text: JSON.stringify(object) })),
-    ...paste.documents.map((lines) => ({ file, line: lines[0]?.number ?? 1, text: lines.map(({ text }) => text).join('\n') })),
+    ...paste.documents.map((lines) => ({
+      file,
+      line: lines[0]?.number ?? 1,
+      text: lines.map(({ text }) => text).join('\n'),
+    })),
   ];
   const before = contents.newestTime;
   for (const document of documents) {
@@ -29,7 +33,12 @@ const SHOWN = 'containers initContainers volumes nodeName nodeSelector toleratio
 
 /** A check that needs more of a pod than a description shows says so, and does not take it for absent. */
 export function markPartial(snapshot: Snapshot): Snapshot {
-  const fields = ['metadata.labels', 'metadata.annotations', 'status', ...SHOWN.split(' ').map((field) => `spec.${field}`)];
+  const fields = [
+    'metadata.labels',
+    'metadata.annotations',
+    'status',
+    ...SHOWN.split(' ').map((field) => `spec.${field}`),
+  ];
   snapshot.savedFields.set(Pod.id, fields);
   return snapshot;
 }

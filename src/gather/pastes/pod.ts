@@ -24,7 +24,9 @@ function printedAt(fields: Fields, containers: readonly Described[], events: rea
   const onNode = events.filter(({ from = '', reason }) => from.startsWith('kubelet') || reason === 'Scheduled');
   const restart = onNode.findLast(({ reason }) => /^(?:Started|Created|Pulled|BackOff)$/.test(reason));
   const isRunning = containers.some(({ status }) => status.state.running);
-  const sinceRestart = isRunning ? (restart?.age ?? (containers.some(({ status }) => status.restartCount) ? HOUR : 0)) : 0;
+  const sinceRestart = isRunning
+    ? (restart?.age ?? (containers.some(({ status }) => status.restartCount) ? HOUR : 0))
+    : 0;
   return onNode.reduce((most, { firstAge }) => Math.max(most, start && start + firstAge), last + sinceRestart);
 }
 
@@ -36,7 +38,8 @@ function completeFromEvents({ spec, status }: Described, events: readonly Happen
     waiting.message ??= error?.message.slice('Error: '.length);
   }
   const probe = events.findLast(({ reason }) => reason === 'Unhealthy');
-  if (spec.startupProbe && !status.ready && !/^(?:Readiness|Liveness)/.test(probe?.message ?? '')) status.started = false;
+  if (spec.startupProbe && !status.ready && !/^(?:Readiness|Liveness)/.test(probe?.message ?? ''))
+    status.started = false;
 }
 
 function scheduling(isScheduled: boolean, events: readonly Happening[]) {
@@ -53,7 +56,9 @@ export function describedPod(lines: readonly string[], events: readonly Happenin
   const [containers, early] = [containersIn(fields.lines('Containers')), containersIn(fields.lines('Init Containers'))];
   const all = [...early, ...containers];
   for (const container of all) completeFromEvents(container, events);
-  const hasBegun = containers.some(({ status }) => status.state.running ?? status.state.terminated ?? status.lastState.terminated);
+  const hasBegun = containers.some(
+    ({ status }) => status.state.running ?? status.state.terminated ?? status.lastState.terminated,
+  );
   // Only a sidecar still runs once the containers after it have begun.
   for (const { spec, status } of hasBegun ? early : []) if (status.state.running) spec.restartPolicy = 'Always';
 
@@ -117,7 +122,8 @@ function nodeIn(events: readonly Happening[]): string {
   return / to ([\w.-]+)$/.exec(assigned?.message ?? '')?.[1] ?? SOME_NODE;
 }
 
-const HAS_FAILED = /^(?:Evicted|OutOf\w+|NodeAffinity|UnexpectedAdmissionError|DeadlineExceeded|ContainerStatusUnknown|Shutdown|Terminated|NodeShutdown)$/;
+const HAS_FAILED =
+  /^(?:Evicted|OutOf\w+|NodeAffinity|UnexpectedAdmissionError|DeadlineExceeded|ContainerStatusUnknown|Shutdown|Terminated|NodeShutdown)$/;
 
 export interface Row {
   /** The STATUS column. */

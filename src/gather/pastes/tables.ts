@@ -36,9 +36,16 @@ const numbers = (cells: Cells) => cells.map(Number);
 const PODS: Table = {
   heading: /^READY STATUS\b/,
   kind: 'Pod',
-  row: new RegExp(String.raw`^(\d+)/(\d+) ([A-Z][\w:/]+)(?: (\d+)(?: \(\S+ ago\))?(?: (?:${AGE})(?: \S+ (\S+))?)?)?(?: |$)`),
+  row: new RegExp(
+    String.raw`^(\d+)/(\d+) ([A-Z][\w:/]+)(?: (\d+)(?: \(\S+ ago\))?(?: (?:${AGE})(?: \S+ (\S+))?)?)?(?: |$)`,
+  ),
   read: ([ready, all, status = '', restarts, node = '']) => ({
-    pod: { status, isReady: ready === all, restarts: Number(restarts ?? 0), node: IS_NAME.test(node) ? node : undefined },
+    pod: {
+      status,
+      isReady: ready === all,
+      restarts: Number(restarts ?? 0),
+      node: IS_NAME.test(node) ? node : undefined,
+    },
   }),
 };
 
@@ -78,7 +85,11 @@ const TABLES: Table[] = [
     read([state, done, wanted]) {
       const type = state ?? (done === wanted ? 'Complete' : 'Running');
       const hasEnded = type === 'Complete' || type === 'Failed';
-      const status = { succeeded: Number(done), active: Number(!hasEnded), conditions: hasEnded ? [{ type, status: 'True' }] : [] };
+      const status = {
+        succeeded: Number(done),
+        active: Number(!hasEnded),
+        conditions: hasEnded ? [{ type, status: 'True' }] : [],
+      };
       return { body: { isWell: type === 'Complete', spec: { completions: Number(wanted) }, status } };
     },
   },
@@ -87,7 +98,10 @@ const TABLES: Table[] = [
     kind: 'Service',
     row: /^(ClusterIP|NodePort|LoadBalancer) (\S+) (\S+) (\S+)(?: \S+ (\S+=\S+))?/,
     read([type, clusterIP, address = '', listed = '', selector]) {
-      const ports = [...listed.matchAll(/(\d+)(?::\d+)?\/(\w+)/g)].map(([, port, protocol]) => ({ port: Number(port), protocol }));
+      const ports = [...listed.matchAll(/(\d+)(?::\d+)?\/(\w+)/g)].map(([, port, protocol]) => ({
+        port: Number(port),
+        protocol,
+      }));
       const isPending = address === '<pending>';
       // A hidden address is still one.
       const status = addressed(type !== 'LoadBalancer' || isPending ? '' : address.replace(/[^\w.:,-]/g, 'x'));
@@ -116,8 +130,12 @@ const TABLES: Table[] = [
     kind: 'Node',
     row: /^(Ready|NotReady|Unknown)(,SchedulingDisabled)?/,
     read([state, cordoned]) {
-      const conditions = [{ type: 'Ready', ...(state === 'Ready' ? { status: 'True' } : { status: 'False', reason: 'NotReady' }) }];
-      return { body: { isWell: state === 'Ready', spec: { unschedulable: cordoned !== undefined }, status: { conditions } } };
+      const conditions = [
+        { type: 'Ready', ...(state === 'Ready' ? { status: 'True' } : { status: 'False', reason: 'NotReady' }) },
+      ];
+      return {
+        body: { isWell: state === 'Ready', spec: { unschedulable: cordoned !== undefined }, status: { conditions } },
+      };
     },
   },
 ];
@@ -141,7 +159,12 @@ export const isPodRow = (text: string): boolean => /\d\/\d+\s+[A-Z]/.test(text) 
 
 const AN_AGE = new RegExp(`^(?:${AGE})$`);
 
-function rowOf(table: Table, { number, text }: Line, hasNamespace: boolean, command: Typed | undefined): Listed | undefined {
+function rowOf(
+  table: Table,
+  { number, text }: Line,
+  hasNamespace: boolean,
+  command: Typed | undefined,
+): Listed | undefined {
   const words = squeezed(text).split(' ');
   const namespace = hasNamespace ? words.shift() : command?.namespace;
   const name = words.shift()?.replace(/^.*\//, '') ?? '';
@@ -152,7 +175,8 @@ function rowOf(table: Table, { number, text }: Line, hasNamespace: boolean, comm
   return { line: number, kind: table.kind, name, namespace, age, ...table.read(cells, rest) };
 }
 
-const HELM_STATE = /\s(deployed|failed|superseded|pending[-_](?:install|upgrade|rollback)|uninstall(?:ing|ed)|delet(?:ing|ed))\s/i;
+const HELM_STATE =
+  /\s(deployed|failed|superseded|pending[-_](?:install|upgrade|rollback)|uninstall(?:ing|ed)|delet(?:ing|ed))\s/i;
 
 /** The record that Helm keeps of a revision, from `helm list` or `helm history`. */
 function recordOf({ number, text }: Line, heading: string, command: Typed | undefined): Listed | undefined {
@@ -163,7 +187,8 @@ function recordOf({ number, text }: Line, heading: string, command: Typed | unde
     : heading.startsWith('NAME NAMESPACE')
       ? words
       : [words[0], undefined, words[1]];
-  if (!status || !/^\d+$/.test(version) || !IS_NAME.test(release) || !IS_NAME.test(namespace ?? 'default')) return undefined;
+  if (!status || !/^\d+$/.test(version) || !IS_NAME.test(release) || !IS_NAME.test(namespace ?? 'default'))
+    return undefined;
   const isHelm2 = status === status.toUpperCase();
   const record = isHelm2
     ? { kind: 'ConfigMap', name: `${release}.v${version}`, namespace: 'kube-system' }
@@ -182,7 +207,12 @@ export function rowsIn(lines: readonly Line[], command: Typed | undefined): { ro
   const rest: Line[] = [];
   for (const line of lines.slice(table ? 1 : 0)) {
     const hasNamespace = table ? heading.startsWith('NAMESPACE') : Boolean(NAMED.exec(squeezed(line.text))?.[1]);
-    const row = table === 'helm' ? recordOf(line, heading, command) : typeof table === 'string' ? undefined : rowOf(table ?? PODS, line, hasNamespace, command);
+    const row =
+      table === 'helm'
+        ? recordOf(line, heading, command)
+        : typeof table === 'string'
+          ? undefined
+          : rowOf(table ?? PODS, line, hasNamespace, command);
     if (row) rows.push(row);
     else rest.push(line);
   }

@@ -29,7 +29,6 @@ import { badAnswer, notReached, unauthorized, type Failure } from './vague-failu
 
 // Which failed call, if any, one line of a running program's log tells of.
 
-
 /** What the program itself lacks. The table's own advice fits, as no other party is involved. */
 export const OWN_LACKS: readonly KnownFailure[] = [
   tokenNotMounted,
@@ -43,7 +42,10 @@ export const RECOVERY = 'recovery';
 
 function recovery(): Failure {
   const retried = re`succe\w+ (?:after|on) (?:\w+ )?(?:retr|attempt)|retry\w* (?:\w+ )?(?:succe|ok\b)|(?:ok|succe\w+)\W+(?:attempt|retr(?:y|ies))\W+[1-9]`;
-  return { id: RECOVERY, signs: [...untilConnected.recovery, ...(forbiddenLogged.recovery ?? []), ['retr', retried], ['attempt', retried]] };
+  return {
+    id: RECOVERY,
+    signs: [...untilConnected.recovery, ...(forbiddenLogged.recovery ?? []), ['retr', retried], ['attempt', retried]],
+  };
 }
 
 function buildTable() {
@@ -55,7 +57,9 @@ function buildTable() {
     ...OWN_LACKS,
     ...[notReached(), unauthorized(), badAnswer(), recovery()],
   ];
-  const signs = failures.flatMap((failure, rank) => failure.signs.map(([cue, pattern]) => ({ failure, rank, cue, pattern })));
+  const signs = failures.flatMap((failure, rank) =>
+    failure.signs.map(([cue, pattern]) => ({ failure, rank, cue, pattern })),
+  );
   return { signs, finder: new CueFinder(signs.map(({ cue }) => cue)) };
 }
 let table: ReturnType<typeof buildTable> | undefined;

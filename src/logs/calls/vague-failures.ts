@@ -66,4 +66,3 @@ export const unauthorized = (): Failure => ({
     ['unauthenticated', /code = Unauthenticated|UNAUTHENTICATED:/],
   ],
 });
-

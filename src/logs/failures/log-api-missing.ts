@@ -20,7 +20,7 @@ export const apiMissing: KnownFailure = {
     const install = byHand(`Install the CustomResourceDefinition for ${kinds} first`);
     const move = byHand('Move to a release that uses an API version which this cluster serves');
     const rewrite = byHand(
-      "Rewrite the release that Helm has stored with the plugin mapkubeapis, then run Helm again",
+      'Rewrite the release that Helm has stored with the plugin mapkubeapis, then run Helm again',
       'Run: helm mapkubeapis RELEASE -n NAMESPACE',
       'New values or a newer chart do not help: Helm first reads the manifest of the last revision',
     );
@@ -29,6 +29,7 @@ export const apiMissing: KnownFailure = {
         ? `The release that Helm has stored holds ${kinds} in ${version}, which the cluster no longer serves`
         : `The cluster does not serve ${kinds} in ${version}`,
       fixes: isRemoved ? [stored ? rewrite : move] : [install, ...(stored ? [rewrite] : [])],
-    confirm: ['kubectl', 'api-resources', `--api-group=${version.includes('/') ? version.replace(/\/.*/, '') : ''}`],
-  };},
+      confirm: ['kubectl', 'api-resources', `--api-group=${version.includes('/') ? version.replace(/\/.*/, '') : ''}`],
+    };
+  },
 };

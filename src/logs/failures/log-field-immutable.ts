@@ -10,21 +10,38 @@ const INVALID = re`\b(?<kind>[a-z]{1,40})(?:\.[\w.]{1,60})? "${named('name')}" i
 const replacing = (summary: string, ...steps: string[]): Fix => ({ ...byHand(summary, ...steps), risk: 'disruptive' });
 
 /** The cluster fills these in, and a replacement would blank them. */
-const isFilledIn = ({ kind, field = '' }: Names) => field.startsWith('spec.clusterIP') || kind === 'PersistentVolumeClaim' || kind === 'Job';
+const isFilledIn = ({ kind, field = '' }: Names) =>
+  field.startsWith('spec.clusterIP') || kind === 'PersistentVolumeClaim' || kind === 'Job';
 
 function waysOut(names: Names): Fix[] {
   const { kind = '', name = '', field: path = 'that field', forced, blank } = names;
   const keep = byHand(`Keep the old value of ${path}`);
-  if (forced && isFilledIn(names)) return [byHand('Run the upgrade without --force, which replaces objects and so blanks what the cluster filled in')];
+  if (forced && isFilledIn(names))
+    return [byHand('Run the upgrade without --force, which replaces objects and so blanks what the cluster filled in')];
   if (blank) return [byHand('Take clusterIP: "" out of the manifest or the values, and run Helm without --force')];
-  if (kind === 'Job') return [replacing(`Delete Job ${name} and apply again`, 'For good: make it a Helm hook, or put the revision in its name')];
-  if (kind === 'PersistentVolumeClaim') return [keep, byHand('For another class or a smaller size, make a new claim and copy the data')];
+  if (kind === 'Job')
+    return [
+      replacing(`Delete Job ${name} and apply again`, 'For good: make it a Helm hook, or put the revision in its name'),
+    ];
+  if (kind === 'PersistentVolumeClaim')
+    return [keep, byHand('For another class or a smaller size, make a new claim and copy the data')];
   if (kind === 'StatefulSet') {
-    const steps = ['Its pods and claims stay. Existing claims keep their size and class; with a new selector, delete the old pods too'];
-    return [byHand('Keep the old selector, serviceName and volumeClaimTemplates'), replacing(`Delete StatefulSet ${name} with --cascade=orphan, and apply again`, ...steps)];
+    const steps = [
+      'Its pods and claims stay. Existing claims keep their size and class; with a new selector, delete the old pods too',
+    ];
+    return [
+      byHand('Keep the old selector, serviceName and volumeClaimTemplates'),
+      replacing(`Delete StatefulSet ${name} with --cascade=orphan, and apply again`, ...steps),
+    ];
   }
-  const note = path === 'spec.selector' ? ['Its pods go with it. Keep labels that change, such as a version, out of the selector'] : [];
-  return [keep, replacing(`Delete ${kind ? `${kind} ${name}` : 'the object'}, and apply again to recreate it`, ...note)];
+  const note =
+    path === 'spec.selector'
+      ? ['Its pods go with it. Keep labels that change, such as a version, out of the selector']
+      : [];
+  return [
+    keep,
+    replacing(`Delete ${kind ? `${kind} ${name}` : 'the object'}, and apply again to recreate it`, ...note),
+  ];
 }
 
 export const fieldImmutable: KnownFailure = {

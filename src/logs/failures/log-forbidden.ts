@@ -42,7 +42,11 @@ export function grant(account: string, home: string, denied: Names): Command[] {
 
 /** Helm 2's errors are tiller's, and `helm init` gives it no account unless it is asked to. */
 function isTiller(account: string, { quote, clues }: Seen): boolean {
-  const isHelm2 = clues.length > 0 || /\[(?:tiller|storage[/\w]*)\] |Error: (?:release \S+ failed: |UPGRADE FAILED: )?(?:configmaps|namespaces)\b/.test(quote.text);
+  const isHelm2 =
+    clues.length > 0 ||
+    /\[(?:tiller|storage[/\w]*)\] |Error: (?:release \S+ failed: |UPGRADE FAILED: )?(?:configmaps|namespaces)\b/.test(
+      quote.text,
+    );
   return account === 'tiller' || (account === 'default' && isHelm2 && quote.text.includes(':kube-system:'));
 }
 

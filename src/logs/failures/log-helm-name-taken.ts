@@ -19,7 +19,11 @@ export const helmNameTaken: KnownFailure = {
     summary: `An earlier release holds the name${release ? ` ${release}` : ''}`,
     fixes: [
       {
-        ...byHand('Upgrade that release if it is deployed. If it never was, uninstall it and install again', 'helm list --all shows its state. A first install that failed or is pending-install was never deployed', 'With Helm 2, uninstalling is helm delete --purge'),
+        ...byHand(
+          'Upgrade that release if it is deployed. If it never was, uninstall it and install again',
+          'helm list --all shows its state. A first install that failed or is pending-install was never deployed',
+          'With Helm 2, uninstalling is helm delete --purge',
+        ),
         risk: 'destructive',
       },
     ],

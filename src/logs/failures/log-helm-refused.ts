@@ -11,14 +11,19 @@ const REFUSALS: (KnownError & { cue: string })[] = [
     pattern: /no available release name found/,
     cause: 'tiller cannot read its records, so every name seems taken',
     remedy: TILLER_ACCOUNT.summary,
-    steps: [...(TILLER_ACCOUNT.steps ?? []), "If tiller's log shows time-outs and not \"forbidden\", it cannot reach the API server"],
+    steps: [
+      ...(TILLER_ACCOUNT.steps ?? []),
+      'If tiller\'s log shows time-outs and not "forbidden", it cannot reach the API server',
+    ],
   },
   {
     cue: 'nil pointer evaluating',
     pattern: /at <([^>]{1,200})>: nil pointer evaluating/,
     cause: 'a template reads $1, and the values lack what comes before its last key',
     remedy: 'Set $1 in the values',
-    steps: ["--reuse-values leaves out a newer chart's defaults: use --reset-then-reuse-values, or give your values again"],
+    steps: [
+      "--reuse-values leaves out a newer chart's defaults: use --reset-then-reuse-values, or give your values again",
+    ],
   },
   {
     cue: 'execution error at',
@@ -49,7 +54,8 @@ const REFUSALS: (KnownError & { cue: string })[] = [
     cue: 'error validating data',
     pattern: /release manifest: .{0,80}error validating data: \[?(.{1,200})/,
     cause: 'the cluster rejects what the chart renders: $1',
-    remedy: 'Fix that field in the values or the template. If it is of a custom resource, upgrade the CRD first: Helm never does',
+    remedy:
+      'Fix that field in the values or the template. If it is of a custom resource, upgrade the CRD first: Helm never does',
   },
   {
     cue: 'conflict occurred while applying',

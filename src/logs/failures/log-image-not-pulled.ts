@@ -12,7 +12,10 @@ export const imageNotPulled: KnownFailure = {
   signs: ['failed to pull image', 'back-off pulling image', 'failed to pull and unpack image'].map(
     (cue) => [cue, re`image "(?<image>\w[\w./:@-]{0,300})"`] as const,
   ),
-  refine: (names, text) => ({ ...withPod(names, text), failure: pullFailureIn(text.replaceAll(names.image ?? '', '')) }),
+  refine: (names, text) => ({
+    ...withPod(names, text),
+    failure: pullFailureIn(text.replaceAll(names.image ?? '', '')),
+  }),
   identity: ['image'],
   recovery: [['successfully pulled image', re`image "(?<image>\w[\w./:@-]{0,300})"`]],
   advise({ image = '', pod }, { variants }) {

@@ -20,7 +20,12 @@ export const volumeNotMounted: KnownFailure = {
   recovery: [['started container'], ['attach succeeded']],
   recovers: samePod,
   advise: ({ pod, volume = '' }, seen) => ({
-    ...withInnerCause(`${thePod(pod)} cannot mount volume ${volume}`, seen, MOUNT_ERRORS, 'Create or free what the quoted line names'),
+    ...withInnerCause(
+      `${thePod(pod)} cannot mount volume ${volume}`,
+      seen,
+      MOUNT_ERRORS,
+      'Create or free what the quoted line names',
+    ),
     ...about('Pod', pod),
   }),
 };

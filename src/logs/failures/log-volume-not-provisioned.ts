@@ -18,7 +18,12 @@ export const volumeNotProvisioned: KnownFailure = {
   recovery: [['successfully provisioned volume']],
   advise: ({ storageClass }, seen) => ({
     confidence: storageClass ? 'confirmed' : 'likely',
-    ...withInnerCause(`A claim gets no volume${storageClass ? ` from StorageClass ${storageClass}` : ''}`,seen, PROVISIONING_ERRORS, 'Give the claim a StorageClass that exists, and check that its provisioner runs'),
+    ...withInnerCause(
+      `A claim gets no volume${storageClass ? ` from StorageClass ${storageClass}` : ''}`,
+      seen,
+      PROVISIONING_ERRORS,
+      'Give the claim a StorageClass that exists, and check that its provisioner runs',
+    ),
     confirm: doctor(undefined, 'preflight', '--probe', 'deep'),
   }),
 };

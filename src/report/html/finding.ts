@@ -40,9 +40,15 @@ export function sideBySide({ columns, rows }: Table): Markup {
   return markup`<div class="wide" tabindex="0"><table><tr>${headings}</tr>${rows.map(row)}</table></div>`;
 }
 
-function fixSection({ summary, risk, commands, steps = [], caution }: Fix, index: number, style: Style): Markup {
+function fixSection(
+  { summary, risk, commands, steps = [], caution, source }: Fix,
+  index: number,
+  style: Style,
+): Markup {
   // Advice with nothing to run can't be vouched for as safe.
-  const badge = (commands.length > 0 || risk !== 'safe') && markup` <b class="${risk}">${risk}</b>`;
+  const badge =
+    (commands.length > 0 || risk !== 'safe' || !!source) &&
+    markup` <b class="${risk}">${risk}</b>${source && ` (from ${source})`}`;
   return markup`
     <h4>${index === 0 ? 'Fix' : 'Or'}</h4><p>${summary}${badge}</p>
     ${bullets(steps)}${commandBlock(commands, style)}${caution && markup`<p class="caution">${caution}</p>`}`;

@@ -88,4 +88,3 @@ test("a later run makes a Job's failure history, and other work does not", (t) =
   t.deepEqual(after(job('load-orders-6', 'Complete', 9000)), stands);
   t.deepEqual(sweep([job('load', 'Failed', 30 * DAY)]).found, []);
 });
-

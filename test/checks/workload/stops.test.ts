@@ -10,14 +10,19 @@ const cronJob = (spec = {}, status = {}, metadata = {}) => ({
 });
 
 function job(name, started, took?, spec = {}) {
-  const ended = took && { completionTime: ago(started - took), conditions: [{ type: 'Complete', status: 'True', lastTransitionTime: ago(started - took) }] };
+  const ended = took && {
+    completionTime: ago(started - took),
+    conditions: [{ type: 'Complete', status: 'True', lastTransitionTime: ago(started - took) }],
+  };
   const own = {
     kind: 'Job',
     metadata: { name, creationTimestamp: ago(started), ...ownedBy('CronJob', 'export') },
     spec: { selector: { matchLabels: { app: name } }, template: template(name), ...spec },
     status: { startTime: ago(started), ...(ended || { active: 1 }) },
   };
-  return took ? [own] : [own, pod(name, { age: started, metadata: { labels: { app: name }, ...ownedBy('Job', name) } })];
+  return took
+    ? [own]
+    : [own, pod(name, { age: started, metadata: { labels: { app: name }, ...ownedBy('Job', name) } })];
 }
 
 const holding = (seconds, spec = {}) =>
@@ -48,7 +53,12 @@ test('missed runs are explained by a short deadline, or by a refusal', (t) => {
   const short = diagnose([cronJob({ startingDeadlineSeconds: 1 }, late)]);
   t.deepEqual(short.found, ['cronjob-missed-runs CronJob/export']);
   t.deepEqual(commands(short), ['patch cronjob export -p {"spec":{"startingDeadlineSeconds":300}}']);
-  const refusal = event('export', 'FailedCreate', 'Error creating job: exceeded quota: jobs, requested: count/jobs.batch=1', { kind: 'CronJob' });
+  const refusal = event(
+    'export',
+    'FailedCreate',
+    'Error creating job: exceeded quota: jobs, requested: count/jobs.batch=1',
+    { kind: 'CronJob' },
+  );
   t.regex(words(diagnose([cronJob({}, late), refusal])), /missed 5 runs, because ResourceQuota jobs/);
   t.like(diagnose([cronJob({}, late)]).findings, [{ confidence: 'likely' }]);
 });
@@ -61,13 +71,17 @@ test('a schedule is read in its own zone, and in every form', (t) => {
   // The controller's clock is five hours behind UTC.
   t.false(missed({ schedule: '0 9 * * *' }, '2029-12-31T14:00:00Z'));
   t.true(missed({ schedule: '0 9 * * *' }, '2029-12-31T09:00:00Z'));
-  for (const schedule of ['@hourly', '@every 45m', '0 * ? * *', '0/30 * * * MON-FRI']) t.true(missed({ schedule }, ago(7200)), schedule);
+  for (const schedule of ['@hourly', '@every 45m', '0 * ? * *', '0/30 * * * MON-FRI'])
+    t.true(missed({ schedule }, ago(7200)), schedule);
   for (const schedule of ['@every 3h', '0 0 30 2 *', 'nonsense']) t.false(missed({ schedule }, ago(7200)), schedule);
 });
 
 test('a run that passed its deadline during a pause is not missed', (t) => {
   const managedFields = [{ manager: 'kubectl-patch', time: ago(100), fieldsV1: { 'f:spec': { 'f:suspend': {} } } }];
-  t.deepEqual(diagnose([cronJob({ startingDeadlineSeconds: 60 }, { lastScheduleTime: ago(7200) }, { managedFields })]).findings, []);
+  t.deepEqual(
+    diagnose([cronJob({ startingDeadlineSeconds: 60 }, { lastScheduleTime: ago(7200) }, { managedFields })]).findings,
+    [],
+  );
 });
 
 function autoscaler({ spec = {}, current = '900', since = 3600, metadata = {} } = {}) {
@@ -75,11 +89,18 @@ function autoscaler({ spec = {}, current = '900', since = 3600, metadata = {} } 
   return {
     kind: 'HorizontalPodAutoscaler',
     metadata: { name: 'web', ...metadata },
-    spec: { scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' }, maxReplicas: 2, metrics: metric({ target: { averageValue: '100' } }), ...spec },
+    spec: {
+      scaleTargetRef: { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' },
+      maxReplicas: 2,
+      metrics: metric({ target: { averageValue: '100' } }),
+      ...spec,
+    },
     status: {
       currentReplicas: 2,
       currentMetrics: metric({ current: { averageValue: current } }),
-      conditions: [{ type: 'ScalingLimited', status: 'True', reason: 'TooManyReplicas', lastTransitionTime: ago(since) }],
+      conditions: [
+        { type: 'ScalingLimited', status: 'True', reason: 'TooManyReplicas', lastTransitionTime: ago(since) },
+      ],
     },
   };
 }
@@ -117,11 +138,15 @@ test('a volume that does not grow is a warning, but not while it waits to be mou
       spec: { volumeName: 'pv', resources: { requests: { storage: '20Gi' } } },
       status: { phase: 'Bound', capacity: { storage: '10Gi' }, ...status },
     });
-  const condition = (type, message?) => ({ conditions: [{ type, status: 'True', message, lastTransitionTime: ago(3000) }] });
+  const condition = (type, message?) => ({
+    conditions: [{ type, status: 'True', message, lastTransitionTime: ago(3000) }],
+  });
   const refused = diagnose([claim(condition('ControllerResizeError', 'disk quota exceeded'))]);
   t.deepEqual(refused.found, ['storage-resize-stuck PersistentVolumeClaim/data']);
   t.regex(words(refused), /disk quota exceeded/);
-  const mounting = deployment('db', { spec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] } });
+  const mounting = deployment('db', {
+    spec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] },
+  });
   t.deepEqual(commands(diagnose([claim(condition('FileSystemResizePending')), mounting])), ['delete pod db-r1-0']);
   t.deepEqual(diagnose([claim(condition('FileSystemResizePending'))]).findings, []);
   t.deepEqual(diagnose([claim({})]).findings, []);

@@ -58,9 +58,25 @@ export function waysOut(view: View, state: ReleaseState): ProposedFix[] {
     return [uninstall(view, release, 'Finish the uninstall without its hooks', '--no-hooks')];
   }
   const target = rollbackTarget(state);
-  if (target === undefined && release.latest.number > 1 && view.origin === 'dump' && release.earlier.length < release.latest.number - 1) {
-    const back = helmFix(view, release, 'Roll back to the revision before', 'disruptive', ['rollback', release.ref.name]);
-    return [{ ...back, steps: [...(back.steps ?? []), 'Check with helm history that it was deployed; if not, name the last one that was'] }];
+  if (
+    target === undefined &&
+    release.latest.number > 1 &&
+    view.origin === 'dump' &&
+    release.earlier.length < release.latest.number - 1
+  ) {
+    const back = helmFix(view, release, 'Roll back to the revision before', 'disruptive', [
+      'rollback',
+      release.ref.name,
+    ]);
+    return [
+      {
+        ...back,
+        steps: [
+          ...(back.steps ?? []),
+          'Check with helm history that it was deployed; if not, name the last one that was',
+        ],
+      },
+    ];
   }
   if (target === undefined) return outOfFirstInstall(view, state);
   const summary = status === 'pending-rollback' ? 'Run the rollback again, to' : 'Roll back to the last good one,';

@@ -13,7 +13,8 @@ type Estimate = Size & { steps: number };
 const SCALAR: Size = { longest: 0, weight: 1 };
 /** Copying this many items or characters counts as one step. */
 const COPIED_PER_STEP = 10;
-const GIVES_SCALAR = /^(?:[<>]=?|[!=]=|in|&&|\|\||!_|[-*/%]|-_|has|size|int|double|matches|contains|(?:starts|ends)With|(?:lastI|i)ndexOf)$/;
+const GIVES_SCALAR =
+  /^(?:[<>]=?|[!=]=|in|&&|\|\||!_|[-*/%]|-_|has|size|int|double|matches|contains|(?:starts|ends)With|(?:lastI|i)ndexOf)$/;
 
 const sum = (amounts: readonly number[]) => amounts.reduce((total, amount) => total + amount, 0);
 
@@ -21,7 +22,10 @@ export function sizeOf(value: unknown): Size {
   if (typeof value === 'string' || value instanceof Uint8Array) return { longest: 0, weight: value.length + 1 };
   if (!Array.isArray(value) && !isRecord(value)) return SCALAR;
   const sizes = Object.values(value).map(sizeOf);
-  return { longest: sizes.reduce((most, { longest }) => Math.max(most, longest), sizes.length), weight: sum(sizes.map(({ weight }) => weight)) + 1 };
+  return {
+    longest: sizes.reduce((most, { longest }) => Math.max(most, longest), sizes.length),
+    weight: sum(sizes.map(({ weight }) => weight)) + 1,
+  };
 }
 
 export function estimate(node: ASTNode, scope: ReadonlyMap<string, Size>): Estimate {
@@ -43,8 +47,14 @@ export function estimate(node: ASTNode, scope: ReadonlyMap<string, Size>): Estim
   const steps = 1 + sum(parts.map((part) => part.steps));
   if (GIVES_SCALAR.test(name)) return { ...SCALAR, steps };
   const lengths = parts.map(({ longest }) => longest);
-  const weight = sum(parts.map((part) => part.weight)) + (name === 'join' ? (lengths[0] ?? 0) * (parts[1]?.weight ?? 0) : 0);
-  const longest = name === '+' ? sum(lengths) : /split|json/.test(name) ? weight : Math.max(/list|map/.test(name) ? parts.length : 0, ...lengths);
+  const weight =
+    sum(parts.map((part) => part.weight)) + (name === 'join' ? (lengths[0] ?? 0) * (parts[1]?.weight ?? 0) : 0);
+  const longest =
+    name === '+'
+      ? sum(lengths)
+      : /split|json/.test(name)
+        ? weight
+        : Math.max(/list|map/.test(name) ? parts.length : 0, ...lengths);
   const copies = name === '+' || node.op === 'rcall' || node.op === 'call';
   return { longest, weight, steps: steps + (copies ? weight / COPIED_PER_STEP : 0) };
 }

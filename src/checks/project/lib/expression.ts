@@ -9,7 +9,11 @@ const ROOTS = ['metadata', 'spec', 'status'];
 
 const environment = ROOTS.reduce(
   (made, name) => made.registerVariable(name, 'map'),
-  new Environment({ enableOptionalTypes: true, homogeneousAggregateLiterals: false, limits: { maxAstNodes: 1000, maxDepth: 50 } }),
+  new Environment({
+    enableOptionalTypes: true,
+    homogeneousAggregateLiterals: false,
+    limits: { maxAstNodes: 1000, maxDepth: 50 },
+  }),
 ).registerVariable('now', 'google.protobuf.Timestamp');
 
 /** What is wrong with an expression, as it is written or on one object. */
@@ -68,7 +72,8 @@ function compile(source: string): Expression<unknown> & { type: string | undefin
 
 export function compileCondition(source: string): Expression<boolean> {
   const { type, fields, evaluate } = compile(source);
-  if (type !== 'bool' && type !== 'dyn') throw new ExpressionError(`it must be true or false, and gives ${type ?? 'nothing'}`);
+  if (type !== 'bool' && type !== 'dyn')
+    throw new ExpressionError(`it must be true or false, and gives ${type ?? 'nothing'}`);
   return {
     fields,
     evaluate(bindings) {
@@ -82,7 +87,8 @@ export function compileCondition(source: string): Expression<boolean> {
 function textOf(value: unknown): string {
   if (value instanceof Date) return value.toISOString();
   if (Array.isArray(value)) return value.map(textOf).join(', ');
-  if (value instanceof Map) return [...(value as Map<unknown, unknown>)].map((entry) => entry.map(textOf).join('=')).join(', ');
+  if (value instanceof Map)
+    return [...(value as Map<unknown, unknown>)].map((entry) => entry.map(textOf).join('=')).join(', ');
   return String(value);
 }
 
@@ -91,6 +97,7 @@ export function compileText(text: string): Expression<string> {
   const parts = text.split(/\{\{(.*?)\}\}/s).map((part, index) => (index % 2 === 0 ? part : compile(part)));
   return {
     fields: parts.flatMap((part) => (typeof part === 'string' ? [] : part.fields)),
-    evaluate: (bindings) => parts.map((part) => (typeof part === 'string' ? part : clip(textOf(part.evaluate(bindings)), 1000))).join(''),
+    evaluate: (bindings) =>
+      parts.map((part) => (typeof part === 'string' ? part : clip(textOf(part.evaluate(bindings)), 1000))).join(''),
   };
 }
