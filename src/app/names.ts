@@ -13,11 +13,16 @@ export function typeNamed({ kinds }: Catalog, spelling: string): Kind {
   throw new UnknownType(`"${spelling}" is not a type that kubectl doctor knows`, nextStep);
 }
 
-/** Reads "TYPE/NAME", or a bare name as one of `usualKind`. */
-export function parseObject(catalog: Catalog, given: string, usualKind: Kind, namespace: string): Ref {
+export function splitName(given: string): { type?: string; name: string } {
   const [, type, name] = /^(?:([^/]+)\/)?([^/]+)$/.exec(given) ?? [];
   if (!name)
     throw new UserError(`"${given}" does not name an object`, 'Write NAME or TYPE/NAME, and the namespace with -n.');
+  return { type, name };
+}
+
+/** Reads "TYPE/NAME", or a bare name as one of `usualKind`. */
+export function parseObject(catalog: Catalog, given: string, usualKind: Kind, namespace: string): Ref {
+  const { type, name } = splitName(given);
   const kind = type ? typeNamed(catalog, type) : usualKind;
   return ref(kind, kind.namespaced ? namespace : undefined, name);
 }

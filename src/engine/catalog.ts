@@ -9,10 +9,15 @@ import type { View } from './view.ts';
 /** Dotted paths of a kind that are read with `withFields`. Files are read once, so these must be known before. */
 export type MoreFields = TypeMeta & { paths: readonly string[] };
 
+/** What says how files are read. */
+export type Readings = Pick<Catalog, 'kinds' | 'moreFields' | 'alsoRead'>;
+
 /** All that a diagnosis knows. It is passed in, so a run can add what it learnt from discovery or from a file. */
 export interface Catalog {
   kinds: readonly Kind[];
   moreFields?: readonly MoreFields[];
+  /** Further readings that files are to keep of each object. */
+  alsoRead?: (kind: Kind) => Kind[];
   subjects: readonly Subject<unknown>[];
   checks: readonly Check[];
   relations: readonly RelationRule[];

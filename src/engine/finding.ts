@@ -40,12 +40,12 @@ function toEdit(
 }
 
 function toFix(
-  { change, target, summary, risk, ...fix }: ProposedFix,
+  { change, target, summary, risk, source, ...fix }: ProposedFix,
   object: Ref,
   { snapshot, catalog, connection }: Setting,
 ): Fix {
   const caution = change && catalog.caution(snapshot.find(target ?? object), change);
-  return { summary, risk, ...connected(fix, connection), ...(caution ? { caution } : {}) };
+  return { summary, risk, ...connected(fix, connection), ...(caution && { caution }), ...(source && { source }) };
 }
 
 function touchedBy({ subject, fault, examined, outage }: Judged): Ref[] {

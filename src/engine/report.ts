@@ -143,6 +143,8 @@ export interface Report {
   /** The answer of `changes`, the oldest first, and the time that it covers. */
   changes?: RecordedChange[];
   period?: { from: string; to: string };
+  /** Of `federation --diagnose`: each finding by context. */
+  table?: Table;
   /** The project's file that was used. `found`: it lay in the working folder, and nobody named it. */
   config?: { file: string; found: boolean };
   /** Further lists, apart from the findings, such as the keys that a comparison left out. */

@@ -1,7 +1,8 @@
 import { refOf, unique, type Command } from '../engine/index.ts';
 import { jsonPatch, kubectlOn, mergePatch, pointer, type PatchStep } from '../fixes/index.ts';
+import type { Service } from '../k8s/kinds/index.ts';
 import { canBeCopied, isRemoval, type Drift } from './compare.ts';
-import type { Copy } from './fleet.ts';
+import { isAnyKind, type Copy } from './fleet.ts';
 import { on } from './member.ts';
 import { namePorts } from './settings/service.ts';
 import type { Draft } from './settings/setting.ts';
@@ -22,9 +23,9 @@ function specSteps(before: Record<string, unknown>, after: Record<string, unknow
   });
 }
 
-function commandsFor({ object }: Copy, { annotations, spec }: Draft): Command[] {
+function commandsFor({ object }: Copy, { annotations, ...draft }: Draft): Command[] {
   const target = refOf(object);
-  const steps = specSteps(object.spec ?? {}, spec);
+  const steps = isAnyKind(object) ? draft.steps : specSteps(object.spec ?? {}, draft.spec as Record<string, unknown>);
   const pairs = [...annotations].map(([key, value]) => (value === null ? `${key}-` : `${key}=${value}`));
   // JSON keeps a value of several lines on one.
   const annotate = pairs.some((pair) => /\p{C}/u.test(pair))
@@ -35,7 +36,9 @@ function commandsFor({ object }: Copy, { annotations, spec }: Draft): Command[] 
 }
 
 function attempt(copy: Copy, drifts: readonly Drift[], mayRemove: boolean) {
-  const draft: Draft = { annotations: new Map(), spec: structuredClone(copy.object.spec ?? {}), checks: [] };
+  const { object } = copy;
+  const [spec = {}, content = {}] = structuredClone(isAnyKind(object) ? [{}, object.content] : [object.spec]);
+  const draft: Draft = { annotations: new Map(), spec, content, steps: [], checks: [] };
   const steps: string[] = [];
   const keys: string[] = [];
   for (const drift of drifts) {
@@ -59,13 +62,9 @@ export function align(copy: Copy, drifts: readonly Drift[]): Alignment {
   // Taking something away is safe only together with all that replaces it.
   const whole = attempt(copy, own, !own.some(({ setting, reference }) => setting.list && !reference));
   const { draft, steps, keys } = whole.steps.length > 0 ? attempt(copy, own, false) : whole;
-  if ('ports' in draft.spec && draft.spec.ports) {
-    const models = own.flatMap(({ reference }) => reference?.copy.object ?? []);
-    namePorts(
-      draft.spec.ports,
-      models.flatMap((model) => (model.kind === 'Service' ? (model.spec?.ports ?? []) : [])),
-    );
-  }
+  const { ports } = draft.spec as NonNullable<Service['spec']>;
+  const portsOf = ({ reference }: Drift) => (reference?.copy.object as Service | undefined)?.spec?.ports ?? [];
+  if (ports) namePorts(ports, own.flatMap(portsOf));
   const commands = commandsFor(copy, draft).map((command) => on(copy.member, command));
   return { commands, steps: [...unique(draft.checks), ...steps], keys };
 }

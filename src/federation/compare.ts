@@ -1,5 +1,7 @@
-import type { Ingress, Service } from '../k8s/kinds/index.ts';
-import type { Copy, Namesakes } from './fleet.ts';
+import type { AnyObject, Ingress, Service } from '../k8s/kinds/index.ts';
+import { isAnyKind, type Copy, type Namesakes } from './fleet.ts';
+import { anySettings } from './settings/any-kind.ts';
+import { digestSettings } from './settings/digests.ts';
 import { ingressSettings } from './settings/ingress.ts';
 import { serviceSettings } from './settings/service.ts';
 import type { Cell, Setting } from './settings/setting.ts';
@@ -49,6 +51,7 @@ function withoutHollowMajorities(drifts: Drift[], copies: readonly Copy[]): Drif
 }
 
 function settingsOf({ ref, copies, baseline }: Namesakes): Setting[] {
+  if (isAnyKind(copies[0].object)) return [anySettings, digestSettings].flatMap((of) => of(copies as Copy<AnyObject>[]));
   return ref.kind === 'Service'
     ? serviceSettings(copies as Copy<Service>[], baseline)
     : ingressSettings(copies as Copy<Ingress>[]);

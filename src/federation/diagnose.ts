@@ -3,11 +3,12 @@ import { doctor, isIgnored, ownKind, ref, toReport, typeAndName, withConnection 
 import type { Command, Connection, IgnoreRule, Outcome, Ref, Scope, Skipped, Snapshot } from '../engine/index.ts';
 import { Namespace } from '../k8s/kinds/index.ts';
 import { count, nearest, UserError } from '../text/index.ts';
-import { mergeMissingNotes } from './checks/federation-object-missing.ts';
+import { mergeMissingNotes, missing } from './checks/federation-object-missing.ts';
 import { examine, type Focus } from './examine.ts';
 import type { FleetFault } from './fault.ts';
 import { createNamespacesOnce, oneWarningEach, toFinding } from './finding.ts';
-import { isKnownAbsent, readMember, type Member } from './member.ts';
+import { isKnownAbsent, objectsIn, readMember, type Member } from './member.ts';
+import type { Selection } from './other-kinds.ts';
 import { gapsOf, overview } from './overview.ts';
 
 export const NOT_IN_FILE = 'not in the input';
@@ -21,6 +22,7 @@ export type Reading = {
 
 export interface FleetQuestion extends Pick<Focus, 'target' | 'baseline'> {
   scope: Scope;
+  selection?: Selection;
   ignore: readonly IgnoreRule[];
   ignoreKeys: readonly string[];
   showIgnored: boolean;
@@ -34,12 +36,12 @@ export function globMatcher(globs: readonly string[]): (name: string) => boolean
   return (name) => globs.includes(name) || matchers.some((matches) => matches(name.replaceAll('/', '\u2215')));
 }
 
-const isRead = ({ Service, Ingress, hubs }: Member) =>
-  hubs.length > 0 || [Service, Ingress].some(({ complete, objects }) => complete || objects.size > 0);
+const isRead = ({ Service, Ingress, others, hubs, isLive }: Member) =>
+  isLive || hubs.length > 0 || [Service, Ingress, ...others.values()].some(({ complete, objects }) => complete || objects.size > 0);
 
-function judge(reading: Reading, scope: Scope): Reading & { member?: Member } {
+export function judge(reading: Reading, { scope, selection = {} }: FleetQuestion): Reading & { member?: Member } {
   if ('failure' in reading) return reading;
-  const member = readMember(reading.snapshot, scope, reading.connection);
+  const member = readMember(reading.snapshot, scope, reading.connection, selection);
   if (isRead(member)) return { ...reading, member };
   const failure = [...new Set(member.gaps.map(({ reason }) => reason))].join('; ');
   return { context: reading.context, named: reading.named, failure };
@@ -62,17 +64,17 @@ function tooFew(members: readonly Member[], unread: readonly Skipped[]): UserErr
   const reasons = unread.map(({ what, reason }) => `${what}: ${reason}`);
   return new UserError(
     `${found}: there is nothing to compare`,
-    [...reasons, 'Mend that, or name others with --contexts.'].join('\n'),
+    [...reasons, 'Fix that, or name others with --contexts.'].join('\n'),
   );
 }
 
 function verifyCommand(
-  { object }: FleetFault,
-  { scope, target, baseline, ignoreKeys, sources }: FleetQuestion,
+  { object, table, check }: FleetFault,
+  { scope, target, baseline, ignoreKeys, sources, selection }: FleetQuestion,
 ): Command {
-  const isCompared = object.kind === 'Service' || object.kind === 'Ingress';
-  const name = isCompared ? typeAndName(object) : target?.name;
-  const namespace = isCompared ? object.namespace : scope.namespace;
+  const isCompared = table !== undefined || check === missing || object.kind === 'Service' || object.kind === 'Ingress';
+  const name = isCompared ? typeAndName(object) : selection?.name ? undefined : target?.name;
+  const namespace = (isCompared ? object.namespace : undefined) ?? scope.namespace;
   const flags = [
     ...(namespace ? [] : ['-A']),
     ...(baseline ? ['--baseline', baseline] : []),
@@ -82,15 +84,14 @@ function verifyCommand(
 }
 
 function notFound(members: readonly Member[], name: string, target: Ref): Outcome['missing'] {
-  const objects = members.flatMap(({ Service, Ingress }) => [...Service.objects.values(), ...Ingress.objects.values()]);
-  const names = objects.map(({ metadata }) => metadata.name);
+  const names = members.flatMap(objectsIn).map(({ metadata }) => metadata.name);
   return { target, nearest: nearest(name, names) };
 }
 
 /** Compares the clusters as their snapshots have them now. It is pure, so a watch can call it after each change. */
 export function diagnoseFleet(readings: readonly Reading[], question: FleetQuestion): Outcome {
   const { scope, target, baseline } = question;
-  const judged = readings.map((reading) => judge(reading, scope));
+  const judged = readings.map((reading) => judge(reading, question));
   const members = judged.flatMap(({ member }) => member ?? []);
   const unread = judged.flatMap((reading) =>
     'failure' in reading
@@ -98,6 +99,8 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
       : [],
   );
   if (members.length < 2 && !members[0]?.hubs.length) throw tooFew(members, unread);
+  const unknown = members[0]?.unknownTypes.find((type) => members.every((each) => each.unknownTypes.includes(type)));
+  if (unknown) throw new UserError(`No cluster has a type "${unknown}"`, 'List the types with: kubectl api-resources');
 
   const examined = examine(members, {
     target,
@@ -125,13 +128,13 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
   const where = scope.namespace ?? 'all namespaces';
   const against = members.some(({ context }) => context === baseline) ? `, against ${baseline ?? ''}` : '';
   const report = toReport({
-    title: `${target?.name ?? 'Ingresses and Services'} in ${where} across ${count(members.length, 'context')}${against}`,
+    title: `${target?.name ?? (question.selection?.types?.length ? 'Objects' : 'Ingresses and Services')} in ${where} across ${count(members.length, 'context')}${against}`,
     path,
     findings,
     skipped: [...unread, ...gapsOf(members, examined), ...judged.flatMap(caveatsOf)],
     ignored: examined.faults.length - shown.length,
     ...(question.showIgnored && { appendices: [{ title: 'Ignored', lines: ignored }] }),
-  });
+  }, readings.flatMap((reading) => ('snapshot' in reading ? reading.snapshot : [])));
   report.findings = createNamespacesOnce(report.findings);
   // A file holds what it holds; only a live cluster can have kept something back.
   const isPartial = ({ member }: (typeof judged)[number]) =>
@@ -143,6 +146,7 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
   if (namespace && isEmpty && !blind && members.every((member) => isKnownAbsent(member.Namespace, namespace))) {
     return { report, blind, missing: { target: ref(Namespace, undefined, namespace), nearest: undefined } };
   }
-  const missing = isAbsent && !blind && ref(ownKind(target.kind ?? 'Ingress or Service'), scope.namespace, target.name);
-  return { report, blind, isEmpty, missing: missing ? notFound(members, missing.name, missing) : undefined };
+  const type = ownKind(target?.kind ?? question.selection?.types?.[0] ?? 'Ingress or Service');
+  const absent = isAbsent && !blind && ref(type, scope.namespace, target.name);
+  return { report, blind, isEmpty, missing: absent ? notFound(members, absent.name, absent) : undefined };
 }

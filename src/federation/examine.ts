@@ -1,14 +1,16 @@
 import { alone, describeRef, getOrAdd, matchesSelector, refKey } from '../engine/index.ts';
 import type { LabelSelector, Ref, Skipped } from '../engine/index.ts';
+import { Service } from '../k8s/kinds/index.ts';
 import { drift } from './checks/federation-drift.ts';
+import { exportFailed } from './checks/federation-export-failed.ts';
 import { memberNotReady } from './checks/federation-member-not-ready.ts';
 import { missing } from './checks/federation-object-missing.ts';
 import { perCluster } from './checks/federation-per-cluster-values.ts';
 import { propagationFailed } from './checks/federation-propagation-failed.ts';
 import { waitsForStaticIp } from './checks/federation-waits-for-static-ip.ts';
-import { compare } from './compare.ts';
+import { compare, type Comparison } from './compare.ts';
 import type { FleetCheck, FleetFault } from './fault.ts';
-import { namesakesOf, type Namesakes } from './fleet.ts';
+import { namesakesOf } from './fleet.ts';
 import type { Delivery } from './hubs/hub.ts';
 import { whyLeftOut } from './left-out.ts';
 import type { Member } from './member.ts';
@@ -24,7 +26,7 @@ export interface Focus {
 
 export interface Examined {
   faults: FleetFault[];
-  compared: Namesakes[];
+  compared: Comparison[];
   /** How many objects a hub reported on. */
   deliveries: number;
   skipped: Skipped[];
@@ -63,11 +65,13 @@ export function examine(members: readonly Member[], focus: Focus): Examined {
     }
   }
 
+  run(exportFailed, members.map((member) => ({ member, exports: [...member.ServiceExport.objects.values()].filter(({ metadata }) => isNamed({ ...metadata, apiVersion: Service.apiVersion, kind: Service.kind })) })));
+
   for (const namesakes of chosen) {
     const { ref } = namesakes;
     const why = stalled.has(refKey(ref))
       ? 'its hub has not propagated it yet'
-      : whyLeftOut(namesakes, !focus.allNamespaces || target !== undefined);
+      : whyLeftOut(namesakes, !focus.allNamespaces || target !== undefined, target !== undefined);
     if (why) {
       found.ignored.push(`${describeRef(ref)}: ${why}`);
       continue;
@@ -76,7 +80,7 @@ export function examine(members: readonly Member[], focus: Focus): Examined {
     const compared = { ...namesakes, ...differences };
     for (const check of [drift, perCluster]) run(check, compared);
     if (!run(waitsForStaticIp, compared)) run(missing, compared);
-    found.compared.push(namesakes);
+    found.compared.push(compared);
     found.ignored.push(...ignored.map(({ key, why: reason }) => `${describeRef(ref)}: ${key}: ${reason}`));
     for (const key of masked) getOrAdd(found.masked, key, () => []).push(ref);
   }

@@ -1,9 +1,11 @@
 import { compareText, groupBy, qualifiedName, refKey, refOf, type Ref } from '../engine/index.ts';
-import type { Ingress, Service } from '../k8s/kinds/index.ts';
+import type { AnyObject, Ingress, Service } from '../k8s/kinds/index.ts';
 import { listOf } from '../text/index.ts';
-import { isKnownAbsent, type Member } from './member.ts';
+import { holdingOf, isKnownAbsent, objectsIn, type Member } from './member.ts';
 
-export type Compared = Service | Ingress;
+export type Compared = Service | Ingress | AnyObject;
+
+export const isAnyKind = (object: Compared): object is AnyObject => 'content' in object;
 
 /** One cluster's version of an object. */
 export interface Copy<T extends Compared = Compared> {
@@ -42,7 +44,7 @@ export function namesakesOf(members: readonly Member[], baseline: string | undef
     holdsTemplates(member) && member.context !== baseline && hubOf.get(refKey(refOf(object))) === member;
   const all = members
     .flatMap((member) =>
-      [...member.Ingress.objects.values(), ...member.Service.objects.values()].map((object) => ({ member, object })),
+      objectsIn(member).map((object) => ({ member, object })),
     )
     .filter((copy: Copy) => !isTemplate(copy));
   return [...groupBy<Copy, string>(all, ({ object }) => refKey(refOf(object)))]
@@ -53,7 +55,7 @@ export function namesakesOf(members: readonly Member[], baseline: string | undef
       return {
         ref: refOf(object),
         copies,
-        absent: members.filter((member) => !holdsTemplates(member) && isKnownAbsent(member[object.kind], name)),
+        absent: members.filter((member) => !holdsTemplates(member) && isKnownAbsent(holdingOf(member, object), name)),
         baseline: copies.find(({ member }) => member.context === baseline),
         placedBy: hubOf.get(key),
       };

@@ -1,5 +1,6 @@
 import type { Explanation } from '../engine/index.ts';
 import { drift } from './checks/federation-drift.ts';
+import { exportFailed } from './checks/federation-export-failed.ts';
 import { memberNotReady } from './checks/federation-member-not-ready.ts';
 import { missing } from './checks/federation-object-missing.ts';
 import { perCluster } from './checks/federation-per-cluster-values.ts';
@@ -13,4 +14,5 @@ export const federationExplanations: readonly Explanation[] = [
   waitsForStaticIp,
   memberNotReady,
   propagationFailed,
+  exportFailed,
 ];

@@ -1,16 +1,13 @@
-import { Agenda, isDefined, qualifiedName, View, withConnection } from '../engine/index.ts';
-import type { Command, Connection, Kind, KubeObject, Scope, Skipped, Snapshot, Want } from '../engine/index.ts';
-import { Ingress, IngressClass, Namespace, Service } from '../k8s/kinds/index.ts';
+import { Agenda, isDefined, isKind, qualifiedName, View, withConnection } from '../engine/index.ts';
+import type { Command, Connection, Kind, KubeObject, Scope, Skipped, Snapshot, TypeMeta, Want } from '../engine/index.ts';
+import { typeKey } from '../k8s/custom/details.ts';
+import { Ingress, IngressClass, Namespace, Service, ServiceExport, ServiceImport } from '../k8s/kinds/index.ts';
+import type { AnyObject } from '../k8s/kinds/index.ts';
 import type { Hub } from './hubs/hub.ts';
 import { readKarmada } from './hubs/karmada.ts';
 import { readKubeFed } from './hubs/kubefed.ts';
-
-/** The objects of one kind in one cluster, by "namespace/name". */
-export interface Holding<T> {
-  objects: Map<string, T>;
-  /** Otherwise absence proves nothing. */
-  complete: boolean;
-}
+import { readOpenClusterManagement } from './hubs/open-cluster-management.ts';
+import { isGroupOfTypes, readOthers, readRunningImages, typeIn, type Holding, type Selection } from './other-kinds.ts';
 
 /** All that the comparison knows of one context. */
 export interface Member {
@@ -21,6 +18,14 @@ export interface Member {
   Ingress: Holding<Ingress>;
   IngressClass: Holding<IngressClass>;
   Namespace: Holding<Namespace>;
+  ServiceExport: Holding<ServiceExport>;
+  ServiceImport: Holding<KubeObject>;
+  /** By type. A type that the cluster does not serve is not here. */
+  others: Map<string, Holding<AnyObject>>;
+  pods: ReturnType<typeof readRunningImages>;
+  /** Whether it is known which types it serves, and which of those that were asked for it does not. */
+  isLive: boolean;
+  unknownTypes: string[];
   hubs: (Hub & { gaps: Skipped[] })[];
   gaps: Skipped[];
 }
@@ -33,13 +38,17 @@ function holding<T extends KubeObject>(view: View, kind: Kind<T>, name?: string)
 
 const unasked = <T>(): Holding<T> => ({ objects: new Map(), complete: false });
 
-function readers(snapshot: Snapshot, scope: Scope) {
+function readers(snapshot: Snapshot, scope: Scope, selection: Selection) {
   // A view each, as not all gaps are worth a line: most clusters are no hub, and `extra` only keeps fixes from harm.
   const [main, extra] = [new View(snapshot, scope), new View(snapshot, scope)];
-  const hubs = [readKarmada, readKubeFed].map((readHub) => ({ readHub, view: new View(snapshot, scope) }));
+  const hubs = [readKarmada, readKubeFed, readOpenClusterManagement].map((readHub) => ({ readHub, view: new View(snapshot, scope) }));
   const read = {
-    Service: () => holding(main, Service),
-    Ingress: () => holding(main, Ingress),
+    Service: (): Holding<Service> => (selection.name ? unasked() : holding(main, Service)),
+    Ingress: (): Holding<Ingress> => (selection.name ? unasked() : holding(main, Ingress)),
+    ServiceExport: () => holding(extra, ServiceExport),
+    ServiceImport: () => holding(extra, ServiceImport),
+    others: () => readOthers(main, selection),
+    pods: () => readRunningImages(main, read.others()),
     IngressClass: (): Holding<IngressClass> =>
       read.Ingress().objects.size > 0 ? holding(extra, IngressClass) : unasked(),
     Namespace: (): Holding<Namespace> =>
@@ -57,15 +66,15 @@ function readers(snapshot: Snapshot, scope: Scope) {
 }
 
 /** What a snapshot still lacks for `readMember`. */
-export function memberWants(snapshot: Snapshot, scope: Scope): Want[] {
-  const { main, views, read } = readers(snapshot, scope);
+export function memberWants(snapshot: Snapshot, scope: Scope, selection: Selection = {}): Want[] {
+  const { main, views, read } = readers(snapshot, scope, selection);
   const agenda = new Agenda(main);
   for (const [what, reader] of Object.entries(read)) agenda.attempt(what, reader);
   return views.flatMap((view) => view.takeWants());
 }
 
-export function readMember(snapshot: Snapshot, scope: Scope, connection: Connection): Member {
-  const { main, read } = readers(snapshot, scope);
+export function readMember(snapshot: Snapshot, scope: Scope, connection: Connection, selection: Selection): Member {
+  const { main, read } = readers(snapshot, scope, selection);
   return {
     context: main.context,
     connection,
@@ -74,9 +83,25 @@ export function readMember(snapshot: Snapshot, scope: Scope, connection: Connect
     Ingress: read.Ingress(),
     IngressClass: read.IngressClass(),
     Namespace: read.Namespace(),
+    ServiceExport: read.ServiceExport(),
+    ServiceImport: read.ServiceImport(),
+    others: read.others(),
+    pods: read.pods(),
+    isLive: main.origin === 'cluster' && main.missed === 0,
+    unknownTypes: (selection.types ?? []).filter((type) => !isGroupOfTypes(type) && !typeIn(main, type)),
     hubs: read.hubs(),
     gaps: main.gaps,
   };
+}
+
+export function objectsIn({ Ingress, Service, others }: Member): (Ingress | Service | AnyObject)[] {
+  return [Ingress, Service, ...others.values()].flatMap(({ objects }) => [...objects.values()]);
+}
+
+export function holdingOf(member: Member, type: TypeMeta): Holding<unknown> {
+  if (isKind(type, Service)) return member.Service;
+  if (isKind(type, Ingress)) return member.Ingress;
+  return member.others.get(typeKey(type)) ?? { objects: new Map(), complete: member.isLive };
 }
 
 export function isKnownAbsent({ objects, complete }: Holding<unknown>, name: string): boolean {

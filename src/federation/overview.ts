@@ -1,4 +1,4 @@
-import { describeRef, type Finding, type Hop, type Skipped } from '../engine/index.ts';
+import { describeRef, groupBy, type Finding, type Hop, type Skipped } from '../engine/index.ts';
 import { count, listOf } from '../text/index.ts';
 import { memberNotReady } from './checks/federation-member-not-ready.ts';
 import { propagationFailed } from './checks/federation-propagation-failed.ts';
@@ -14,13 +14,13 @@ function statusOf(troubles: readonly Finding[]): Hop['status'] {
 }
 
 function kindLines({ compared }: Examined, troubles: readonly Finding[]): Hop[] {
-  return Object.entries({ Ingress: 'Ingresses', Service: 'Services' }).flatMap(([kind, label]) => {
-    const all = compared.filter(({ ref }) => ref.kind === kind);
+  return [...groupBy(compared, ({ ref }) => ref.kind)].map(([kind, all]) => {
+    const label = kind === 'Cluster' ? 'Versions' : `${kind.replace(/s$/, 'se').replace(/(?<![aeiou])y$/, 'ie')}s`;
     const shared = all.filter(({ copies }) => copies.length > 1).length;
     const own = troubles.filter((finding) => finding.object.kind === kind && !isOnHub(finding));
     const alone = all.length > shared ? `, ${all.length - shared} in one cluster only` : '';
     const text = own.length > 0 ? `${own.length} of ${all.length} out of line` : `${shared} in line${alone}`;
-    return all.length > 0 ? { label, status: statusOf(own), text } : [];
+    return { label, status: statusOf(own), text };
   });
 }
 
@@ -61,7 +61,7 @@ export function gapsOf(members: readonly Member[], { masked, compared, skipped }
     what: `${key} of ${listOf(refs.map(describeRef))}`,
     reason: 'it seems to hold a credential, which is masked and so not compared',
   }));
-  const systems = new Set(compared.flatMap(({ copies }) => copies.flatMap(({ object }) => hubSystemOf(object) ?? [])));
+  const systems = new Set<string>(compared.flatMap(({ copies }) => copies.flatMap(({ object }) => hubSystemOf(object) ?? [])));
   for (const { system } of members.flatMap(({ hubs }) => hubs)) systems.delete(system);
   const unseenHubs = [...systems].map((system): Skipped => ({
     code: 'not-tested',

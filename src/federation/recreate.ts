@@ -3,7 +3,7 @@ import { jsonPatch, kubectl } from '../fixes/index.ts';
 import type { Ingress, Service } from '../k8s/kinds/index.ts';
 import { isMasked } from '../text/index.ts';
 import type { FleetFix } from './fault.ts';
-import { contextsOf, type Copy } from './fleet.ts';
+import { contextsOf, isAnyKind, type Copy } from './fleet.ts';
 import { isKnownAbsent, on, type Member } from './member.ts';
 import { OWN_VALUE, PLACEMENT, writerOf } from './settings/annotation-keys.ts';
 import { blankerFor } from './settings/own-values.ts';
@@ -46,6 +46,7 @@ function ingressSeed({ metadata, spec }: Ingress, annotations: [string, string][
 
 function commandsFor(model: Copy, copies: readonly Copy[], member: Member): Command[] {
   const { object } = model;
+  if (isAnyKind(object)) return [];
   const annotations = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => !writerOf(key));
   const labels = Object.entries(object.metadata.labels ?? {}).filter(([key]) => !CLAIM.test(key));
   const isKept = (key: string, value: unknown) => value === 'None' || !GIVEN_OUT.includes(key);
@@ -85,10 +86,10 @@ export function recreate(model: Copy, copies: readonly Copy[], absent: readonly 
     commands,
   };
   if (commands.length === 0) {
-    return { ...fix, steps: [`Deploy it to ${where} from its source: it has values that can't be copied`] };
+    return { ...fix, steps: [`Deploy it to ${where} from its source${isAnyKind(object) ? '' : ": it has values that can't be copied"}`] };
   }
   const secrets =
-    object.kind === 'Ingress' ? unique(object.spec?.tls?.flatMap((tls) => tls.secretName ?? []) ?? []) : [];
+    !isAnyKind(object) && object.kind === 'Ingress' ? unique(object.spec?.tls?.flatMap((tls) => tls.secretName ?? []) ?? []) : [];
   const steps = secrets.map((secret) => secretCheck(where, secret));
   return { ...fix, ...(steps.length > 0 && { steps }), model: object };
 }

@@ -108,6 +108,8 @@ const compareTool = reportTool(
         .describe('The kubeconfig contexts to compare; by default, all')
         .optional(),
       object: word('NAME or TYPE/NAME; by default, all').optional(),
+      kinds: z.array(word('A type, or all')).max(50).describe('Types to compare besides Ingresses and Services').optional(),
+      diagnose: z.boolean().describe('Also look for faults in each cluster').optional(),
       baseline: word('The context that is right; by default, the majority').optional(),
       namespace,
       allNamespaces,
@@ -116,9 +118,9 @@ const compareTool = reportTool(
   },
   (input, started, caller) => {
     requireAnyContext(started);
-    const { contexts: patterns = [], object: name, baseline } = input;
+    const { contexts: patterns = [], object: name, baseline, kinds, diagnose } = input;
     return compareClusters(
-      { ...requestFor(started, input), patterns, name, baseline, ignoreKeys: [], showIgnored: false },
+      { ...requestFor(started, input), patterns, name, baseline, kinds, diagnose, ignoreKeys: [], showIgnored: false },
       caller,
     );
   },

@@ -60,6 +60,7 @@ export function renderMarkdown(report: Report, style: Style): string {
   const blocks = [
     `## ${plain(report.title)}`,
     `**${tally(report)}**`,
+    ...(report.table ? [table(report.table)] : []),
     ...(hops.length > 0 ? [table({ columns: ['', 'Check', 'Result'], rows: hops })] : []),
     ...report.findings.flatMap((finding) => findingBlocks(finding, style)),
     ...(report.changes?.length ? [table(timelineTable(report.changes))] : []),

@@ -17,6 +17,7 @@ const HOP_COLORS = { ok: 'green', warning: 'yellow', failed: 'red', untested: 'd
 const FEW = 3;
 /** Leaves room, under 200, for the words on what was left out. */
 const MOST_LINES = 195;
+const MOST_ROWS = 60;
 const MOST_SKIPPED = 30;
 const MOST_COMMANDS = 12;
 
@@ -118,7 +119,7 @@ function details(findings: readonly Finding[], room: number, style: Style): stri
 export function renderText(report: Report, style: Style): string {
   const colors = palette(style);
   const skipped = skippedLines(report.skipped).flatMap((line) => hang('Skipped  ', 9, wrap(line, style.width - 9)));
-  const top = [[colors.bold(printable(report.title))], overviewLines(report, style), pathLines(report.path, style)];
+  const top = [[colors.bold(printable(report.title))], report.table ? cutShort(renderTable(report.table, style.width), MOST_ROWS, style) : overviewLines(report, style), pathLines(report.path, style)];
   const bottom = [
     timelineLines(report, style),
     ...(report.appendices ?? []).map(({ title, lines }) => [

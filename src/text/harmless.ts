@@ -62,6 +62,11 @@ function keepValue(name: string, value: string): string {
 const isRandom = (text: string) =>
   text.split(/[^a-z\d]/i).some((part) => !WORD.test(part) && (/[A-Z]/.test(part) || part.length > 20));
 
+/** For text that must stay readable, where only a long jumble of letters and digits is taken for a key. */
+export function maskRandomWords(text: string): string {
+  return text.replace(/[\w+=-]{16,}/g, (word) => (/\d/.test(word) && isRandom(word) ? MASK : word));
+}
+
 /** Words in a command are programs, hosts and paths. */
 function keepWord(word: string, before: string, after: string): string {
   const [, name, value] = /^(-{0,2}[A-Za-z_][\w.-]{0,127}=)(.*)$/s.exec(word) ?? [];

@@ -150,7 +150,7 @@ test('calls that wait on pods are bounded, never hold up a list, and can be canc
 
 test('raw gives any status, once, up to a size', async (t) => {
   const { client, requests } = await against(t, (_request, response) => void response.writeHead(503).write('abcdef'));
-  t.deepEqual(await client.raw('/', { maxBytes: 4 }), { status: 503, body: 'abcd' });
+  t.like(await client.raw('/', { maxBytes: 4 }), { status: 503, body: 'abcd' });
   t.is(requests.length, 1);
 });
 

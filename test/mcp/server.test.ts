@@ -91,7 +91,7 @@ test('a bad call gets an error that names its cause, and the server goes on', as
   await t.throwsAsync(call('apply'));
   t.deepEqual(ids(await call('diagnose')), []);
   api.intercept = ({ resource }, response) => resource === 'pods' && refuse(response, 403);
-  t.regex((await call('diagnose')).text, /inconclusive\nSkipped .*needs list on pods/);
+  t.regex((await call('diagnose')).text, /inconclusive\nSkipped [^]*needs list on pods/);
 });
 
 test('a caller cannot leave the context or namespace that the server was started with', async (t) => {

@@ -6,7 +6,7 @@ import { rolesIn } from '../support/roles.ts';
 /** Kubernetes lets every user do these. */
 const EVERYONE_MAY = /\/version|\/apis|selfsubject/;
 /** No role could foresee a cluster's custom resources, and a request from the user's machine needs none. */
-const WITHOUT_A_ROLE = ['leftovers', 'http', 'kinds-in-use', 'printer-columns'];
+const WITHOUT_A_ROLE = ['leftovers', 'http', 'kinds-in-use', 'printer-columns', 'helm2-clients'];
 // nodes/proxy would let its holder run commands in any pod, which is too much to ask for one setting.
 WITHOUT_A_ROLE.push('kubelet-domain');
 

@@ -48,6 +48,13 @@ const complaint = fc
   })
   .map(({ about: [id, names], ...rest }) => ({ id, names, count: 5, first: ago(100), last: ago(1), ...rest }));
 
+const helm2Version = oneOf('v2.17.0', 'v2.9.1', '');
+const deployment = oneOf({ apiVersion: 'apps/v1', kind: 'Deployment', namespace: 'shop', name: 'web' });
+const fieldDrift = shaped(
+  { path: oneOf('spec.replicas'), keys: oneOf(['spec', 'replicas']), how: oneOf('changed', 'added', 'removed') },
+  { chart: oneOf(2), live: oneOf(1), by: oneOf('kubectl') },
+);
+
 /** By probe id: what its type allows it to answer. */
 export const probeResults = {
   log: shaped({ lines: few(logLine) }),
@@ -67,6 +74,22 @@ export const probeResults = {
         { deletionTimestamp: time },
       ),
     ),
+  }),
+  discovery: shaped(
+    { kinds: few(oneOf({ apiVersion: 'example.com/v1', kind: 'Widget', plural: 'widgets', namespaced: true })) },
+    { down: few(oneOf('example.com/v1', 'metrics.k8s.io/v1beta1')) },
+  ),
+  'kinds-in-use': shaped({ withoutStatus: few(oneOf(0, 1)) }),
+  'printer-columns': shaped({ names: few(oneOf('Status', 'Ready')), rows: oneOf({}, { 'shop/web': ['Failed'] }) }),
+  'kubelet-domain': shaped({ domain: oneOf('cluster.local', 'example.com') }),
+  'tls-secret-names': shaped({ secrets: few(shaped({ namespace: oneOf('shop', 'edge'), name })) }),
+  'helm2-clients': shaped({ clients: few(shaped({ program: oneOf('helm', 'helm2'), version: helm2Version })) }),
+  'tiller-version': shaped({ outcome: oneOf('answered', 'silent', 'refused') }, { version: helm2Version, tls: fc.boolean() }),
+  'release-drift': shaped({
+    compared: oneOf(0, 3),
+    unread: few(deployment),
+    missing: few(deployment),
+    drifted: few(shaped({ object: deployment, fields: few(fieldDrift) })),
   }),
   'pod-proxy': knock,
   'service-proxy': knock,

@@ -21,7 +21,6 @@ Found in files alone, where no cluster has a part:
 No scenario is written yet:
   - tiller-down
   - tiller-elsewhere
-  - tiller-forward-failed
   - tiller-version-bad
 
 The lab cannot restart a node, and has no driver that resizes volumes:

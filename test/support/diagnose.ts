@@ -30,7 +30,7 @@ function withDefaults(raw, kind, namespace) {
 }
 
 /** What discovery would say of the custom resources among some objects. */
-function servedKindsOf(objects, clusterScoped) {
+export function servedKindsOf(objects, clusterScoped) {
   const custom = objects.filter(({ apiVersion }) => apiVersion && !isBuiltIn({ apiVersion, kind: '' }));
   return uniqueBy(custom, ({ apiVersion, kind }) => `${apiVersion} ${kind}`).map(({ apiVersion, kind }) => ({
     ...{ apiVersion, kind, plural: `${kind.toLowerCase()}s`, hasStatus: true },

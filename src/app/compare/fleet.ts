@@ -1,7 +1,10 @@
 import { basename, extname } from 'node:path';
-import { only, Snapshot, unique, type Connection, type Scope } from '../../engine/index.ts';
+import pLimit from 'p-limit';
+import { only, Snapshot, unique, type Connection, type Outcome, type Scope } from '../../engine/index.ts';
 import { NOT_IN_FILE, type Reading } from '../../federation/diagnose.ts';
 import { memberWants } from '../../federation/member.ts';
+import type { Selection } from '../../federation/other-kinds.ts';
+import type { Swept } from '../../federation/sweeps.ts';
 import { closedSource } from '../../gather/closed-source.ts';
 import { gather } from '../../gather/gather.ts';
 import { servedOnly } from '../../gather/served-only.ts';
@@ -10,9 +13,13 @@ import { textOf } from '../../kube/fields.ts';
 import { loadKubeconfig } from '../../kube/kubeconfig.ts';
 import { count, UserError } from '../../text/index.ts';
 import { openClient, printedConnection } from '../connection.ts';
-import { openFiles } from '../open.ts';
-import type { Caller, Request } from '../request.ts';
+import { answerFrom, diagnose } from '../diagnose.ts';
+import { openFiles, openSaved } from '../open.ts';
+import type { About, Caller, Request } from '../request.ts';
 import { chooseContexts, matchContexts, unknownContext, type Choice } from './contexts.ts';
+
+/** Each holds a whole cluster in memory. */
+const SWEEPS_AT_ONCE = 4;
 
 const UNNAMED = {
   what: 'The context',
@@ -26,7 +33,9 @@ export interface Fleet {
   /** The flags that choose them again. */
   sources: Connection;
   /** Reads them all at once. One that fails is a reading too. */
-  read(): Promise<Reading[]>;
+  read(selection: Selection): Promise<Reading[]>;
+  /** Diagnoses each by itself. */
+  sweep(about: About): Promise<Swept[]>;
   /** The contexts; none where it is made of files. */
   choices: readonly Choice[];
 }
@@ -40,7 +49,7 @@ function scopeOf({ selector, graceMs, allNamespaces }: Request, namespace: strin
   return { namespace: allNamespaces ? undefined : namespace, selector, graceMs, sweep: false, probe: 'off' };
 }
 
-async function readContext(request: Request, caller: Caller, scope: Scope, choice: Choice): Promise<Reading> {
+async function readContext(request: Request, caller: Caller, scope: Scope, choice: Choice, selection: Selection): Promise<Reading> {
   const { context, named, refusal } = choice;
   if (refusal) return { context, named, failure: refusal };
   const { clusterSource } = await import('../../gather/cluster-source.ts');
@@ -49,13 +58,22 @@ async function readContext(request: Request, caller: Caller, scope: Scope, choic
   try {
     const client = await openClient(caller, { ...request.connection, context });
     const source = clusterSource(client, { scope, signal: caller.signal, probeImage: request.probeImage });
-    await gather(snapshot, servedOnly(source, client, caller.signal), () => memberWants(snapshot, scope)).finally(() =>
+    await gather(snapshot, servedOnly(source, client, caller.signal), () => memberWants(snapshot, scope, selection)).finally(() =>
       client.close(),
     );
     return { context, named, snapshot, connection: printedConnection(request.connection, context) };
   } catch (error) {
     if (!(error instanceof UserError) || caller.signal.aborted) throw error;
     return { context, named, failure: error.message };
+  }
+}
+
+async function sweepOf(context: string, caller: Caller, run: () => Promise<Outcome>): Promise<Swept> {
+  try {
+    return { context, outcome: await run() };
+  } catch (error) {
+    if (!(error instanceof UserError) || caller.signal.aborted) throw error;
+    return { context, failure: error.message };
   }
 }
 
@@ -84,9 +102,14 @@ function fleetOfClusters(request: FleetRequest, caller: Caller): Fleet {
     scope,
     choices,
     sources: [['--contexts', contexts.join()], ...printedConnection(connection, '')],
-    read() {
+    sweep(about) {
+      const namespace = scope.namespace;
+      const one = (context: string) => diagnose({ ...request, connection: { ...connection, context, namespace }, about }, caller);
+      return pLimit(SWEEPS_AT_ONCE).map(contexts, (context) => sweepOf(context, caller, () => one(context)));
+    },
+    read(selection) {
       caller.progress(`Reading ${count(contexts.length, 'context')}`);
-      return Promise.all(choices.map((choice) => readContext(request, caller, scope, choice)));
+      return Promise.all(choices.map((choice) => readContext(request, caller, scope, choice, selection)));
     },
   };
 }
@@ -123,8 +146,19 @@ async function fleetOfFiles(request: FleetRequest, caller: Caller): Promise<Flee
     return chosen.includes(context) ? { context, named: true, snapshot, connection: flags } : [];
   });
   const source = closedSource(NOT_IN_FILE);
-  await Promise.all(readings.map(({ snapshot }) => gather(snapshot, source, () => memberWants(snapshot, scope))));
-  return { scope, choices: [], sources: paths.map((path) => ['-f', path]), read: () => Promise.resolve(readings) };
+  return {
+    scope,
+    choices: [],
+    sources: paths.map((path) => ['-f', path]),
+    async read(selection) {
+      for (const { snapshot } of readings) await gather(snapshot, source, () => memberWants(snapshot, scope, selection));
+      return readings;
+    },
+    sweep(about) {
+      const one = async (saved: Snapshot) => answerFrom(saved, source, await openSaved({ ...request, about }, saved), caller);
+      return Promise.all(readings.map(({ context, snapshot }) => sweepOf(context, caller, () => one(snapshot))));
+    },
+  };
 }
 
 export async function openFleet(request: FleetRequest, caller: Caller): Promise<Fleet> {

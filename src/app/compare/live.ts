@@ -1,5 +1,4 @@
-import type { Scope } from '../../engine/index.ts';
-import { diagnoseFleet, type Reading } from '../../federation/diagnose.ts';
+import { diagnoseFleet, type FleetQuestion, type Reading } from '../../federation/diagnose.ts';
 import { memberWants } from '../../federation/member.ts';
 import { gather } from '../../gather/gather.ts';
 import type { LiveCluster, Pass } from '../../gather/live/live-cluster.ts';
@@ -21,7 +20,7 @@ interface Member {
 }
 
 /** Reads one context again and again. One that fails is a reading too, and joins once it answers. */
-function follow(flags: ConnectionFlags, caller: Caller, watcher: Watcher, scope: Scope, choice: Choice) {
+function follow(flags: ConnectionFlags, caller: Caller, watcher: Watcher, { scope, selection }: FleetQuestion, choice: Choice) {
   const { context, named, refusal } = choice;
   const connection = printedConnection(flags, context);
   let cluster: LiveCluster | undefined;
@@ -36,7 +35,7 @@ function follow(flags: ConnectionFlags, caller: Caller, watcher: Watcher, scope:
     try {
       cluster ??= watcher.open(await openClient(caller, { ...flags, context }), scope);
       const [, pass] = await cluster.pass(
-        (snapshot, source) => gather(snapshot, source, () => memberWants(snapshot, scope)),
+        (snapshot, source) => gather(snapshot, source, () => memberWants(snapshot, scope, selection)),
         0,
       );
       if (pass.lost) return unread(pass.lost);
@@ -52,8 +51,9 @@ function follow(flags: ConnectionFlags, caller: Caller, watcher: Watcher, scope:
 
 /** While one cluster is out of sight the others are still compared, but nothing clears. */
 export async function followFleet(request: CompareRequest, caller: Caller, watcher: Watcher): Promise<Rediagnose> {
+  if (request.diagnose) throw new UserError('--diagnose cannot be used with --watch or --wait', 'Drop one of them.');
   const { fleet, question } = await openComparison(request, caller);
-  const readers = fleet.choices.map((choice) => follow(request.connection, caller, watcher, question.scope, choice));
+  const readers = fleet.choices.map((choice) => follow(request.connection, caller, watcher, question, choice));
   return async () => {
     const members = await Promise.all(readers.map((read) => read()));
     const readings = members.map(({ reading }) => reading);

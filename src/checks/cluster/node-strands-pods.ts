@@ -27,7 +27,8 @@ function judge(view: View, workload: Workload, name: string, pods: [Pod, ...Pod[
     const evidence = event
       ? eventEvidence(view, event)
       : fromObject(`pod ${pod.metadata.name} is marked not ready, though its containers last reported ready`);
-    return { confidence: 'likely', evidence: [evidence], grace: { since: notReadySince(pod), ms: MINUTE } };
+    const unless = workload.ref.kind === 'DaemonSet' ? 'the node was shut down on purpose' : undefined;
+    return { confidence: 'likely', unless, evidence: [evidence], grace: { since: notReadySince(pod), ms: MINUTE } };
   }
   if (!node) return undefined;
   const outage = outageOf(node);

@@ -17,12 +17,16 @@ export const federationCommand: CommandDefinition = {
   describe: "How do these clusters differ, and why didn't it propagate?",
   examples: [
     ["federation --contexts 'prod-*'", 'Compare Ingresses and Services'],
+    ['federation deploy/api --diagnose', 'Why it works in one cluster and not in another'],
+    ['federation --kinds all', 'Compare workloads, settings and custom resources too'],
     ['federation web --baseline east', 'Hold the other clusters to one'],
     ['federation -f east.yaml -f west.yaml', 'Compare saved clusters'],
   ],
   options: {
     contexts: valueFlag('The contexts to compare: names or globs, with commas'),
     baseline: valueFlag('The context that is right; by default, the majority'),
+    kinds: valueFlag('Compare these types too, with commas; or all'),
+    diagnose: { type: 'boolean', describe: 'Also look for faults in each cluster' },
     'ignore-key': valueFlag('Do not compare this key, or glob; repeatable'),
     'show-ignored': { type: 'boolean', describe: 'List the differences that were ignored' },
   },
@@ -32,6 +36,8 @@ export const federationCommand: CommandDefinition = {
     const request = {
       ...settings,
       name: text(args, 'name'),
+      kinds: texts(args, 'kinds').flatMap((list) => list.split(/[\s,]+/).filter(Boolean)),
+      diagnose: args.diagnose === true,
       baseline: text(args, 'baseline'),
       patterns: parsePatterns(texts(args, 'contexts')),
       ignoreKeys: texts(args, 'ignore-key').filter(Boolean),

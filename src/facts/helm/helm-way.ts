@@ -70,7 +70,7 @@ export function withHelmWay(view: View, fault: Fault): Fault {
   const fixes = adapted.fixes.map((fix) => {
     const { object, name } = managed(fix) ?? {};
     if (!object || fix.commands.length === 0) return fix;
-    const step = `Best, make this change in the values or chart of release ${name ?? ''}, and run helm upgrade. The commands are for until then`;
+    const step = `Best, change release ${name ?? ''} with helm upgrade. Until then:`;
     return keepingHelmAble({ ...fix, steps: [step, ...(fix.steps ?? [])] }, object);
   });
   return { ...adapted, fixes };

@@ -35,9 +35,9 @@ function choosingSteps(tied: readonly Drift[]): string[] {
 
 export const drift: FleetCheck<Comparison> = {
   id: 'federation-drift',
-  title: 'An Ingress or Service differs between clusters',
+  title: 'An object differs between clusters',
   explanation:
-    'Objects of the same name differ in their annotations, class, hosts, paths, backends, TLS, type or ports, so ' +
+    'Objects of the same name differ in their annotations, class, hosts, paths, backends, TLS, type or ports; or, with --kinds, in images, settings or any other field. So ' +
     'a request is treated differently depending on the cluster that it reaches. What controllers write, what only ' +
     'looks different and what is meant to differ by cluster do not count. The reference is --baseline, or else what ' +
     'more than half of the copies have, which is only likely right: the odd one may be a canary. With no majority, ' +

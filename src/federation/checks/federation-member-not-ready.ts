@@ -5,19 +5,24 @@ import { clip, MINUTE } from '../../text/index.ts';
 import { placed, type FleetCheck, type HubOn } from '../fault.ts';
 import type { Hub } from '../hubs/hub.ts';
 
+const readiness = (member: Registration) => conditionOf(member, 'Ready') ?? conditionOf(member, 'ManagedClusterConditionAvailable');
+
 export function unreadyMembers(hub: Hub): Registration[] {
   return hub.registrations.filter(
-    (registration) => !registration.metadata.deletionTimestamp && conditionOf(registration, 'Ready')?.status !== 'True',
+    (registration) => !registration.metadata.deletionTimestamp && readiness(registration)?.status !== 'True',
   );
 }
 
 function troubleOf(registration: Registration): Condition | undefined {
   // KubeFed replaces Ready with one of these.
   const worse = ['ConfigMalformed', 'Offline'].map((type) => conditionOf(registration, type));
-  return worse.find((condition) => condition?.status === 'True') ?? conditionOf(registration, 'Ready');
+  return worse.find((condition) => condition?.status === 'True') ?? readiness(registration);
 }
 
-function adviceFor({ metadata: { name }, spec }: Registration, trouble: Condition | undefined): string {
+function adviceFor({ kind, metadata: { name }, spec }: Registration, trouble: Condition | undefined): string {
+  if (spec?.hubAcceptsClient === false) return `Accept it on the hub: clusteradm accept --clusters ${name}`;
+  if (kind === 'ManagedCluster' && trouble?.status !== 'False')
+    return `Check that the klusterlet's agents run in ${name}, in open-cluster-management-agent, and can reach the hub`;
   if (spec?.syncMode === 'Pull') return `Check that karmada-agent runs in ${name}, and can reach the hub`;
   if (trouble?.type === 'ConfigMalformed' || /unauthorized|credential|x509|secret/i.test(trouble?.message ?? '')) {
     return `Renew the hub's credentials for ${name}, in the Secret that its spec.secretRef names`;
@@ -27,7 +32,7 @@ function adviceFor({ metadata: { name }, spec }: Registration, trouble: Conditio
 
 export const memberNotReady: FleetCheck<HubOn> = {
   id: 'federation-member-not-ready',
-  title: 'A Karmada or KubeFed hub reports a member cluster as not ready',
+  title: 'A hub reports a member cluster as not ready',
   explanation:
     "The hub can't reach the member's API server, its credentials for it fail, or the member's agent has stopped " +
     'reporting. Nothing propagates there until it is ready again, so the objects that wait for it are listed as ' +

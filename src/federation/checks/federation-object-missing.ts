@@ -10,7 +10,7 @@ const MOST_NOTES_ALIKE = 5;
 
 export const missing: FleetCheck<Comparison> = {
   id: 'federation-object-missing',
-  title: 'An Ingress or Service is missing from some clusters',
+  title: 'An object is missing from some clusters',
   explanation:
     'Some clusters have the object and others, which were read in full, do not. Not everything runs everywhere, so ' +
     'this is a note, and nothing is ever deleted because of it. It is a warning where the --baseline cluster has ' +

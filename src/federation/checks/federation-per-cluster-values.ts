@@ -5,7 +5,7 @@ import { evidenceOf, shortKey, tableOf } from '../side-by-side.ts';
 
 export const perCluster: FleetCheck<Comparison> = {
   id: 'federation-per-cluster-values',
-  title: 'An Ingress or Service has values of its own in each cluster',
+  title: 'An object has values of its own in each cluster',
   explanation:
     'A note. Host names, certificate ARNs, subnets, static addresses, selectors, the annotations of different ' +
     "clouds, and values that differ only by a region or by the cluster's name are usually meant to differ. So may " +

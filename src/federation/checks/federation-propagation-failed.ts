@@ -39,12 +39,12 @@ const ADVICE: [RegExp, (cluster: string) => string][] = [
 function adviceFor({ cluster, reason, message = '' }: Obstacle): string[] {
   const advise = ADVICE.find(([pattern]) => pattern.test(`${reason} ${message}`))?.[1];
   if (advise) return [advise(cluster ?? 'its members')];
-  return cluster ? [`Mend what ${cluster} objects to, in the hub's copy or in an override for that cluster`] : [];
+  return cluster ? [`Fix what ${cluster} objects to, in the hub's copy or in an override for that cluster`] : [];
 }
 
 export const propagationFailed: FleetCheck<HubOn> = {
   id: 'federation-propagation-failed',
-  title: 'A Karmada or KubeFed hub could not propagate an object',
+  title: 'A hub could not propagate an object',
   explanation:
     "The hub's own status says that it found no cluster for the object, or that a member refused it: most often " +
     'because an object of that name is there already, or an admission rule rejects it. The members then run an old ' +

@@ -2,7 +2,7 @@ import { fromObject, only } from '../../engine/index.ts';
 import { MINUTE } from '../../text/index.ts';
 import type { Comparison } from '../compare.ts';
 import { placed, type FleetCheck } from '../fault.ts';
-import { contextsOf } from '../fleet.ts';
+import { contextsOf, isAnyKind } from '../fleet.ts';
 
 const FIRST_CLUSTER = 'ingress.federation.kubernetes.io/first-cluster';
 const AWAITED = 'kubernetes.io/ingress.global-static-ip-name';
@@ -19,7 +19,7 @@ export const waitsForStaticIp: FleetCheck<Comparison> = {
     'the federated Ingress.',
   run({ ref, copies, absent }) {
     const { member, object } = only(copies) ?? {};
-    if (!member || object?.kind !== 'Ingress' || absent.length === 0) return undefined;
+    if (!member || !object || isAnyKind(object) || object.kind !== 'Ingress' || absent.length === 0) return undefined;
     const { annotations = {}, creationTimestamp } = object.metadata;
     const [first, reserved] = [annotations[FIRST_CLUSTER], annotations[RESERVED]];
     if (!first || annotations[AWAITED]) return undefined;

@@ -23,9 +23,9 @@ export interface Delivery {
   since: string | undefined;
 }
 
-/** What Karmada and KubeFed both report, in one form. */
+/** What hubs report, in one form. */
 export interface Hub {
-  system: 'Karmada' | 'KubeFed';
+  system: 'Karmada' | 'KubeFed' | 'Open Cluster Management';
   /** The registrations' type, as kubectl takes it. */
   resource: string;
   registrations: readonly Registration[];

@@ -110,7 +110,7 @@ function policySettings(copies: Copies, blank: Blanker): Setting<Service>[] {
   });
   const balanced = copies.filter((copy) => typeOf(specOf(copy)) === 'LoadBalancer');
   const ranges = annotationValues('source-ranges', balanced, blank, ({ object }) =>
-    object.kind === 'Service' ? object.spec?.loadBalancerSourceRanges?.join(', ') : undefined,
+    (object as Service).spec?.loadBalancerSourceRanges?.join(', '),
   );
   return [
     choice('externalTrafficPolicy', 'Cluster'),

@@ -1,3 +1,4 @@
+import type { PatchStep } from '../../fixes/index.ts';
 import type { Compared, Copy } from '../fleet.ts';
 
 /** A value in three forms, each more forgiving than the last. */
@@ -21,7 +22,11 @@ export interface Cell<T extends Compared = Compared> extends Value {
 /** An object as a fix would leave it. A null annotation is removed. */
 export interface Draft<T extends Compared = Compared> {
   annotations: Map<string, string | null>;
-  spec: NonNullable<T['spec']>;
+  /** Of an Ingress or a Service. */
+  spec: T extends { spec?: infer Spec } ? NonNullable<Spec> : unknown;
+  /** Of any other kind, and the steps that made it so. */
+  content: Record<string, unknown>;
+  steps: PatchStep[];
   /** What the user must see to before running the commands. */
   checks: string[];
 }

@@ -1,5 +1,5 @@
 import { fieldValue, isKind, isRecord } from '../../engine/index.ts';
-import type { Catalog, Kind, KubeObject, Read, Skipped } from '../../engine/index.ts';
+import type { Kind, KubeObject, Read, Readings, Skipped } from '../../engine/index.ts';
 import type { LogRequest } from '../../k8s/probes/reads.ts';
 import { UserError } from '../../text/index.ts';
 import type { Placed } from './bundle-layout.ts';
@@ -70,9 +70,9 @@ export class Contents implements Parts {
   readonly types: Types;
   readonly #kinds: readonly Kind[];
 
-  constructor({ kinds, moreFields = [] }: Pick<Catalog, 'kinds' | 'moreFields'>) {
-    this.#kinds = kinds;
-    this.types = new Types(kinds, moreFields);
+  constructor(readings: Readings) {
+    this.#kinds = readings.kinds;
+    this.types = new Types(readings);
   }
 
   onLog(request: LogRequest, tail: string[]): void {

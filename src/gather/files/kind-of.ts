@@ -1,5 +1,5 @@
 import { fieldValue, getOrAdd, groupOf, isKind, isRecord } from '../../engine/index.ts';
-import type { Kind, MoreFields, TypeMeta } from '../../engine/index.ts';
+import type { Kind, MoreFields, Readings, TypeMeta } from '../../engine/index.ts';
 import { listAt, textAt, typeKey } from '../../k8s/custom/details.ts';
 import {
   CustomResourceDefinition,
@@ -24,11 +24,13 @@ function pluralOf(kind: string): string {
 export class Types {
   readonly #known: readonly Kind[];
   readonly #moreFields: readonly MoreFields[];
+  readonly #alsoRead: Readings['alsoRead'];
   readonly #held = new Map<string, ServedKind>();
   readonly #names = new Map<string, string[]>();
 
-  constructor(known: readonly Kind[], moreFields: readonly MoreFields[]) {
-    this.#known = known;
+  constructor({ kinds, moreFields = [], alsoRead }: Readings) {
+    this.#known = kinds;
+    this.#alsoRead = alsoRead;
     this.#moreFields = moreFields;
   }
 
@@ -43,14 +45,14 @@ export class Types {
     const known = this.#known.filter((kind) => isKind(kind, type));
     const more = this.#moreFields.filter((fields) => isKind(fields, type));
     const saysHowItIs = isKubernetesOwn(type) ? listAt(raw, 'status.conditions').length > 0 : isServed;
-    if (!known[0] && !(textAt(raw, 'metadata.name') && (saysHowItIs || more.length > 0))) return [];
+    if (!known[0] && !(textAt(raw, 'metadata.name') && (saysHowItIs || more.length > 0 || this.#alsoRead))) return [];
     const address = getOrAdd(this.#held, typeKey(type), () => ({
       ...type,
       plural: known[0]?.plural ?? pluralOf(type.kind),
       namespaced: known[0]?.namespaced ?? (!isServed || !!fieldValue(raw, 'metadata.namespace')),
     }));
     const [own = servedKind(address), ...others] = known;
-    return [own, ...others, ...more.map(({ paths }) => withFields(own, paths))];
+    return [own, ...others, ...more.map(({ paths }) => withFields(own, paths)), ...(this.#alsoRead?.(own) ?? [])];
   }
 
   #learnNames(definition: Fields): void {

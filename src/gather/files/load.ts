@@ -1,4 +1,4 @@
-import type { Catalog, Snapshot } from '../../engine/index.ts';
+import type { Readings, Snapshot } from '../../engine/index.ts';
 import { PASTE_LIMIT } from '../../logs/lines.ts';
 import { count, listOf, UserError } from '../../text/index.ts';
 import { logAt, objectsAt } from './bundle-layout.ts';
@@ -18,7 +18,7 @@ import { readTail } from './log-tail.ts';
 import { readSnapshot, startsSnapshot } from './read-snapshot.ts';
 import { Splitter } from './splitter.ts';
 
-export interface FileOptions extends Pick<Catalog, 'kinds' | 'moreFields'> {
+export interface FileOptions extends Readings {
   stdin: Stdin;
   /** For manifests that name none. */
   namespace: string | undefined;

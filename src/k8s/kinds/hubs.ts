@@ -5,11 +5,11 @@ import { whole } from './fields.ts';
 import { judged } from './learnt.ts';
 
 interface RawMember {
-  spec?: { apiEndpoint?: string; syncMode?: string };
+  spec?: { apiEndpoint?: string; syncMode?: string; hubAcceptsClient?: boolean };
   status?: { conditions?: Condition[] };
 }
 
-const memberMask = { spec: whole('apiEndpoint', 'syncMode'), status: { conditions: conditionMask } };
+const memberMask = { spec: whole('apiEndpoint', 'syncMode', 'hubAcceptsClient'), status: { conditions: conditionMask } };
 
 export const KarmadaCluster = defineKind<RawMember>()({
   kind: 'Cluster',
@@ -29,7 +29,17 @@ export const KubeFedCluster = defineKind<RawMember>()({
   custom: true,
   keep: memberMask,
 });
-export type Registration = ObjectOf<typeof KarmadaCluster> | ObjectOf<typeof KubeFedCluster>;
+
+export const ManagedCluster = defineKind<RawMember>()({
+  kind: 'ManagedCluster',
+  apiVersions: ['cluster.open-cluster-management.io/v1'],
+  plural: 'managedclusters',
+  derive: judged,
+  namespaced: false,
+  custom: true,
+  keep: memberMask,
+});
+export type Registration = ObjectOf<typeof ManagedCluster> | ObjectOf<typeof KarmadaCluster> | ObjectOf<typeof KubeFedCluster>;
 
 interface RawBinding {
   spec?: {
@@ -89,4 +99,49 @@ export const federatedKinds = [
   ...['Ingress', 'Namespace', 'Deployment', 'ReplicaSet', 'Job', 'ConfigMap', 'ServiceAccount'].map(defineFederated),
 ];
 
-export const hubKinds = [KarmadaCluster, ResourceBinding, ClusterResourceBinding, KubeFedCluster, ...federatedKinds];
+interface RawWork {
+  status?: {
+    conditions?: Condition[];
+    resourceStatus?: {
+      manifests?: {
+        resourceMeta?: { group?: string; version?: string; kind?: string; namespace?: string; name?: string };
+        conditions?: Condition[];
+      }[];
+    };
+  };
+}
+
+/** Its spec may hold Secrets, and is not kept. */
+export const ManifestWork = defineKind<RawWork>()({
+  kind: 'ManifestWork',
+  apiVersions: ['work.open-cluster-management.io/v1'],
+  plural: 'manifestworks',
+  namespaced: true,
+  custom: true,
+  derive: judged,
+  keep: {
+    status: { conditions: conditionMask, resourceStatus: { manifests: { resourceMeta: true, conditions: conditionMask } } },
+  },
+});
+export type ManifestWork = ObjectOf<typeof ManifestWork>;
+
+function defineMultiCluster<const Name extends string>(kind: Name) {
+  return defineKind<{ status?: { conditions?: Condition[] } }>()({
+    kind,
+    apiVersions: ['multicluster.x-k8s.io/v1alpha1', 'multicluster.x-k8s.io/v1beta1'],
+    plural: `${kind.toLowerCase()}s`,
+    namespaced: true,
+    custom: true,
+    derive: judged,
+    keep: { status: { conditions: conditionMask } },
+  });
+}
+
+export const ServiceExport = defineMultiCluster('ServiceExport');
+export type ServiceExport = ObjectOf<typeof ServiceExport>;
+export const ServiceImport = defineMultiCluster('ServiceImport');
+
+export const hubKinds = [
+  ...[KarmadaCluster, ResourceBinding, ClusterResourceBinding, KubeFedCluster, ...federatedKinds],
+  ...[ManagedCluster, ManifestWork, ServiceExport, ServiceImport],
+];

@@ -1,6 +1,7 @@
 // Every kind that is known without discovery.
 export * from './cert-manager.ts';
 export * from './cluster.ts';
+export * from './compared.ts';
 export * from './configuration.ts';
 export * from './corefile.ts';
 export * from './define-kind.ts';

@@ -3,7 +3,7 @@ import { compareText, refKey, unique, type Finding, type Hop, type Report } from
 import type { Style } from '../style.ts';
 import { headline, HOP_MARKS, skippedLines, tally } from '../wording.ts';
 import { SHAPES } from './chain.ts';
-import { bullets, findingArticle, namespacesOf, severityBadge } from './finding.ts';
+import { bullets, findingArticle, namespacesOf, severityBadge, sideBySide } from './finding.ts';
 import { markup, type Content } from './markup.ts';
 import { SCRIPT } from './script.ts';
 import { STYLESHEET } from './stylesheet.ts';
@@ -68,6 +68,7 @@ function body(report: Report, style: Style): Content {
     <main>
       ${findings.length > 0 && section('Findings, by impact', markup`${filters(findings)}<ol id="index">${index}</ol>`)}
       ${gaps.length > 0 && section('Skipped: neither healthy nor broken', bullets(gaps), 'skipped')}
+      ${report.table && section('Findings by context', sideBySide(report.table))}
       ${path.length > 0 && section('What was checked', markup`<table class="path">${path.map(hopRow)}</table>`)}
       ${changes && section('Changes', changes.length > 0 ? timeline(changes, period?.to, 'this report') : markup`<p>None is on record.</p>`)}
       ${findings.length > 0 && section('Each finding', [SHAPES, articles])}

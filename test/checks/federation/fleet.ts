@@ -2,7 +2,7 @@ import { channel } from 'node:diagnostics_channel';
 import { describeQuery, forbidden as refusal, Snapshot } from '../../../src/engine/index.ts';
 import { diagnoseFleet } from '../../../src/federation/diagnose.ts';
 import { memberWants } from '../../../src/federation/member.ts';
-import { ago, NOW } from '../../support/diagnose.ts';
+import { ago, NOW, servedKindsOf } from '../../support/diagnose.ts';
 
 export const NGINX = 'nginx.ingress.kubernetes.io';
 
@@ -28,15 +28,20 @@ export function service(spec = {}, annotations = {}, metadata = {}) {
   };
 }
 
-function read(context, objects, scope, forbidden) {
+function read(context, objects, scope, forbidden, selection) {
   const snapshot = new Snapshot({ origin: 'cluster', context, takenAt: NOW });
-  for (let wants; (wants = memberWants(snapshot, scope)).length > 0;) {
-    for (const { kind, query } of wants) {
+  for (let wants; (wants = memberWants(snapshot, scope, selection)).length > 0;) {
+    for (const { kind, query, probe, request } of wants) {
+      if (probe) {
+        const result = probe.id === 'version' ? { gitVersion: objects.version } : { kinds: servedKindsOf([objects].flat(), []) };
+        snapshot.addObservation({ probe: probe.id, request, result });
+        continue;
+      }
       const gap = forbidden(kind.kind, context) && refusal(describeQuery(kind, query), `list on ${kind.resource}`);
       const defaults = { creationTimestamp: ago(3600), ...(kind.namespaced && { namespace: 'shop' }) };
       const held = [objects]
         .flat()
-        .filter((raw) => raw.kind === kind.kind && !gap)
+        .filter((raw) => raw.kind === kind.kind && !gap && [undefined, raw.metadata.name].includes(query.name))
         .map((raw) => kind.reduce({ ...raw, metadata: { ...defaults, ...raw.metadata } }));
       snapshot.addRead({ kind: kind.id, query, gap: gap || undefined }, held);
     }
@@ -53,7 +58,7 @@ export function compare(clusters, options = {}) {
   const readings = Object.entries(clusters).map(([context, objects]) => ({
     context,
     named,
-    ...(typeof objects === 'string' ? { failure: objects } : read(context, objects, scope, forbidden)),
+    ...(typeof objects === 'string' ? { failure: objects } : read(context, objects, scope, forbidden, question.selection)),
   }));
   const { report, ...outcome } = diagnoseFleet(readings, {
     scope,

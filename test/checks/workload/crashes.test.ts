@@ -27,12 +27,12 @@ test('fifty crashing replicas are one finding, from one log', (t) => {
   t.is(new Set(result.wants.filter(({ probe }) => probe?.id === 'log').map(({ request }) => request.pod)).size, 1);
 });
 
-test('a healthy Deployment costs no log, event or Secret', (t) => {
+test('a healthy Deployment costs no crash log or Secret, and only the list of warnings', (t) => {
   const container = { livenessProbe: { tcpSocket: { port: 80 } }, envFrom: [{ secretRef: { name: 'db' } }] };
   const { findings, wants } = diagnose(deployment('web', { container }));
   t.deepEqual(findings, []);
   t.deepEqual(
-    wants.filter(({ probe, kind, query }) => probe?.id === 'log' || kind?.kind === 'Event' || query?.name === 'db'),
+    wants.filter(({ probe, kind, query }) => probe?.id === 'log' || (kind?.kind === 'Event' && query.fields?.type !== 'Warning') || query?.name === 'db'),
     [],
   );
 });

@@ -31,8 +31,8 @@ test('so does that of a namespace with one application, whose objects all share 
 });
 
 test('get all shows a workload that has no pods at all', async (t) => {
-  const { found } = await examine(get(deployment('web', { replicas: 0 }), service('web')));
-  t.deepEqual(found, ['service-scaled-to-zero Deployment/web']);
+  const { findings } = await examine(get(deployment('web', { replicas: 0 }), service('web')));
+  t.like(findings, [{ id: 'service-scaled-to-zero', severity: 'info', object: { name: 'web' } }]);
 });
 
 const web = deployment('web', { replicas: 2 });

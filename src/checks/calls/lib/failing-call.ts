@@ -5,7 +5,7 @@ import { callersInScope } from '../../../facts/calls/callers.ts';
 import { failingCallsOf, type FailingCall } from '../../../facts/calls/failing.ts';
 import { callers } from '../../../facts/calls/subject.ts';
 import { withRollout } from '../../../fixes/index.ts';
-import type { Pod } from '../../../k8s/kinds/index.ts';
+import { Service, type Pod } from '../../../k8s/kinds/index.ts';
 import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
 import { backendsOf } from '../../../k8s/network/backends.ts';
 import { isReady } from '../../../k8s/pods.ts';
@@ -73,11 +73,13 @@ function complete(view: View, call: Call, fault: Fault): Fault {
   const lasted = formatDuration(Date.parse(complaint.last) - Date.parse(complaint.first));
   const said = fromLog(`${pod.metadata.name}, ${count(complaint.count, 'time')} in ${lasted}: ${complaint.line}`);
   const since = complaint.isFromStart ? undefined : complaint.first.replace(/\.\d+Z$/, 'Z');
+  const seesServices = view.canRead(Service, { namespace: pod.metadata.namespace });
   const isNote = fault.severity === 'info' || isDispensable(call);
   return {
     ...fault,
     severity: isNote ? 'info' : fault.severity,
     confidence: call.isInferred && !call.server ? 'likely' : fault.confidence,
+    unless: fault.unless ?? (seesServices ? undefined : 'the pod is that server itself, or the server is back'),
     evidence: [said, ...fault.evidence],
     passOn: [said],
     since,

@@ -36,6 +36,14 @@ function successorOf(view: View, object: CustomObject): CustomObject | undefined
   return (newest?.metadata.creationTimestamp ?? '') > (object.metadata.creationTimestamp ?? '') ? newest : undefined;
 }
 
+/** An owner that can't be read might have excused it. */
+export function doubtAbout(view: View, object: CustomObject): string | undefined {
+  const maker = makerRefOf(ancestorsOf(view, object).at(-1) ?? object);
+  const kind = maker && customKindOf(view, maker);
+  if (!kind || view.optional(() => view.get(kind, maker.namespace, maker.name) ?? null) !== undefined) return undefined;
+  return `${maker.kind} ${maker.name}, which made it, no longer needs it`;
+}
+
 /** Why a complaint is no present fault, if it is none. */
 export function excuseFor(view: View, object: CustomObject, { level, since }: Complaint): string | undefined {
   const ancestors = ancestorsOf(view, object);

@@ -14,7 +14,7 @@ import { eventEvidence, eventsOf, lastSeen } from '../../../k8s/events.ts';
 import type { CustomObject, Event } from '../../../k8s/kinds/index.ts';
 import { ageOf, clip, formatDuration, HOUR, latest, MINUTE } from '../../../text/index.ts';
 import { operatorOf } from '../../../vendors/operators/index.ts';
-import { excuseFor, isRun } from './history.ts';
+import { doubtAbout, excuseFor, isRun } from './history.ts';
 import { customResources, isBehind } from './subject.ts';
 
 /** A custom resource that complains. */
@@ -105,6 +105,7 @@ export function faultOf(view: View, trouble: Trouble): Fault {
     confidence: isBehind(object) || complaint.level === 'stuck' ? 'likely' : 'confirmed',
     summary: capitalised(complaint.fact) + (known ? `, because ${known.cause}` : said ? `: ${said}` : ''),
     evidence: evidenceOf(view, trouble),
+    unless: doubtAbout(view, object),
     fixes: [known?.fix ?? (message ? byHand('Correct what its operator reports') : look), ...(retry ? [retry] : [])],
     ...(!excuse && {
       grace: { since: latest([complaint.since, object.metadata.creationTimestamp]), ms: GRACE_MS[complaint.level] },
