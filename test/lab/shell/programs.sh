@@ -18,6 +18,7 @@ fetch_sources() {
     ln -sfn "$(go -C "$HERE/go/controllers" mod download -json "$module" | grep -oP '"Dir": "\K[^"]+')" \
       "$ROOT/sources/$(basename "${module%@*}")"
   done
+  ln -sfn "$(go -C "$HERE/go/ocm" list -m -f '{{.Dir}}' open-cluster-management.io/ocm)" "$ROOT/sources/ocm"
   touch "$done"
 }
 
@@ -28,6 +29,7 @@ program() (
     cert-manager | policy-judge) package=./$1 ;;
     metallb-controller | metallb-speaker) package=go.universe.tf/metallb/${1#*-} ;;
     metrics-server) package=sigs.k8s.io/metrics-server/cmd/metrics-server ;;
+    ocm) module=ocm package=. ;;
     go-client) module=client package=. ;;
     helm2) module=helm2 package=k8s.io/helm/cmd/helm version=v2.17.0 ;;
     tiller) module=helm2 package=k8s.io/helm/cmd/tiller version=v2.17.0 ;;
