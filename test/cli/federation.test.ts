@@ -120,7 +120,7 @@ for (const [args, error] of [
   ['--token abc', /--token is for one cluster/],
   ['wbe', /There is no Ingress or Service "wbe" in namespace shop.*\nDid you mean web\?/],
   ['svc/web', /There is no Service "web"/],
-  ['deploy/web', /is neither/],
+  ['deploy/web --kinds all', /--kinds cannot be used with TYPE\/NAME/],
   ['web -l a=b', /-l cannot be used with a name/],
 ] as const) {
   test(`exit 2: ${args}`, async (t) => {

@@ -48,7 +48,7 @@ function gapsIn(objects) {
 /** The case's own question, a sweep, or one of its objects by name. */
 function questionsAbout(objects) {
   const named = objects
-    .filter(({ kind }) => subjects.some(({ kinds }) => kinds.some((each) => each.kind === kind)))
+    .filter(({ kind }) => kindNamed(kind) && subjects.some(({ kinds }) => kinds.some((each) => each.kind === kind)))
     .map(({ kind, metadata: { namespace = 'shop', name } }) => ({
       target: ref(kindNamed(kind), kindNamed(kind).namespaced ? namespace : undefined, name),
     }));
@@ -115,6 +115,8 @@ test('a kind that cannot be read never invents a fault, and never passes for hea
       whole.found.length === 0 &&
       part.found.length > 0 &&
       !TRUE_AS_SEEN.includes(first.id) &&
+      // The pod that the user named is refused; only that this is expected can't be seen.
+      !(options.from && kind === 'EndpointSlice') &&
       !statesItsDoubt(first)
     ) {
       throw new Error(`${first.id} is invented where no ${kind} can be read\n  ${first.summary}`);

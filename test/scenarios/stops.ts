@@ -133,6 +133,17 @@ export default {
     ],
   },
 
+  'a budget over pods that cannot be scaled': {
+    objects: [
+      app('web', { kind: 'DaemonSet' }),
+      { ...strictBudget, spec: { maxUnavailable: 1, selector: strictBudget.spec.selector } },
+    ],
+    settled: (s) => s.shows('poddisruptionbudget/web', 'SyncFailed'),
+    finds: ['disruption-budget-failing PodDisruptionBudget/web'],
+    says: ['scale subresource'],
+    status: 0,
+  },
+
   'a budget that blocks a drain': {
     exclusive: true,
     objects: [app('web'), strictBudget],

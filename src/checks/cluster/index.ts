@@ -9,6 +9,7 @@ import { namespaceStuck } from './deletion-namespace-stuck.ts';
 import { podStuck } from './deletion-pod-stuck.ts';
 import { volumeStillBound } from './deletion-volume-still-bound.ts';
 import { budgetBlocksDrain, disruptionBudgets } from './disruption-budget-blocks-drain.ts';
+import { budgetFailing } from './disruption-budget-failing.ts';
 import { eventRepeating, repeatedWarnings } from './event-repeating.ts';
 import { mountedCertificates } from './lib/certificates.ts';
 import { deletions } from './lib/deletions.ts';
@@ -53,6 +54,7 @@ export const clusterArea: Area = {
     podStuck,
     replacementBlocked,
     budgetBlocksDrain,
+    budgetFailing,
     certificateExpired,
     certificateExpiring,
     eventRepeating,

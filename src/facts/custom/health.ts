@@ -36,7 +36,7 @@ export const isSilent = ({ complaints, well, resting }: Health): boolean =>
 /** What an object says of itself: by convention, as its operator means it, or else in its CRD's printer columns. */
 export const healthIn = memoized((view, object: CustomObject): Health => {
   const { signals = {} } = object;
-  const usual = healthOf(signals);
+  const usual = healthOf(signals, object.kind);
   const health = signals.pausedBy ? usual : (operatorOf(object)?.health?.(object, usual) ?? usual);
   const followsNoConvention = isSilent(health) && !signals.isBlank && !signals.conditions && !signals.states;
   const judged = followsNoConvention ? healthOf({ ...signals, ...printedSignals(view, object) }) : health;

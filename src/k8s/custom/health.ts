@@ -72,7 +72,8 @@ function meaningOfCondition(condition: ReportedCondition, isWhole: boolean): Rea
     return /^(?:succeeded|completed?)$/.test(words) ? 'finished' : polarity === 'positive' ? 'good' : undefined;
   // A run says Succeeded is Unknown for as long as it runs.
   if (!isWhole || words === 'succeeded') return undefined;
-  return tellsOfRest(reason) ? 'resting' : 'waiting';
+  // Unknown because something has stopped is a lost signal, as a silent node's is.
+  return tellsOfRest(reason) && !/\bstopped\b/.test(wordsOf(reason ?? '')) ? 'resting' : 'waiting';
 }
 
 /** Leaves out what a controller has written since about a later spec, and a failure that a later success ended. */
@@ -90,12 +91,13 @@ function current(conditions: readonly ReportedCondition[]): ReportedCondition[] 
   return conditions.filter((condition) => !isOutdated(condition));
 }
 
-function readConditions(all: readonly ReportedCondition[]): Reading[] {
+function readConditions(all: readonly ReportedCondition[], kind: string): Reading[] {
   const conditions = current(all);
   const saysAnythingGood = conditions.some(({ status }) => status === 'True');
   return conditions.map((condition) => {
     const { at, type, status, reason, message, since } = condition;
-    const isWhole = !at && WHOLE.test(wordsOf(type));
+    // LedgerReady, of a Ledger, speaks for all of it.
+    const isWhole = !at && WHOLE.test(wordsOf(type.startsWith(kind) ? type.slice(kind.length).replace(/^Condition/, '') : type));
     const isStepUndone = status === 'False' && !saysAnythingGood && polarityOf(type) === 'step' && !tellsOfRest(reason);
     const meaning = meaningOfCondition(condition, isWhole) ?? (isStepUndone ? 'doubt' : undefined);
     return {
@@ -184,10 +186,10 @@ function levelsOf(readings: readonly Reading[]): (reading: Reading) => Complaint
 }
 
 /** Judges an object by the conventions that operators share. */
-export function healthOf(signals: Signals): Health {
+export function healthOf(signals: Signals, kind = ''): Health {
   if (signals.pausedBy) return { complaints: [], resting: `it is paused by ${signals.pausedBy}` };
   const { conditions = [], states = [] } = signals;
-  const own = [...readConditions(conditions), ...states.map((state) => readState(state, signals))];
+  const own = [...readConditions(conditions, kind), ...states.map((state) => readState(state, signals))];
   const readings = [...own, ...readOthers(signals, own.length > 0)];
   const resting = readings.find(({ meaning }) => meaning === 'resting');
   if (resting) return { complaints: [], resting: resting.fact + (resting.reason ? ` (${resting.reason})` : '') };

@@ -30,7 +30,7 @@ const FAILURES = `fail(?:s|ed|ing|ures?)?(?!_over) err(?:ors?|ored)? exceeded ti
   crash(?:ed|ing|loop\\w*)? back_off invalid denied forbidden unauthori[sz]ed rejected refused unreachable unhealthy
   degraded broken violations? misconfigured unrecoverable corrupt(?:ed)? faulted unschedulable unsuccessful limit_reached`;
 const LACKS = `missing unable cannot unavailable unsupported conflict(?:s|ed|ing)? mismatch(?:ed)? insufficient expired lost
-  stalled stuck blocked orphan(?:ed)? incompatible unresolved unready`;
+  stalled stuck blocked orphan(?:ed)? incompatible inconsistent unresolved unready`;
 
 const FAILURE = asserted(FAILURES);
 const TROUBLE = asserted(`${FAILURES} ${LACKS} not_found not_exists? could_not already_exists`);

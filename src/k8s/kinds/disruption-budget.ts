@@ -1,6 +1,6 @@
 import type { V1PodDisruptionBudget } from '@kubernetes/client-node';
 import type { ObjectOf } from '../../engine/index.ts';
-import { defineKind } from './define-kind.ts';
+import { conditionMask, defineKind } from './define-kind.ts';
 import { whole } from './fields.ts';
 
 export const PodDisruptionBudget = defineKind<V1PodDisruptionBudget>()({
@@ -11,7 +11,7 @@ export const PodDisruptionBudget = defineKind<V1PodDisruptionBudget>()({
   namespaced: true,
   keep: {
     spec: true,
-    status: whole('observedGeneration', 'disruptionsAllowed', 'currentHealthy', 'desiredHealthy', 'expectedPods'),
+    status: { conditions: conditionMask, ...whole('observedGeneration', 'disruptionsAllowed', 'currentHealthy', 'desiredHealthy', 'expectedPods') },
   },
 });
 export type PodDisruptionBudget = ObjectOf<typeof PodDisruptionBudget>;
