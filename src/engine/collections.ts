@@ -48,3 +48,10 @@ export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, make: () =>
   map.set(key, made);
   return made;
 }
+
+/** Like `groupBy`, where an item may have several keys. */
+export function indexBy<T, Key>(items: Iterable<T>, keysOf: (item: T) => Iterable<Key>): Map<Key, T[]> {
+  const index = new Map<Key, T[]>();
+  for (const item of items) for (const key of new Set(keysOf(item))) getOrAdd(index, key, () => []).push(item);
+  return index;
+}

@@ -1,3 +1,5 @@
+import { indexBy } from './collections.ts';
+
 export type Labels = Readonly<Record<string, string>>;
 
 export interface Requirement {
@@ -86,4 +88,16 @@ export function parseSelector(text: string): LabelSelector | undefined {
   return requirements.every((requirement) => requirement !== undefined)
     ? { matchExpressions: requirements }
     : undefined;
+}
+
+export const labelPairs = (labels: Labels = {}): string[] => Object.entries(labels).map((pair) => pair.join('='));
+
+/** Finds the items that have all of some labels, by looking only at those with the rarest. */
+export function labelIndex<T>(items: readonly T[], labelsOf: (item: T) => Labels | undefined): (wanted: Labels) => T[] {
+  const byPair = indexBy(items, (item) => labelPairs(labelsOf(item)));
+  return (wanted) => {
+    const lists = labelPairs(wanted).map((pair): readonly T[] => byPair.get(pair) ?? []);
+    const fewest = lists.reduce((a, b) => (b.length < a.length ? b : a), items);
+    return fewest.filter((item) => hasLabels(labelsOf(item), wanted));
+  };
 }

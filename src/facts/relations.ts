@@ -27,7 +27,7 @@ import {
   refTo,
   Service,
 } from '../k8s/kinds/index.ts';
-import { backendsOf } from '../k8s/network/backends.ts';
+import { backendsOf, servicesSelecting } from '../k8s/network/backends.ts';
 import { isActive, isReady } from '../k8s/pods.ts';
 import { controllerKinds, controllerRefOf, ownersOf, workloadAt, type Workload } from '../k8s/workload.ts';
 import { callsRule } from './calls/relation.ts';
@@ -56,15 +56,8 @@ const owns: RelationRule = {
   },
 };
 
-const servicesByLabel = memoized((view, namespace: string | undefined) =>
-  groupBy(view.held(Service, { namespace }), ({ spec }) => Object.entries(spec?.selector ?? {})[0]?.join('=')),
-);
-
-function servicesSelecting(view: View, { ref, template: { metadata } }: Workload): Service[] {
-  return Object.entries(metadata?.labels ?? {})
-    .flatMap((label) => servicesByLabel(view, ref.namespace).get(label.join('=')) ?? [])
-    .filter(({ spec }) => hasLabels(metadata?.labels, spec?.selector));
-}
+const servicesOf = (view: View, { ref, template }: Workload) =>
+  servicesSelecting(view, ref.namespace, template.metadata?.labels);
 
 const selects: RelationRule = {
   relation: 'selects',
@@ -74,12 +67,12 @@ const selects: RelationRule = {
   },
   sources(view, to) {
     const workload = workloadOf(view, to);
-    return workload ? servicesSelecting(view, workload).map(refOf) : [];
+    return workload ? servicesOf(view, workload).map(refOf) : [];
   },
   takesDown(view, to) {
     const workload = workloadOf(view, to);
     if (!workload || workload.pods.some(isReady)) return [];
-    return servicesSelecting(view, workload)
+    return servicesOf(view, workload)
       .filter(({ spec }) => !view.held(Pod, { namespace: to.namespace, labels: spec?.selector }).some(isReady))
       .map(refOf);
   },

@@ -51,7 +51,8 @@ function withoutHollowMajorities(drifts: Drift[], copies: readonly Copy[]): Drif
 }
 
 function settingsOf({ ref, copies, baseline }: Namesakes): Setting[] {
-  if (isAnyKind(copies[0].object)) return [anySettings, digestSettings].flatMap((of) => of(copies as Copy<AnyObject>[]));
+  if (isAnyKind(copies[0].object))
+    return [anySettings, digestSettings].flatMap((of) => of(copies as Copy<AnyObject>[]));
   return ref.kind === 'Service'
     ? serviceSettings(copies as Copy<Service>[], baseline)
     : ingressSettings(copies as Copy<Ingress>[]);

@@ -37,7 +37,9 @@ export function globMatcher(globs: readonly string[]): (name: string) => boolean
 }
 
 const isRead = ({ Service, Ingress, others, hubs, isLive }: Member) =>
-  isLive || hubs.length > 0 || [Service, Ingress, ...others.values()].some(({ complete, objects }) => complete || objects.size > 0);
+  isLive ||
+  hubs.length > 0 ||
+  [Service, Ingress, ...others.values()].some(({ complete, objects }) => complete || objects.size > 0);
 
 export function judge(reading: Reading, { scope, selection = {} }: FleetQuestion): Reading & { member?: Member } {
   if ('failure' in reading) return reading;
@@ -127,14 +129,17 @@ export function diagnoseFleet(readings: readonly Reading[], question: FleetQuest
   }
   const where = scope.namespace ?? 'all namespaces';
   const against = members.some(({ context }) => context === baseline) ? `, against ${baseline ?? ''}` : '';
-  const report = toReport({
-    title: `${target?.name ?? (question.selection?.types?.length ? 'Objects' : 'Ingresses and Services')} in ${where} across ${count(members.length, 'context')}${against}`,
-    path,
-    findings,
-    skipped: [...unread, ...gapsOf(members, examined), ...judged.flatMap(caveatsOf)],
-    ignored: examined.faults.length - shown.length,
-    ...(question.showIgnored && { appendices: [{ title: 'Ignored', lines: ignored }] }),
-  }, readings.flatMap((reading) => ('snapshot' in reading ? reading.snapshot : [])));
+  const report = toReport(
+    {
+      title: `${target?.name ?? (question.selection?.types?.length ? 'Objects' : 'Ingresses and Services')} in ${where} across ${count(members.length, 'context')}${against}`,
+      path,
+      findings,
+      skipped: [...unread, ...gapsOf(members, examined), ...judged.flatMap(caveatsOf)],
+      ignored: examined.faults.length - shown.length,
+      ...(question.showIgnored && { appendices: [{ title: 'Ignored', lines: ignored }] }),
+    },
+    readings.flatMap((reading) => ('snapshot' in reading ? reading.snapshot : [])),
+  );
   report.findings = createNamespacesOnce(report.findings);
   // A file holds what it holds; only a live cluster can have kept something back.
   const isPartial = ({ member }: (typeof judged)[number]) =>

@@ -65,7 +65,15 @@ export function examine(members: readonly Member[], focus: Focus): Examined {
     }
   }
 
-  run(exportFailed, members.map((member) => ({ member, exports: [...member.ServiceExport.objects.values()].filter(({ metadata }) => isNamed({ ...metadata, apiVersion: Service.apiVersion, kind: Service.kind })) })));
+  run(
+    exportFailed,
+    members.map((member) => ({
+      member,
+      exports: [...member.ServiceExport.objects.values()].filter(({ metadata }) =>
+        isNamed({ ...metadata, apiVersion: Service.apiVersion, kind: Service.kind }),
+      ),
+    })),
+  );
 
   for (const namesakes of chosen) {
     const { ref } = namesakes;

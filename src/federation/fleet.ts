@@ -43,9 +43,7 @@ export function namesakesOf(members: readonly Member[], baseline: string | undef
   const isTemplate = ({ member, object }: Copy) =>
     holdsTemplates(member) && member.context !== baseline && hubOf.get(refKey(refOf(object))) === member;
   const all = members
-    .flatMap((member) =>
-      objectsIn(member).map((object) => ({ member, object })),
-    )
+    .flatMap((member) => objectsIn(member).map((object) => ({ member, object })))
     .filter((copy: Copy) => !isTemplate(copy));
   return [...groupBy<Copy, string>(all, ({ object }) => refKey(refOf(object)))]
     .sort(([a], [b]) => compareText(a, b))

@@ -1,5 +1,15 @@
 import { Agenda, isDefined, isKind, qualifiedName, View, withConnection } from '../engine/index.ts';
-import type { Command, Connection, Kind, KubeObject, Scope, Skipped, Snapshot, TypeMeta, Want } from '../engine/index.ts';
+import type {
+  Command,
+  Connection,
+  Kind,
+  KubeObject,
+  Scope,
+  Skipped,
+  Snapshot,
+  TypeMeta,
+  Want,
+} from '../engine/index.ts';
 import { typeKey } from '../k8s/custom/details.ts';
 import { Ingress, IngressClass, Namespace, Service, ServiceExport, ServiceImport } from '../k8s/kinds/index.ts';
 import type { AnyObject } from '../k8s/kinds/index.ts';
@@ -41,7 +51,10 @@ const unasked = <T>(): Holding<T> => ({ objects: new Map(), complete: false });
 function readers(snapshot: Snapshot, scope: Scope, selection: Selection) {
   // A view each, as not all gaps are worth a line: most clusters are no hub, and `extra` only keeps fixes from harm.
   const [main, extra] = [new View(snapshot, scope), new View(snapshot, scope)];
-  const hubs = [readKarmada, readKubeFed, readOpenClusterManagement].map((readHub) => ({ readHub, view: new View(snapshot, scope) }));
+  const hubs = [readKarmada, readKubeFed, readOpenClusterManagement].map((readHub) => ({
+    readHub,
+    view: new View(snapshot, scope),
+  }));
   const read = {
     Service: (): Holding<Service> => (selection.name ? unasked() : holding(main, Service)),
     Ingress: (): Holding<Ingress> => (selection.name ? unasked() : holding(main, Ingress)),

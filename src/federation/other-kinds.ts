@@ -38,7 +38,10 @@ export function typeIn(view: View, spelling: string): Kind | undefined {
   const own = findKind(kinds, spelling);
   if (own && !own.custom) return own;
   const served = servedKinds(view, undefined);
-  const named: Kind[] = served.map((kind) => ({ ...kind, aliases: [...(kind.aliases ?? []), ...(servedAs(view, kind)?.aliases ?? [])] }));
+  const named: Kind[] = served.map((kind) => ({
+    ...kind,
+    aliases: [...(kind.aliases ?? []), ...(servedAs(view, kind)?.aliases ?? [])],
+  }));
   const found = findKind(named, spelling);
   return found ? served[named.indexOf(found)] : own;
 }
@@ -55,7 +58,9 @@ function kindsOf(view: View, types: readonly string[]): Kind[] {
   const spelt = (names: readonly string[]) => names.flatMap((name) => typeIn(view, name) ?? []);
   const all = view.each(types, (type) => {
     if (type === CLUSTER_INFO) return spelt(OF_THE_CLUSTER);
-    return type === 'all' ? [...spelt([...WORKLOADS, ...SETTINGS, ...OF_THE_CLUSTER]), ...customKinds(view)] : spelt([type]);
+    return type === 'all'
+      ? [...spelt([...WORKLOADS, ...SETTINGS, ...OF_THE_CLUSTER]), ...customKinds(view)]
+      : spelt([type]);
   });
   return uniqueBy(all.flat(), typeKey).filter((kind) => !isKind(kind, Service) && !isKind(kind, Ingress));
 }

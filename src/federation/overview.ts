@@ -61,7 +61,9 @@ export function gapsOf(members: readonly Member[], { masked, compared, skipped }
     what: `${key} of ${listOf(refs.map(describeRef))}`,
     reason: 'it seems to hold a credential, which is masked and so not compared',
   }));
-  const systems = new Set<string>(compared.flatMap(({ copies }) => copies.flatMap(({ object }) => hubSystemOf(object) ?? [])));
+  const systems = new Set<string>(
+    compared.flatMap(({ copies }) => copies.flatMap(({ object }) => hubSystemOf(object) ?? [])),
+  );
   for (const { system } of members.flatMap(({ hubs }) => hubs)) systems.delete(system);
   const unseenHubs = [...systems].map((system): Skipped => ({
     code: 'not-tested',

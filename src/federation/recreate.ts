@@ -86,10 +86,17 @@ export function recreate(model: Copy, copies: readonly Copy[], absent: readonly 
     commands,
   };
   if (commands.length === 0) {
-    return { ...fix, steps: [`Deploy it to ${where} from its source${isAnyKind(object) ? '' : ": it has values that can't be copied"}`] };
+    return {
+      ...fix,
+      steps: [
+        `Deploy it to ${where} from its source${isAnyKind(object) ? '' : ": it has values that can't be copied"}`,
+      ],
+    };
   }
   const secrets =
-    !isAnyKind(object) && object.kind === 'Ingress' ? unique(object.spec?.tls?.flatMap((tls) => tls.secretName ?? []) ?? []) : [];
+    !isAnyKind(object) && object.kind === 'Ingress'
+      ? unique(object.spec?.tls?.flatMap((tls) => tls.secretName ?? []) ?? [])
+      : [];
   const steps = secrets.map((secret) => secretCheck(where, secret));
   return { ...fix, ...(steps.length > 0 && { steps }), model: object };
 }

@@ -27,7 +27,8 @@ function faultsIn(sweeps: readonly Swept[]) {
 /** Pods, nodes and volumes have other names in each cluster. */
 const hasNamesakes = ({ apiVersion, kind }: Ref) =>
   apiVersion !== OWN_API_VERSION && !(groupOf(apiVersion) === '' && /^(?:Pod|Node|PersistentVolume)$/.test(kind));
-const chainOf = ({ object, chain = [] }: Finding) => uniqueBy([object, ...chain.toReversed()], refKey).filter(hasNamesakes);
+const chainOf = ({ object, chain = [] }: Finding) =>
+  uniqueBy([object, ...chain.toReversed()], refKey).filter(hasNamesakes);
 
 /** What must be compared to explain the faults that only some clusters have. */
 export function typesOnChains(sweeps: readonly Swept[]): string[] {
@@ -46,7 +47,10 @@ function configMapsOf({ ref: { namespace }, copies }: Namesakes): Ref[] {
 function differences(namesakes: Namesakes, faulty: readonly string[], question: FleetQuestion): Evidence[] {
   const name = describeRef(namesakes.ref);
   const lacking = namesakes.absent.filter(({ context }) => faulty.includes(context));
-  const missing = lacking.length > 0 ? [`${name} is missing from ${contextsOf(lacking)}, and is in ${contextsOf(namesakes.copies)}`] : [];
+  const missing =
+    lacking.length > 0
+      ? [`${name} is missing from ${contextsOf(lacking)}, and is in ${contextsOf(namesakes.copies)}`]
+      : [];
   const setsApart = ({ cells }: Setting) => {
     const sides = groupBy(cells, ({ copy }) => faulty.includes(copy.member.context));
     const well = sides.get(false)?.map(({ meaning }) => meaning);
@@ -62,7 +66,12 @@ function gapsOf(swept: Swept): Skipped[] {
   return swept.outcome.report.skipped.map((gap) => ({ ...gap, what: `${gap.what} on ${swept.context}` }));
 }
 
-export function withSweeps(compared: Outcome, sweeps: readonly Swept[], readings: readonly Reading[], question: FleetQuestion): Outcome {
+export function withSweeps(
+  compared: Outcome,
+  sweeps: readonly Swept[],
+  readings: readonly Reading[],
+  question: FleetQuestion,
+): Outcome {
   const members = readings.flatMap((reading) => judge(reading, question).member ?? []);
   const byRef = new Map(namesakesOf(members, undefined).map((each) => [refKey(each.ref), each]));
   const find = (refs: readonly Ref[]) => refs.map((each) => byRef.get(refKey(each))).filter(isDefined);
@@ -82,7 +91,10 @@ export function withSweeps(compared: Outcome, sweeps: readonly Swept[], readings
   });
   const rows = faults.map((same) => [
     `${describeRef(same[0].object)}: ${same[0].id}`,
-    ...sweeps.map((swept) => same.find(({ object }) => object.context === swept.context)?.severity ?? (isSeen(swept) ? 'ok' : 'not seen')),
+    ...sweeps.map(
+      (swept) =>
+        same.find(({ object }) => object.context === swept.context)?.severity ?? (isSeen(swept) ? 'ok' : 'not seen'),
+    ),
   ]);
   const { report } = compared;
   return {

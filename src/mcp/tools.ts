@@ -108,7 +108,11 @@ const compareTool = reportTool(
         .describe('The kubeconfig contexts to compare; by default, all')
         .optional(),
       object: word('NAME or TYPE/NAME; by default, all').optional(),
-      kinds: z.array(word('A type, or all')).max(50).describe('Types to compare besides Ingresses and Services').optional(),
+      kinds: z
+        .array(word('A type, or all'))
+        .max(50)
+        .describe('Types to compare besides Ingresses and Services')
+        .optional(),
       diagnose: z.boolean().describe('Also look for faults in each cluster').optional(),
       baseline: word('The context that is right; by default, the majority').optional(),
       namespace,

@@ -119,7 +119,11 @@ function details(findings: readonly Finding[], room: number, style: Style): stri
 export function renderText(report: Report, style: Style): string {
   const colors = palette(style);
   const skipped = skippedLines(report.skipped).flatMap((line) => hang('Skipped  ', 9, wrap(line, style.width - 9)));
-  const top = [[colors.bold(printable(report.title))], report.table ? cutShort(renderTable(report.table, style.width), MOST_ROWS, style) : overviewLines(report, style), pathLines(report.path, style)];
+  const top = [
+    [colors.bold(printable(report.title))],
+    report.table ? cutShort(renderTable(report.table, style.width), MOST_ROWS, style) : overviewLines(report, style),
+    pathLines(report.path, style),
+  ];
   const bottom = [
     timelineLines(report, style),
     ...(report.appendices ?? []).map(({ title, lines }) => [

@@ -42,7 +42,10 @@ function send(name: string, spec = {}) {
 async function diagnose() {
   const { report } = await hub.doctor('federation');
   const findings = report.findings.filter(({ severity }) => severity !== 'info');
-  return { found: findings.map(({ id, object }) => `${id} ${object.kind}/${object.name}`), text: JSON.stringify(findings) };
+  return {
+    found: findings.map(({ id, object }) => `${id} ${object.kind}/${object.name}`),
+    text: JSON.stringify(findings),
+  };
 }
 
 test('a hub whose member takes what it is sent', async (t) => {

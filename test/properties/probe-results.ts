@@ -84,7 +84,10 @@ export const probeResults = {
   'kubelet-domain': shaped({ domain: oneOf('cluster.local', 'example.com') }),
   'tls-secret-names': shaped({ secrets: few(shaped({ namespace: oneOf('shop', 'edge'), name })) }),
   'helm2-clients': shaped({ clients: few(shaped({ program: oneOf('helm', 'helm2'), version: helm2Version })) }),
-  'tiller-version': shaped({ outcome: oneOf('answered', 'silent', 'refused') }, { version: helm2Version, tls: fc.boolean() }),
+  'tiller-version': shaped(
+    { outcome: oneOf('answered', 'silent', 'refused') },
+    { version: helm2Version, tls: fc.boolean() },
+  ),
   'release-drift': shaped({
     compared: oneOf(0, 3),
     unread: few(deployment),

@@ -16,7 +16,11 @@ export interface CompareRequest extends FleetRequest, Pick<FleetQuestion, 'ignor
   diagnose?: boolean;
 }
 
-function parseTarget({ catalog, name: given, kinds: types = [] }: CompareRequest): Pick<FleetQuestion, 'target' | 'selection'> {
+function parseTarget({
+  catalog,
+  name: given,
+  kinds: types = [],
+}: CompareRequest): Pick<FleetQuestion, 'target' | 'selection'> {
   if (given === undefined) return { selection: { types } };
   const { type, name } = splitName(given);
   if (type === undefined) return { target: { name }, selection: { types } };

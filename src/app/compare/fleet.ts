@@ -49,7 +49,13 @@ function scopeOf({ selector, graceMs, allNamespaces }: Request, namespace: strin
   return { namespace: allNamespaces ? undefined : namespace, selector, graceMs, sweep: false, probe: 'off' };
 }
 
-async function readContext(request: Request, caller: Caller, scope: Scope, choice: Choice, selection: Selection): Promise<Reading> {
+async function readContext(
+  request: Request,
+  caller: Caller,
+  scope: Scope,
+  choice: Choice,
+  selection: Selection,
+): Promise<Reading> {
   const { context, named, refusal } = choice;
   if (refusal) return { context, named, failure: refusal };
   const { clusterSource } = await import('../../gather/cluster-source.ts');
@@ -58,9 +64,9 @@ async function readContext(request: Request, caller: Caller, scope: Scope, choic
   try {
     const client = await openClient(caller, { ...request.connection, context });
     const source = clusterSource(client, { scope, signal: caller.signal, probeImage: request.probeImage });
-    await gather(snapshot, servedOnly(source, client, caller.signal), () => memberWants(snapshot, scope, selection)).finally(() =>
-      client.close(),
-    );
+    await gather(snapshot, servedOnly(source, client, caller.signal), () =>
+      memberWants(snapshot, scope, selection),
+    ).finally(() => client.close());
     return { context, named, snapshot, connection: printedConnection(request.connection, context) };
   } catch (error) {
     if (!(error instanceof UserError) || caller.signal.aborted) throw error;
@@ -104,7 +110,8 @@ function fleetOfClusters(request: FleetRequest, caller: Caller): Fleet {
     sources: [['--contexts', contexts.join()], ...printedConnection(connection, '')],
     sweep(about) {
       const namespace = scope.namespace;
-      const one = (context: string) => diagnose({ ...request, connection: { ...connection, context, namespace }, about }, caller);
+      const one = (context: string) =>
+        diagnose({ ...request, connection: { ...connection, context, namespace }, about }, caller);
       return pLimit(SWEEPS_AT_ONCE).map(contexts, (context) => sweepOf(context, caller, () => one(context)));
     },
     read(selection) {
@@ -151,11 +158,13 @@ async function fleetOfFiles(request: FleetRequest, caller: Caller): Promise<Flee
     choices: [],
     sources: paths.map((path) => ['-f', path]),
     async read(selection) {
-      for (const { snapshot } of readings) await gather(snapshot, source, () => memberWants(snapshot, scope, selection));
+      for (const { snapshot } of readings)
+        await gather(snapshot, source, () => memberWants(snapshot, scope, selection));
       return readings;
     },
     sweep(about) {
-      const one = async (saved: Snapshot) => answerFrom(saved, source, await openSaved({ ...request, about }, saved), caller);
+      const one = async (saved: Snapshot) =>
+        answerFrom(saved, source, await openSaved({ ...request, about }, saved), caller);
       return Promise.all(readings.map(({ context, snapshot }) => sweepOf(context, caller, () => one(snapshot))));
     },
   };

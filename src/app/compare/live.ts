@@ -20,7 +20,13 @@ interface Member {
 }
 
 /** Reads one context again and again. One that fails is a reading too, and joins once it answers. */
-function follow(flags: ConnectionFlags, caller: Caller, watcher: Watcher, { scope, selection }: FleetQuestion, choice: Choice) {
+function follow(
+  flags: ConnectionFlags,
+  caller: Caller,
+  watcher: Watcher,
+  { scope, selection }: FleetQuestion,
+  choice: Choice,
+) {
   const { context, named, refusal } = choice;
   const connection = printedConnection(flags, context);
   let cluster: LiveCluster | undefined;

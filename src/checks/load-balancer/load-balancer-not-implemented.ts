@@ -1,18 +1,23 @@
-import { defineCheck, fromObject, qualifiedName, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, memoized, qualifiedName, type View } from '../../engine/index.ts';
 import { loadBalancerSupport } from '../../facts/load-balancer/support.ts';
 import { IPAddressPool, Pod } from '../../k8s/kinds/index.ts';
 import { listOf } from '../../text/index.ts';
 import { openShift, platformOf, unknownPlatform, type Platform } from '../../vendors/platforms.ts';
-import { longestAlike } from './lib/alike.ts';
+import { countAlike, longestAlike } from './lib/alike.ts';
 import { useNodePort } from './lib/fixes.ts';
 import { errorOn, pendingAddress } from './lib/pending-address.ts';
+
+const MANY = 4;
+
+const isOpenShift = memoized((view, namespace: string | undefined) =>
+  view.held(Pod, { namespace }).some(({ metadata }) => metadata.annotations?.['openshift.io/scc']),
+);
 
 /** Someone with rights in one namespace still sees OpenShift's mark on their pods. */
 function platformSeenFrom(view: View, namespace: string | undefined): Platform {
   const platform = platformOf(view, undefined);
   if (platform !== unknownPlatform) return platform;
-  const isOpenShift = view.held(Pod, { namespace }).some(({ metadata }) => metadata.annotations?.['openshift.io/scc']);
-  return isOpenShift ? { ...openShift, name: 'OpenShift' } : platform;
+  return isOpenShift(view, namespace) ? { ...openShift, name: 'OpenShift' } : platform;
 }
 
 export const notImplemented = defineCheck({
@@ -31,7 +36,9 @@ export const notImplemented = defineCheck({
     const platform = platformSeenFrom(view, service.metadata.namespace);
     const others = addressed.map(({ metadata }) => qualifiedName(metadata));
     const isProven = isCertain && others.length === 0;
+    const waiting = countAlike(view, wait);
     const facts = [
+      waiting > 1 && `${waiting} LoadBalancer Services wait alike`,
       'no controller has left an event or a finalizer on the Service',
       isCertain && 'no known load balancer controller is installed',
       platform !== unknownPlatform && `the cluster runs on ${platform.name}`,
@@ -46,8 +53,8 @@ export const notImplemented = defineCheck({
         ? 'The address is pending because nothing in this cluster implements LoadBalancer Services'
         : 'The address is pending, and no load balancer controller has taken it up',
       evidence: facts.filter((fact) => fact !== false).map(fromObject),
-      // A node port works at once; an add-on must wait for addresses from whoever runs the network.
-      fixes: platform.needsAddresses ? fixes.reverse() : fixes,
+      // A node port works at once; an add-on must wait for addresses from whoever runs the network. It fixes only one.
+      fixes: platform.needsAddresses && waiting < MANY ? fixes.reverse() : fixes,
       dependsOn: longestAlike(view, wait),
     };
   },

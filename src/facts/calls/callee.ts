@@ -4,7 +4,7 @@ import type { Instance } from '../../k8s/container-state.ts';
 import { Service, type Pod } from '../../k8s/kinds/index.ts';
 import { isLoopbackHost } from '../../k8s/named-hosts.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
-import { readyPods } from '../../k8s/network/backends.ts';
+import { readyPods, servicesSelecting } from '../../k8s/network/backends.ts';
 import { declaredPorts, isHeadless, podPortOf, selectorOf } from '../../k8s/network/ports.ts';
 import type { Complaint } from '../../k8s/probes/calls.ts';
 import { SERVER_KINDS, TELEMETRY, type ServerKind } from '../../vendors/servers.ts';
@@ -45,7 +45,7 @@ export function destinationFor(view: View, pod: Pod, host: string): Destination 
 function serviceOf(view: View, destination: Destination, port: number | undefined): Service | undefined {
   if (destination.is !== 'pod') return destination.is === 'service' ? destination.service : undefined;
   const { pod, via } = destination;
-  const selecting = view.held(Service, { namespace: pod.metadata.namespace }).filter((each) => selects(each, pod));
+  const selecting = servicesSelecting(view, pod.metadata.namespace, pod.metadata.labels);
   return (
     via ?? selecting.find(({ spec }) => spec?.ports?.some((each) => podPortOf(each, pod) === port)) ?? selecting[0]
   );

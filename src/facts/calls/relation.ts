@@ -1,4 +1,4 @@
-import { getOrAdd, isKind, memoized, refKey, refOf, uniqueBy } from '../../engine/index.ts';
+import { getOrAdd, isKind, memoized, refKey, refOf, sameRef, uniqueBy } from '../../engine/index.ts';
 import type { Ref, RelationRule, View } from '../../engine/index.ts';
 import { CronJob, Service, type PodTemplate } from '../../k8s/kinds/index.ts';
 import { backendsOf } from '../../k8s/network/backends.ts';
@@ -50,10 +50,12 @@ function callersOf(view: View, service: Service): Ref[] {
     () => (view.scope.namespace === namespace ? [] : given(clientsInScope(view, view.scope.namespace))),
     () => failingCallsTo(view, service).map(({ caller }) => caller),
   ];
-  // A server is often told its own name.
-  const own = runningIn(view, namespace).filter(({ pods }) => pods.some((pod) => selects(service, pod)));
   const callers = uniqueBy(view.each(reads, (read) => read()).flat(), refKey);
-  return callers.filter((caller) => !own.some(({ ref }) => refKey(ref) === refKey(caller)));
+  // A server is often told its own name.
+  const own = callers.length > 0 ? (view.optional(() => backendsOf(view, service)) ?? []) : [];
+  const isOwn = (caller: Ref) =>
+    own.some(({ owner, pods }) => [owner, ...pods.map(refOf)].some((each) => sameRef(each, caller)));
+  return callers.filter((caller) => !isOwn(caller));
 }
 
 /** A workload calls the Services that its settings name, those that its log complains of, and the workloads that answer it badly. */

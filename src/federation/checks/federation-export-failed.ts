@@ -15,7 +15,12 @@ type Trouble = Pick<FleetFault, 'severity' | 'confidence' | 'summary' | 'evidenc
 
 const REFUSALS = [
   ['Valid', 'False', 'It is not valid', 'Create the Service of its name, with a type other than ExternalName'],
-  ['Conflict', 'True', "It conflicts with another cluster's export, and the oldest wins", 'Give the Service the same type and ports in every cluster'],
+  [
+    'Conflict',
+    'True',
+    "It conflicts with another cluster's export, and the oldest wins",
+    'Give the Service the same type and ports in every cluster',
+  ],
   ['Ready', 'False', 'It has not been exported', 'Check the multi-cluster Services controller of this cluster'],
 ] as const;
 
@@ -33,7 +38,9 @@ function ownTrouble(exported: ServiceExport): Trouble | undefined {
 function notImported({ metadata }: ServiceExport, all: readonly Exporter[]): Trouble | undefined {
   const importsHere = ({ ServiceImport }: Member) =>
     [...ServiceImport.objects.values()].some((each) => each.metadata.namespace === metadata.namespace);
-  const lacking = all.filter(({ member }) => importsHere(member) && isKnownAbsent(member.ServiceImport, qualifiedName(metadata)));
+  const lacking = all.filter(
+    ({ member }) => importsHere(member) && isKnownAbsent(member.ServiceImport, qualifiedName(metadata)),
+  );
   if (lacking.length === 0) return undefined;
   const where = contextsOf(lacking);
   return {
@@ -57,7 +64,9 @@ export const exportFailed: FleetCheck<Exporter[]> = {
         const trouble = ownTrouble(exported) ?? notImported(exported, all);
         if (!trouble || exported.metadata.deletionTimestamp) return [];
         const grace = { since: trouble.since ?? exported.metadata.creationTimestamp, ms: 5 * MINUTE };
-        return [{ ...trouble, check: exportFailed, member, object: refOf(exported), about: [exported], affects: [], grace }];
+        return [
+          { ...trouble, check: exportFailed, member, object: refOf(exported), about: [exported], affects: [], grace },
+        ];
       }),
     ),
 };

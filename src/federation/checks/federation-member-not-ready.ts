@@ -5,7 +5,8 @@ import { clip, MINUTE } from '../../text/index.ts';
 import { placed, type FleetCheck, type HubOn } from '../fault.ts';
 import type { Hub } from '../hubs/hub.ts';
 
-const readiness = (member: Registration) => conditionOf(member, 'Ready') ?? conditionOf(member, 'ManagedClusterConditionAvailable');
+const readiness = (member: Registration) =>
+  conditionOf(member, 'Ready') ?? conditionOf(member, 'ManagedClusterConditionAvailable');
 
 export function unreadyMembers(hub: Hub): Registration[] {
   return hub.registrations.filter(

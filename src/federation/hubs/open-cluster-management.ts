@@ -32,7 +32,9 @@ export function readOpenClusterManagement(view: View): Hub | undefined {
   if (registrations.length === 0) return undefined;
   const { namespace } = view.scope;
   const isInScope = ({ delivered, record }: Delivery) =>
-    !namespace || delivered.kind === record.kind || [delivered.namespace, record.metadata.namespace].includes(namespace);
+    !namespace ||
+    delivered.kind === record.kind ||
+    [delivered.namespace, record.metadata.namespace].includes(namespace);
   return {
     system: 'Open Cluster Management',
     resource: ManagedCluster.resource,

@@ -13,13 +13,16 @@ type Step = string | { name: string };
 type Named = Record<string, unknown> & { name: string };
 
 /** Half of one of these would be no valid value, or would mean something else. */
-const WHOLE = /(?:^|\.)(?:env\[[^\]]*\]|volumes\[[^\]]*\]|ports\[[^\]]*\]|\w+Probe|strategy|updateStrategy|affinity|selector|\w+Selector)$/;
+const WHOLE =
+  /(?:^|\.)(?:env\[[^\]]*\]|volumes\[[^\]]*\]|ports\[[^\]]*\]|\w+Probe|strategy|updateStrategy|affinity|selector|\w+Selector)$/;
 /** Maps and lists whose items stand alone, so that having none is having each one unset. */
 const OF_ITEMS = /^(?:data|binaryData)$|\.(?:env|resources|limits|requests|metadata|annotations|labels)$/;
 const IN_ORDER = /(?:^|\.)(?:args|command|envFrom)$/;
 const AMOUNT = /\b(?:limits|requests|hard|sizeLimit)\b/;
-const WRITTEN_BY_TOOLS = /\.metadata\.(?:creationTimestamp|annotations\..*(?:restart|checksum|hash|sha\d|time|date|revision|rollme|reload))/i;
-const OWN = /(?:^|\.)(?:replicas|m(?:in|ax)Replica(?:s|Count)|instances|selector|storageClassName|addresses|hostnames?|hosts|dnsNames|commonName|clientConfig)\b|\.metadata\.labels\b/;
+const WRITTEN_BY_TOOLS =
+  /\.metadata\.(?:creationTimestamp|annotations\..*(?:restart|checksum|hash|sha\d|time|date|revision|rollme|reload))/i;
+const OWN =
+  /(?:^|\.)(?:replicas|m(?:in|ax)Replica(?:s|Count)|instances|selector|storageClassName|addresses|hostnames?|hosts|dnsNames|commonName|clientConfig)\b|\.metadata\.labels\b/;
 const FIXED = /^spec\.(?:volumeClaimTemplates|serviceName|podManagementPolicy)\b/;
 
 function textOfPath(path: readonly Step[]): string {
@@ -47,7 +50,9 @@ function meaningOf(value: unknown, path: string): string {
     return `{${keys.map((key) => `${key}:${meaningOf(value[key], `${path}.${key}`)}`).join()}}`;
   }
   const text = String(value);
-  return AMOUNT.test(path) && /^\d/.test(text) ? String(parseQuantity(text) || text) : text.replaceAll('\r\n', '\n').trim();
+  return AMOUNT.test(path) && /^\d/.test(text)
+    ? String(parseQuantity(text) || text)
+    : text.replaceAll('\r\n', '\n').trim();
 }
 
 function shown(value: unknown): string {
@@ -95,7 +100,12 @@ function obstacleTo({ object }: Copy<AnyObject>, path: string): string | undefin
   return object.content.immutable || FIXED.test(path) ? 'the object must be made again for that' : undefined;
 }
 
-function settingAt(copies: readonly Copy<AnyObject>[], steps: Step[], values: unknown[], blank: Blanker): Setting<AnyObject> {
+function settingAt(
+  copies: readonly Copy<AnyObject>[],
+  steps: Step[],
+  values: unknown[],
+  blank: Blanker,
+): Setting<AnyObject> {
   const path = textOfPath(steps);
   const valueIn = (copy: Copy<AnyObject>) => values[copies.indexOf(copy)];
   const registries = unique(values.map((value) => shown(value ?? '').split('/')[0]));
@@ -137,8 +147,14 @@ export function anySettings(copies: readonly Copy<AnyObject>[]): Setting<AnyObje
     if (WHOLE.test(path) || !(isList || isMap)) return [settingAt(copies, steps, values, blank)];
     const children = values.map(childrenOf);
     return unique(children.flatMap((each) => [...each.keys()])).flatMap((name) =>
-      walk([...steps, isList ? { name } : name], children.map((each) => each.get(name))),
+      walk(
+        [...steps, isList ? { name } : name],
+        children.map((each) => each.get(name)),
+      ),
     );
   }
-  return walk([], copies.map(({ object }) => object.content));
+  return walk(
+    [],
+    copies.map(({ object }) => object.content),
+  );
 }

@@ -97,7 +97,8 @@ function readConditions(all: readonly ReportedCondition[], kind: string): Readin
   return conditions.map((condition) => {
     const { at, type, status, reason, message, since } = condition;
     // LedgerReady, of a Ledger, speaks for all of it.
-    const isWhole = !at && WHOLE.test(wordsOf(type.startsWith(kind) ? type.slice(kind.length).replace(/^Condition/, '') : type));
+    const isWhole =
+      !at && WHOLE.test(wordsOf(type.startsWith(kind) ? type.slice(kind.length).replace(/^Condition/, '') : type));
     const isStepUndone = status === 'False' && !saysAnythingGood && polarityOf(type) === 'step' && !tellsOfRest(reason);
     const meaning = meaningOfCondition(condition, isWhole) ?? (isStepUndone ? 'doubt' : undefined);
     return {

@@ -11,7 +11,10 @@ export const PodDisruptionBudget = defineKind<V1PodDisruptionBudget>()({
   namespaced: true,
   keep: {
     spec: true,
-    status: { conditions: conditionMask, ...whole('observedGeneration', 'disruptionsAllowed', 'currentHealthy', 'desiredHealthy', 'expectedPods') },
+    status: {
+      conditions: conditionMask,
+      ...whole('observedGeneration', 'disruptionsAllowed', 'currentHealthy', 'desiredHealthy', 'expectedPods'),
+    },
   },
 });
 export type PodDisruptionBudget = ObjectOf<typeof PodDisruptionBudget>;

@@ -9,7 +9,10 @@ interface RawMember {
   status?: { conditions?: Condition[] };
 }
 
-const memberMask = { spec: whole('apiEndpoint', 'syncMode', 'hubAcceptsClient'), status: { conditions: conditionMask } };
+const memberMask = {
+  spec: whole('apiEndpoint', 'syncMode', 'hubAcceptsClient'),
+  status: { conditions: conditionMask },
+};
 
 export const KarmadaCluster = defineKind<RawMember>()({
   kind: 'Cluster',
@@ -39,7 +42,8 @@ export const ManagedCluster = defineKind<RawMember>()({
   custom: true,
   keep: memberMask,
 });
-export type Registration = ObjectOf<typeof ManagedCluster> | ObjectOf<typeof KarmadaCluster> | ObjectOf<typeof KubeFedCluster>;
+export type Registration =
+  ObjectOf<typeof ManagedCluster> | ObjectOf<typeof KarmadaCluster> | ObjectOf<typeof KubeFedCluster>;
 
 interface RawBinding {
   spec?: {
@@ -120,7 +124,10 @@ export const ManifestWork = defineKind<RawWork>()({
   custom: true,
   derive: judged,
   keep: {
-    status: { conditions: conditionMask, resourceStatus: { manifests: { resourceMeta: true, conditions: conditionMask } } },
+    status: {
+      conditions: conditionMask,
+      resourceStatus: { manifests: { resourceMeta: true, conditions: conditionMask } },
+    },
   },
 });
 export type ManifestWork = ObjectOf<typeof ManifestWork>;

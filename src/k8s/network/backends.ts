@@ -1,7 +1,18 @@
-import { formatLabels, groupBy, hasLabels, isKind, memoized, refKey, refOf } from '../../engine/index.ts';
-import type { Ref, View } from '../../engine/index.ts';
+import {
+  formatLabels,
+  groupBy,
+  hasLabels,
+  indexBy,
+  isKind,
+  labelIndex,
+  labelPairs,
+  memoized,
+  refKey,
+  refOf,
+} from '../../engine/index.ts';
+import type { Labels, Ref, View } from '../../engine/index.ts';
 import { latest } from '../../text/index.ts';
-import { EndpointSlice, Pod, type PodTemplate, type Service, type ServicePort } from '../kinds/index.ts';
+import { EndpointSlice, Pod, Service, type PodTemplate, type ServicePort } from '../kinds/index.ts';
 import { isActive, isReady } from '../pods.ts';
 import { controllersIn, ownerOf, replicaSetsByOwner, type Controller } from '../workload.ts';
 import { selectorOf } from './ports.ts';
@@ -23,15 +34,32 @@ export function readyPods(view: View, service: Service): Pod[] {
   return selectedPods(view, service).filter(isReady);
 }
 
+const controllersByLabels = memoized((view, namespace: string | undefined) => {
+  const ofOthers = [...replicaSetsByOwner(view, namespace).values()].flat().map(({ replicaSet }) => replicaSet);
+  return labelIndex<Controller>(
+    [...controllersIn(view, namespace), ...ofOthers],
+    ({ spec }) => spec?.template?.metadata?.labels,
+  );
+});
+
+/** Each Service is filed under the pair of its selector that the fewest others have. */
+const servicesByPair = memoized((view, namespace: string | undefined) => {
+  const pairsOf = (service: Service) => labelPairs(selectorOf(service));
+  const services = view.held(Service, { namespace });
+  const all = indexBy(services, pairsOf);
+  const rarity = (pair: string) => all.get(pair)?.length ?? 0;
+  return groupBy(services, (service) => pairsOf(service).sort((a, b) => rarity(a) - rarity(b))[0]);
+});
+
+export function servicesSelecting(view: View, namespace: string | undefined, labels: Labels | undefined): Service[] {
+  const filed = labelPairs(labels).flatMap((pair) => servicesByPair(view, namespace).get(pair) ?? []);
+  return filed.filter((service) => hasLabels(labels, selectorOf(service)));
+}
+
 /** The controllers whose pods a Service would select, whether or not they have any. */
 export function selectedControllers(view: View, service: Service): Controller[] {
   const selector = selectorOf(service);
-  if (!selector) return [];
-  const { namespace } = service.metadata;
-  const ofOthers = [...replicaSetsByOwner(view, namespace).values()].flat().map(({ replicaSet }) => replicaSet);
-  return [...controllersIn(view, namespace), ...ofOthers].filter(({ spec }) =>
-    hasLabels(spec?.template?.metadata?.labels, selector),
-  );
+  return selector ? controllersByLabels(view, service.metadata.namespace)(selector) : [];
 }
 
 export function groupIntoBackends(view: View, pods: readonly Pod[]): Backend[] {

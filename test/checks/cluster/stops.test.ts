@@ -187,7 +187,8 @@ test('a cluster may have a domain of its own', (t) => {
 });
 
 test('a budget that its controller cannot work out is a warning, and one that is only short of pods is not', (t) => {
-  const found = (reason) => diagnose([budget({ conditions: [{ type: 'DisruptionAllowed', status: 'False', reason }] })]).found;
+  const found = (reason) =>
+    diagnose([budget({ conditions: [{ type: 'DisruptionAllowed', status: 'False', reason }] })]).found;
   t.deepEqual(found('SyncFailed'), ['disruption-budget-failing PodDisruptionBudget/web']);
   t.deepEqual(found('InsufficientPods'), []);
 });

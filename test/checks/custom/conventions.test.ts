@@ -177,7 +177,8 @@ test('no value of a spec or a status is kept, and a credential in a message is m
 });
 
 test('a condition that is named after the kind speaks for the whole object', (t) => {
-  const silent = (type) => ledger([condition('Joined', 'True'), { ...condition(type, 'Unknown'), reason: 'HeartbeatStopped' }]);
+  const silent = (type) =>
+    ledger([condition('Joined', 'True'), { ...condition(type, 'Unknown'), reason: 'HeartbeatStopped' }]);
   t.deepEqual(diagnose([silent('LedgerAvailable')]).found, ['custom-resource-stuck Ledger/main']);
   t.deepEqual(diagnose([silent('MirrorAvailable')]).found, []);
 });

@@ -33,7 +33,14 @@ test('variables are added and removed one by one, and a limit gets the maps abov
   const steps = stepsOf(withOdd(usual, api({ env: env({ DEBUG: '1', TRACE: '1' }) }), ALL));
   t.deepEqual(
     steps.filter(({ op }) => op !== 'test').map(({ op, path }) => `${op} ${path.replace(MAIN, '')}`),
-    ['add /env/2', 'remove /env/0', 'remove /env/0', 'add /resources', 'add /resources/limits', 'add /resources/limits/memory'],
+    [
+      'add /env/2',
+      'remove /env/0',
+      'remove /env/0',
+      'add /resources',
+      'add /resources/limits',
+      'add /resources/limits/memory',
+    ],
   );
 });
 
@@ -45,7 +52,8 @@ test('order, spelling, restarts and replica counts are no drift', (t) => {
 });
 
 test("a cluster's own registry and hosts are notes, and are never copied", (t) => {
-  const own = (place, tag = 2) => api({ image: `${place}.example.com/api:${tag}`, env: env({ DB: `db.${place}.example.com` }) });
+  const own = (place, tag = 2) =>
+    api({ image: `${place}.example.com/api:${tag}`, env: env({ DB: `db.${place}.example.com` }) });
   t.deepEqual(compare({ a: own('one'), b: own('two'), c: own('three') }, ALL).found, []);
   const behind = compare({ a: own('one'), b: own('two'), c: own('three', 1) }, ALL);
   t.deepEqual([behind.found, behind.commands], [['federation-drift c Deployment/api'], []]);
@@ -69,7 +77,11 @@ test('one tag that runs as two images is drift, and a pod from before a rollout 
 
 test('a ConfigMap is compared by key, and its credentials are neither shown nor copied', (t) => {
   const data = { TIMEOUT: '30s', DB_PASSWORD: 'hunter2-east', WEBHOOK: 'Zx81kQp0Lm3Vt7Yb2Nc9' };
-  const result = withOdd(named('ConfigMap', { data }), named('ConfigMap', { data: { DB_PASSWORD: 'hunter2-south' } }), ALL);
+  const result = withOdd(
+    named('ConfigMap', { data }),
+    named('ConfigMap', { data: { DB_PASSWORD: 'hunter2-south' } }),
+    ALL,
+  );
   t.deepEqual(result.findings[0].table.rows, [
     ['TIMEOUT', '30s', '30s', '(not set)'],
     ['WEBHOOK', '***', '***', '(not set)'],
@@ -93,13 +105,17 @@ test("a custom resource's spec is compared, and what a controller made is not", 
   const ownerReferences = [{ apiVersion: 'books.example.com/v1', kind: 'Ledger', name: 'api', controller: true }];
   const made = (image) => ({ ...api({ image }), metadata: { name: 'api', ownerReferences } });
   t.deepEqual(withOdd(made('api:2'), made('api:1'), ALL).found, []);
-  t.throws(() => withOdd(ledger('a'), ledger('a'), { selection: { types: ['legder'] } }), { message: /No cluster has a type/ });
+  t.throws(() => withOdd(ledger('a'), ledger('a'), { selection: { types: ['legder'] } }), {
+    message: /No cluster has a type/,
+  });
 });
 
 test('versions and added APIs are a note', (t) => {
   const cluster = (version, ...objects) => Object.assign([service(), ...objects], { version });
   const ledger = named('Ledger', { spec: {} }, 'books.example.com/v1');
-  const { found, findings } = withOdd(cluster('v1.34.1', ledger), cluster('v1.31.0'), { selection: { types: ['cluster-info'] } });
+  const { found, findings } = withOdd(cluster('v1.34.1', ledger), cluster('v1.31.0'), {
+    selection: { types: ['cluster-info'] },
+  });
   t.deepEqual(found, []);
   t.deepEqual(findings[0].table.rows, [
     ['version', 'v1.34.1', 'v1.34.1', 'v1.31.0'],
@@ -107,7 +123,9 @@ test('versions and added APIs are a note', (t) => {
   ]);
 });
 
-const condition = (type, status, message = '') => ({ conditions: [{ type, status, message, lastTransitionTime: ago(900) }] });
+const condition = (type, status, message = '') => ({
+  conditions: [{ type, status, message, lastTransitionTime: ago(900) }],
+});
 
 test('an export that is refused, or that a cluster of the set does not import', (t) => {
   const exported = (status) => named('ServiceExport', { status });
@@ -121,7 +139,11 @@ test('an export that is refused, or that a cluster of the set does not import', 
 });
 
 test('Open Cluster Management: a refused manifest, and a member that is gone', (t) => {
-  const member = (status) => ({ kind: 'ManagedCluster', metadata: { name: 'west' }, status: condition('ManagedClusterConditionAvailable', status) });
+  const member = (status) => ({
+    kind: 'ManagedCluster',
+    metadata: { name: 'west' },
+    status: condition('ManagedClusterConditionAvailable', status),
+  });
   const resourceMeta = { version: 'v1', kind: 'Service', namespace: 'shop', name: 'web' };
   const work = (status) => ({
     ...{ kind: 'ManifestWork', metadata: { name: 'web', namespace: 'west' } },

@@ -33,7 +33,8 @@ function read(context, objects, scope, forbidden, selection) {
   for (let wants; (wants = memberWants(snapshot, scope, selection)).length > 0;) {
     for (const { kind, query, probe, request } of wants) {
       if (probe) {
-        const result = probe.id === 'version' ? { gitVersion: objects.version } : { kinds: servedKindsOf([objects].flat(), []) };
+        const result =
+          probe.id === 'version' ? { gitVersion: objects.version } : { kinds: servedKindsOf([objects].flat(), []) };
         snapshot.addObservation({ probe: probe.id, request, result });
         continue;
       }
@@ -58,7 +59,9 @@ export function compare(clusters, options = {}) {
   const readings = Object.entries(clusters).map(([context, objects]) => ({
     context,
     named,
-    ...(typeof objects === 'string' ? { failure: objects } : read(context, objects, scope, forbidden, question.selection)),
+    ...(typeof objects === 'string'
+      ? { failure: objects }
+      : read(context, objects, scope, forbidden, question.selection)),
   }));
   const { report, ...outcome } = diagnoseFleet(readings, {
     scope,

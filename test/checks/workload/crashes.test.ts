@@ -32,7 +32,10 @@ test('a healthy Deployment costs no crash log or Secret, and only the list of wa
   const { findings, wants } = diagnose(deployment('web', { container }));
   t.deepEqual(findings, []);
   t.deepEqual(
-    wants.filter(({ probe, kind, query }) => probe?.id === 'log' || (kind?.kind === 'Event' && query.fields?.type !== 'Warning') || query?.name === 'db'),
+    wants.filter(
+      ({ probe, kind, query }) =>
+        probe?.id === 'log' || (kind?.kind === 'Event' && query.fields?.type !== 'Warning') || query?.name === 'db',
+    ),
     [],
   );
 });

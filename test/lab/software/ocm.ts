@@ -7,7 +7,10 @@ import { applyForGood, readManifests, source } from './install.ts';
 
 function applyCrds(cluster: Cluster, folder: string) {
   const files = readdirSync(source(folder)).filter((file) => file.endsWith('.crd.yaml'));
-  return applyForGood(cluster, files.flatMap((file) => readManifests(`${folder}/${file}`)));
+  return applyForGood(
+    cluster,
+    files.flatMap((file) => readManifests(`${folder}/${file}`)),
+  );
 }
 
 /** Runs go/ocm until the stage closes, or until what this gives is called. */
@@ -28,7 +31,12 @@ export async function startHub(hub: Stage) {
 export async function accept(hub: Stage, member: Cluster) {
   await applyCrds(member, 'ocm/manifests/klusterlet/managed');
   const lastTransitionTime = new Date().toISOString();
-  const accepted = { type: 'HubAcceptedManagedCluster', status: 'True', reason: 'HubClusterAdminAccepted', message: '' };
+  const accepted = {
+    type: 'HubAcceptedManagedCluster',
+    status: 'True',
+    reason: 'HubClusterAdminAccepted',
+    message: '',
+  };
   const registration = object('cluster.open-cluster-management.io/v1', 'ManagedCluster', member.context, {
     // The hub gives up on a member after five of these.
     spec: { hubAcceptsClient: true, leaseDurationSeconds: 4 },

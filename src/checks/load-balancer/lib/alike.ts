@@ -29,3 +29,8 @@ export function longestAlike(view: View, wait: Wait): Dependency[] {
   const [longest] = (view.scope.sweep && waitsBySituation(view, undefined).get(situationOf(wait))) || [];
   return longest && longest.service !== wait.service ? [addressOf(refOf(longest.service))] : [];
 }
+
+/** How many wait as this one does, itself included. */
+export function countAlike(view: View, wait: Wait): number {
+  return (view.scope.sweep && waitsBySituation(view, undefined).get(situationOf(wait))?.length) || 1;
+}

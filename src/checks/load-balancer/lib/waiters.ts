@@ -2,7 +2,9 @@ import {
   describeRef,
   fromLog,
   fromObject,
+  indexBy,
   isDefined,
+  memoized,
   qualifiedName,
   refKey,
   refOf,
@@ -28,30 +30,38 @@ const MOST_WORKLOADS = 3;
 const PUBLISH_FLAG = /^--(?:publish-service|external-service|envoy-service-name|[\w.]*publishedservice)(?:=(.*))?$/i;
 const DEADLOCKED_KONG = /^(.*\/kubernetes-ingress-controller):v?2\.0(?:\.\d+)?(-[\w-]+)?(?:@.*)?$/;
 
-/** Whether a container is told to copy this Service's address to the Ingresses that it serves. */
-function publishes({ command = [], args = [], env = [] }: Container, { metadata }: Service): boolean {
+/** The Services whose address a container is told to copy to the Ingresses that it serves. */
+function publishedBy({ command = [], args = [], env = [] }: Container): string[] {
   const words = [...command, ...args];
   const flagged = words.map((word, at) => {
     const match = PUBLISH_FLAG.exec(word);
     return match ? (match[1] ?? words[at + 1]) : undefined;
   });
-  const names = [metadata.name, qualifiedName(metadata), `$(POD_NAMESPACE)/${metadata.name}`];
-  return [...flagged, env.find(({ name }) => name === 'CONTROLLER_PUBLISH_SERVICE')?.value].some(
-    (value) => value !== undefined && names.includes(value),
-  );
+  return [...flagged, env.find(({ name }) => name === 'CONTROLLER_PUBLISH_SERVICE')?.value].filter(isDefined);
 }
+
+const spellingsOf = ({ metadata }: Service) => [
+  metadata.name,
+  qualifiedName(metadata),
+  `$(POD_NAMESPACE)/${metadata.name}`,
+];
+const publishes = (container: Container, service: Service) =>
+  publishedBy(container).some((name) => spellingsOf(service).includes(name));
+const publishersIn = memoized((view, namespace: string | undefined) =>
+  indexBy(view.held(Pod, { namespace }), (pod) => runningContainers(pod).flatMap(publishedBy)),
+);
 
 function kongUpgrade(workload: Ref, { name, image = '' }: Container): ProposedFix {
   const [, repository, variant = ''] = DEADLOCKED_KONG.exec(image) ?? [];
   const summary = "Upgrade Kong's controller to 2.1.0 or later, which configures routes without an address";
   if (!repository) return { summary, risk: 'disruptive', commands: [] };
-  const mended = `${repository}:2.1.0${variant}`;
+  const fixed = `${repository}:2.1.0${variant}`;
   return {
     summary,
     risk: 'disruptive',
-    commands: [kubectlOn(workload, 'set image', `${name}=${mended}`)],
+    commands: [kubectlOn(workload, 'set image', `${name}=${fixed}`)],
     target: workload,
-    change: `set the image of container ${name} to ${mended}`,
+    change: `set the image of container ${name} to ${fixed}`,
   };
 }
 
@@ -80,9 +90,7 @@ function waiterIn(view: View, service: Service, pod: Pod, container: Container):
 export function waitersOn(view: View, service: Service): Waiter[] {
   const { namespace } = service.metadata;
   const selector = service.spec?.selector;
-  const publishers = view
-    .held(Pod, { namespace })
-    .filter((pod) => runningContainers(pod).some((container) => publishes(container, service)));
+  const publishers = spellingsOf(service).flatMap((name) => publishersIn(view, namespace).get(name) ?? []);
   const selected = selector ? view.held(Pod, { namespace, labels: selector }) : [];
   const running = [...publishers, ...selected]
     .filter((pod) => pod.status?.phase === 'Running')

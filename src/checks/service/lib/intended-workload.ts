@@ -1,8 +1,23 @@
-import { hasLabels, isKind, labelValue, memoized, refKey, uniqueBy } from '../../../engine/index.ts';
+import {
+  hasLabels,
+  indexBy,
+  isKind,
+  labelIndex,
+  labelValue,
+  memoized,
+  refKey,
+  unique,
+  uniqueBy,
+} from '../../../engine/index.ts';
 import type { Labels, View } from '../../../engine/index.ts';
 import { lastingLabels } from '../../../facts/network/selectors.ts';
-import { Job, Pod, Service } from '../../../k8s/kinds/index.ts';
-import { controllerAsBackend, groupIntoBackends, type Backend } from '../../../k8s/network/backends.ts';
+import { Job, Pod, type Service } from '../../../k8s/kinds/index.ts';
+import {
+  controllerAsBackend,
+  groupIntoBackends,
+  servicesSelecting,
+  type Backend,
+} from '../../../k8s/network/backends.ts';
 import { isSlip } from '../../../k8s/network/label-slips.ts';
 import { applicationPorts, podPortOf, selectorOf } from '../../../k8s/network/ports.ts';
 import { isActive } from '../../../k8s/pods.ts';
@@ -19,6 +34,7 @@ const WIDELY_SHARED = /instance|release|part-of|managed-by|heritage|env|team|tie
 // Where these differ, it is another program.
 const IDENTIFYING = /^(app|name|k8s-app|run|app\.kubernetes\.io\/name)$/;
 const ENOUGH = 1.5;
+const MOST_COMPARED = 50;
 
 const stemOf = (name: string) =>
   name.replace(/-(svc|service|headless|lb|nodeport|clusterip|deploy|deployment|app)$/, '');
@@ -53,7 +69,7 @@ function counterpart(labels: Labels, key: string, value: string): { key: string;
 function likeness(service: Service, { owner, template, ownLabels }: Candidate): number {
   const selector = selectorOf(service);
   const labels = template.metadata?.labels ?? {};
-  const byLabels = Object.entries(selector ?? {}).reduce(
+  const byPairs = Object.entries(selector ?? {}).reduce(
     (sum, [key, value]) => sum + (counterpart(labels, key, value)?.weight ?? 0),
     0,
   );
@@ -61,7 +77,7 @@ function likeness(service: Service, { owner, template, ownLabels }: Candidate): 
   const declared = applicationPorts(template).map(({ containerPort }) => containerPort);
   const servesPort = service.spec?.ports?.some((port) => declared.includes(podPortOf(port, template) ?? 0));
   const byPorts = servesPort ? 1 : -Math.min(declared.length, 1);
-  return byLabels + byName + byPorts + (selector && hasLabels(ownLabels, selector) ? 2 : 0);
+  return byPairs + byName + byPorts + (selector && hasLabels(ownLabels, selector) ? 2 : 0);
 }
 
 export interface Intended extends Candidate {
@@ -69,14 +85,36 @@ export interface Intended extends Candidate {
   selector: Labels | undefined;
 }
 
-const selectingIn = memoized((view, namespace: string | undefined) =>
-  view.held(Service, { namespace }).filter(selectorOf),
+/** A word, and each that one letter less makes of it: two words a slip apart have one of these in common. */
+const withinASlip = (word: string) => [word, ...Array.from(word, (_, at) => word.slice(0, at) + word.slice(at + 1))];
+
+const labelsOf = ({ template }: Candidate) => template.metadata?.labels;
+const wordsFor = (each: Candidate) => [
+  stemOf(each.owner.name),
+  ...Object.values({ ...each.ownLabels, ...labelsOf(each) }),
+];
+
+const byLabels = memoized((_view, candidates: Candidate[]) => labelIndex(candidates, labelsOf));
+const byWord = memoized((_view, candidates: Candidate[]) => indexBy(candidates, wordsFor));
+const byNearWord = memoized((_view, candidates: Candidate[]) =>
+  indexBy(candidates, (each) => wordsFor(each).flatMap(withinASlip)),
 );
+
+/** In a large namespace, only those that share a rare word with the Service; or else nearly do. */
+function shortlist(view: View, service: Service, candidates: Candidate[]): Candidate[] {
+  if (candidates.length <= MOST_COMPARED) return candidates;
+  const words = [stemOf(service.metadata.name), ...Object.values(selectorOf(service) ?? {})];
+  const among = (index: Map<string, Candidate[]>, keys: string[]) =>
+    unique(keys.map((key) => index.get(key) ?? []).flatMap((found) => (found.length > MOST_COMPARED ? [] : found)));
+  const exact = among(byWord(view, candidates), words);
+  const isNamesake = ({ owner }: Candidate) => stemOf(owner.name) === words[0];
+  return exact.some(isNamesake) ? exact : among(byNearWord(view, candidates), words.flatMap(withinASlip));
+}
 
 /** Whether a Service already leads to it, so that one more may well be for something else. */
 export function hasService(view: View, { owner, template, pods }: Backend): boolean {
   const labels = (pods[0] ?? template).metadata?.labels;
-  return selectingIn(view, owner.namespace).some((other) => hasLabels(labels, selectorOf(other)));
+  return servicesSelecting(view, owner.namespace, labels).length > 0;
 }
 
 /** Whether the selector's pair is this workload's own, written wrong. */
@@ -100,7 +138,7 @@ function isSameApplication(view: View, service: Service, candidate: Candidate, i
 /** The workloads most like what a Service's selector and name describe. More than one is a tie. */
 export function intendedWorkloads(view: View, service: Service): Intended[] {
   const candidates = candidatesIn(view, service.metadata.namespace);
-  const scored = candidates
+  const scored = shortlist(view, service, candidates)
     .filter((candidate) => isSameApplication(view, service, candidate, candidates.length === 1))
     .map((candidate) => ({ candidate, score: likeness(service, candidate) }));
   const best = scored.reduce((most, { score }) => Math.max(most, score), ENOUGH);
@@ -115,8 +153,7 @@ export function intendedWorkloads(view: View, service: Service): Intended[] {
       keys.filter((key) => !key.endsWith('hash')).map((key) => [key, labels[key] ?? '']),
     );
     const isExact = (selector: Labels) =>
-      Object.keys(selector).length > 0 &&
-      !candidates.some((other) => other !== candidate && hasLabels(other.template.metadata?.labels, selector));
+      Object.keys(selector).length > 0 && byLabels(view, candidates)(selector).every((other) => other === candidate);
     return {
       ...candidate,
       selector: [corrected, { ...corrected, ...lastingLabels(candidate.template) }].find(isExact),
