@@ -44,10 +44,10 @@ export async function benchmarkSweep({ binary, cluster, layout }: Bench): Promis
   });
   const more = probing.seconds - off.seconds;
   return [
-    memoryRow(`\`-A --probe off\`, ${podsIn(layout.apps)}`, off, 250),
-    ratioRow(`against a bare read (${cost(bare)})`, off, bare, 1.25),
+    memoryRow(`\`-A --probe off\`, ${podsIn(layout.apps)}`, off, 200),
+    ratioRow(`against a bare read (${cost(bare)})`, off, bare, 1.1),
     ratioRow(`against \`kubectl get\` (${cost(kubectl)})`, off, kubectl, 0.25),
-    ['`-A` with default probes, no pod reachable', `${more.toFixed(1)} s more`, '10 s more', more <= 10],
+    ['`-A` with default probes, no pod reachable', `${more.toFixed(1)} s more: ${cost(probing)}`, '10 s more', more <= 10],
   ];
 }
 
@@ -87,7 +87,7 @@ export async function benchmarkNamed(bench: Bench): Promise<Row[]> {
       `\`svc NAME --probe off\` (${time(healthy)}) against \`kubectl get service NAME\` (${time(kubectl)})`,
       healthy,
       kubectl,
-      4,
+      2,
     ),
     ratioRow(`the same for a broken Service (${time(broken)})`, broken, kubectl, 4),
     ['requests of those two', inBig, `as at ${podsIn(small.layout.apps)}: ${inSmall}`, inBig === inSmall],

@@ -2,12 +2,14 @@
 import { existsSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem, type } from 'node:os';
 import { mainCluster, ownsMainCluster, projectRoot, startCluster } from '../../test/lab/index.ts';
+import { benchmarkBundle } from './bundle.ts';
 import { benchmarkNamed, benchmarkSweep, type Bench } from './cluster.ts';
 import { benchmarkCustom } from './custom.ts';
 import { benchmarkFederation } from './federation.ts';
 import { benchmarkLive } from './live.ts';
 import { benchmarkLogs } from './logs.ts';
 import type { Row } from './measure.ts';
+import { benchmarkOutages } from './outages.ts';
 import { layoutOf, populate } from './populate.ts';
 import { benchmarkRivals } from './rivals.ts';
 import { benchmarkSnapshots } from './snapshots.ts';
@@ -19,6 +21,8 @@ const PARTS: Record<string, (bench: Bench) => Promise<Row[]>> = {
   federation: benchmarkFederation,
   logs: ({ binary }) => benchmarkLogs(binary),
   watch: ({ binary }) => benchmarkLive(binary),
+  outages: benchmarkOutages,
+  bundle: benchmarkBundle,
   rivals: benchmarkRivals,
   // Last, since it adds to the cluster.
   custom: benchmarkCustom,

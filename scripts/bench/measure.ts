@@ -13,6 +13,8 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exi
 
 export interface Cost {
   seconds: number;
+  /** User and system time, in seconds. */
+  processor: number;
   megabytes: number;
 }
 
@@ -32,7 +34,7 @@ export async function measure({ command, verify }: Job): Promise<Cost> {
   const files = [openSync(verify ? output : '/dev/null', 'w'), openSync(errors, 'w')];
   const env = { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch };
   const began = performance.now();
-  const child = spawn('time', ['-q', '-o', usage, '-f', '%M', ...command], { env, stdio: ['ignore', ...files] });
+  const child = spawn('time', ['-q', '-o', usage, '-f', '%M %U %S', ...command], { env, stdio: ['ignore', ...files] });
   const [status] = await once(child, 'exit').catch((error) => {
     throw new Error(`The benchmark needs GNU time: ${error.message}`);
   });
@@ -44,7 +46,8 @@ export async function measure({ command, verify }: Job): Promise<Cost> {
   } catch (cause) {
     throw new Error(`${command.join(' ')} ended with ${status}:\n${readFileSync(errors, 'utf8')}`, { cause });
   }
-  return { seconds, megabytes: (Number(readFileSync(usage, 'utf8')) * 1024) / MB };
+  const [kibibytes, user, system] = readFileSync(usage, 'utf8').split(' ').map(Number);
+  return { seconds, processor: user + system, megabytes: (kibibytes * 1024) / MB };
 }
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -57,6 +60,7 @@ export async function medians<Name extends string>(rounds: number, jobs: Record<
   }
   const middle = (costs: Cost[]) => ({
     seconds: median(costs.map(({ seconds }) => seconds)),
+    processor: median(costs.map(({ processor }) => processor)),
     megabytes: median(costs.map(({ megabytes }) => megabytes)),
   });
   return Object.fromEntries(runs.map(({ name, costs }) => [name, middle(costs)])) as Record<Name, Cost>;

@@ -7,6 +7,8 @@ import { cost, measure, medians, memoryRow, ratioRow, scratch, type Row } from '
 import type { Layout } from './populate.ts';
 
 const COPIES = 10;
+/** Kubernetes' own limit is 150,000 pods. */
+const MOST_COPIES = 15;
 const PLACEHOLDER = 'unplaced';
 
 /** A snapshot holds only what its diagnosis read. While one pod is Pending, that is all that Pending pods call for. */
@@ -35,7 +37,7 @@ function renamed(line: string, copy: number, { apps, namespaces, nodes }: Layout
   return line
     .replace(/\b(app|team|node)-(\d+)/g, (_, word, index) => `${word}-${Number(index) + copy * counts[word]}`)
     .replace(/"10\.(96|100)\./g, (_, net) => `"10.${Number(net) + copy * 10}.`)
-    .replace(/"uid":"./g, `"uid":"${copy}`);
+    .replace(/"uid":"./g, `"uid":"${copy.toString(16)}`);
 }
 
 const isStarved = (index: number) => index % 10 === 3;
@@ -93,5 +95,8 @@ export async function benchmarkSnapshots(bench: Bench): Promise<Row[]> {
       ratioRow(`against the same at ${podsIn(apps)} (${cost(one)})`, ten, one, 12),
     );
   }
+  const largest = multiplied(bench, lines, MOST_COPIES, false);
+  rows.push([`\`-f SNAPSHOT\`, ${podsIn(apps * MOST_COPIES)}, once`, cost(await measure(largest))]);
+  rmSync(largest.file);
   return rows;
 }

@@ -1,6 +1,7 @@
 import { areas, checks, subjects } from '../checks/index.ts';
 import type { Catalog, Explanation } from '../engine/index.ts';
 import { historyOf } from '../facts/changes/before-finding.ts';
+import { withGitSource } from '../facts/custom/git-source.ts';
 import { withHelmWay } from '../facts/helm/helm-way.ts';
 import { managerCaution } from '../facts/managers.ts';
 import { relations } from '../facts/relations.ts';
@@ -19,7 +20,7 @@ export const catalog: Catalog = {
   traits,
   isEntrance,
   caution: managerCaution,
-  adapt: withHelmWay,
+  adapt: (view, fault) => withGitSource(view, withHelmWay(view, fault)),
   history: historyOf,
 };
 

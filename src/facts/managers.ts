@@ -9,10 +9,13 @@ interface Manager {
   release?: string;
 }
 
+export function argoApplicationOf({ metadata: { labels, annotations } }: KubeObject): string | undefined {
+  return annotations?.['argocd.argoproj.io/tracking-id']?.split(':')[0] ?? labels?.['argocd.argoproj.io/instance'];
+}
+
 function managerOf(object: KubeObject): Manager | undefined {
   const { labels = {}, annotations = {} } = object.metadata;
-  const application =
-    annotations['argocd.argoproj.io/tracking-id']?.split(':')[0] ?? labels['argocd.argoproj.io/instance'];
+  const application = argoApplicationOf(object);
   if (application) return { who: `Argo CD application "${application}"`, when: '', source: 'its source' };
   const fluxRelease = labels['helm.toolkit.fluxcd.io/name'];
   if (fluxRelease) return { who: `Flux HelmRelease "${fluxRelease}"`, when: '', source: 'its values or chart' };

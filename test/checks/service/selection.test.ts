@@ -217,3 +217,11 @@ test("an unready sidecar is reported, or folded into the mesh's control plane", 
   const parked = [deployment('istiod', { namespace, replicas: 0 }), service('istiod', {}, { namespace })];
   t.deepEqual(check([meshed(false), parked]).found, ['service-scaled-to-zero Deployment/istiod']);
 });
+
+test('in a large namespace the workload that was meant is found by its name, or by a label that is one slip away', (t) => {
+  const others = Array.from({ length: 80 }, (_, at) => deployment(`other-${at}`, { labels: { tier: 'front' } }));
+  const meant = (name, selector) => check([others, deployment(name), selecting(selector)].flat(2)).findings[0].summary;
+  t.regex(meant('web', { app: 'site' }), /Deployment shop\/web was probably meant/);
+  t.regex(meant('store', { app: 'stroe' }), /Deployment shop\/store was probably meant/);
+  t.notRegex(meant('store', { app: 'cart', tier: 'front' }), /probably meant/);
+});
