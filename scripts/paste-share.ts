@@ -1,4 +1,4 @@
-// node --import tsx scripts/paste-share.ts FOLDER: how many of the lab's findings a paste alone keeps. See docs/files.md.
+// node --import tsx scripts/paste-share.ts FOLDER: how many of the lab's findings a paste alone keeps. See docs/pastes.md.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { examine } from '../test/gather/files/support.ts';

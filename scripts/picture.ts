@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 
 const root = `${import.meta.dirname}/..`;
-const args = ['svc', 'web', '-n', 'shop'];
+const args = ['-n', 'orders'];
 const COLUMNS = 92;
 const [CELL, LINE, MARGIN] = [8.4, 20, 16];
 const PLAIN = '#e6edf3';
@@ -42,7 +42,7 @@ function draw(cells: Cell[], row: number): string {
 
 const { stdout } = spawnSync(
   process.execPath,
-  [`${root}/bin/kubectl-doctor.js`, ...args, '-f', `${root}/demo/shop.snapshot`],
+  [`${root}/bin/kubectl-doctor.js`, ...args, '-f', `${root}/demo/orders.snapshot`],
   {
     env: { FORCE_COLOR: '1', COLUMNS: String(COLUMNS) },
     encoding: 'utf8',
@@ -56,4 +56,4 @@ const svg = [
   ...rows.map(draw),
   '</svg>\n',
 ];
-writeFileSync(`${root}/docs/svc.svg`, svg.join('\n'));
+writeFileSync(`${root}/docs/outage.svg`, svg.join('\n'));

@@ -1,5 +1,5 @@
-// Breaks a lab cluster in a few ordinary ways, and saves what the doctor sees as the demo's snapshot.
-import { chmodSync, mkdirSync } from 'node:fs';
+// Breaks a lab cluster in a few ordinary ways, and saves what the doctor sees as the demo's snapshots.
+import { chmodSync, writeFileSync } from 'node:fs';
 import {
   app,
   backend,
@@ -12,8 +12,8 @@ import {
   Stage,
   startCluster,
 } from '../test/lab/index.ts';
+import { nodeClient, PASSWORD, postgres, succeeds } from '../test/lab/software/databases.ts';
 
-const file = `${projectRoot}/demo/shop.snapshot`;
 const declared = { container: { ports: [{ containerPort: 8080 }] } };
 const path = { path: '/', pathType: 'Prefix', backend: backend('web') };
 const password = { name: 'DB_PASSWORD', valueFrom: { secretKeyRef: { name: 'db', key: 'postgresql-password' } } };
@@ -33,14 +33,28 @@ await shop.apply(
 );
 await shop.giveAddress('ingress/store');
 
-const run = (...args: string[]) =>
-  doctor([...args, '-n', 'shop', '-o', 'json'], { env: { KUBECONFIG: cluster.kubeconfig } });
-const isPastGrace = async () => {
-  const { findings } = (await run()).report;
-  return findings.length === 2 && findings.every(({ severity }) => severity === 'error');
-};
-await eventually(isPastGrace, { what: 'both faults to outlast their grace', seconds: 240 });
-mkdirSync(`${projectRoot}/demo`, { recursive: true });
-await run('snapshot', file);
-chmodSync(file, 0o644);
-console.log(`Recorded ${file}`);
+// An outage in which every pod is Ready: someone has mistyped the database's host.
+const orders = await Stage.open(cluster, 'orders');
+const settings = object('v1', 'ConfigMap', 'settings', { data: { PGHOST: 'orders-db', PGPORT: '5432' } });
+await orders.apply(
+  ...postgres(),
+  nodeClient('api', { PGUSER: 'app', PGPASSWORD: PASSWORD }, { envFrom: [{ configMapRef: { name: 'settings' } }] }),
+);
+writeFileSync(`${cluster.directory}/settings.json`, JSON.stringify(settings));
+await orders.kubectl(['apply', '-f', `${cluster.directory}/settings.json`]);
+await eventually(() => succeeds('api')(orders), { seconds: 240 });
+await orders.kubectl(['patch', 'configmap', 'settings', '-p', '{"data":{"PGHOST":"order-db"}}']);
+await orders.kubectl('rollout restart deploy/api');
+
+for (const [namespace, faults] of [['shop', 2], ['orders', 1]] as const) {
+  const file = `${projectRoot}/demo/${namespace}.snapshot`;
+  const run = (...args: string[]) => doctor([...args, '-n', namespace, '-o', 'json'], { env: { KUBECONFIG: cluster.kubeconfig } });
+  const isPastGrace = async () => {
+    const { findings } = (await run()).report;
+    return findings.length === faults && findings.every(({ severity }) => severity === 'error');
+  };
+  await eventually(isPastGrace, { what: 'the faults to outlast their grace', seconds: 240 });
+  await run('snapshot', file);
+  chmodSync(file, 0o644);
+  console.log(`Recorded ${file}`);
+}

@@ -69,7 +69,7 @@ export interface Fault {
   /** Faults of one check, object and key are one finding. */
   key?: string;
   /**
-   * Objects of one namespace whose faults have the same check and `cause` get one finding, which mends them all.
+   * Objects of one namespace whose faults have the same check and `cause` get one finding, which fixes them all.
    * That finding has the object and the summary given here, if any, and these fixes first. With `together`, the cause
    * lies outside any namespace: many such faults are a finding on the cluster, with that summary.
    */

@@ -33,7 +33,7 @@ function fixForAll([lead, ...others]: [Fault, ...Fault[]]): ProposedFix[] {
     ...(steps.length > 0 && { steps }),
     target: first.target ?? lead.object,
   };
-  // Any other command would mend the first object alone.
+  // Any other command would fix the first object alone.
   return [united, ...rest.filter(({ commands }) => commands.length === 0)];
 }
 

@@ -5,7 +5,7 @@ export function byHand(summary: string, ...steps: string[]): Fix {
   return { summary, risk: 'safe', commands: [], ...(steps.length > 0 && { steps }) };
 }
 
-/** Fixes of one object that mend a fault only as a whole. There must be at least one. */
+/** Fixes of one object that fix a fault only as a whole. There must be at least one. */
 export function together(fixes: readonly ProposedFix[]): ProposedFix {
   return fixes.reduce((all, fix) => ({
     ...fix,

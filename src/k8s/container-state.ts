@@ -45,7 +45,7 @@ function isBetweenCrashes(instance: Instance, now: number): boolean {
   const { state, lastState, restartCount, ready } = instance.status;
   const exit = lastState?.terminated;
   if (!state?.running || !exit || runTime(exit) >= STABLE) return false;
-  // One failure at the start is common, and mends itself. Running out of memory does not.
+  // One failure at the start is common, and fixes itself. Running out of memory does not.
   if (restartCount < 2 && exit.reason !== 'OOMKilled') return false;
   // "Unknown" is what a node's restart leaves.
   if (exit.reason === 'Unknown' || (exit.exitCode === 0 && !isMeantToStay(instance))) return false;

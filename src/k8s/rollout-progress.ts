@@ -59,7 +59,7 @@ export function progressOf({ controller, replicaSets }: Workload): Progress | un
 
 /**
  * The broken pods of a StatefulSet that predate its template. It replaces pods in order and waits for each to be
- * ready first, so mending the template never reaches these.
+ * ready first, so fixing the template never reaches these.
  */
 export function podsLeftBehind({ controller, pods }: Workload): Pod[] {
   if (controller?.kind !== 'StatefulSet' || controller.spec?.podManagementPolicy === 'Parallel') return [];
@@ -67,6 +67,6 @@ export function podsLeftBehind({ controller, pods }: Workload): Pod[] {
   const wanted = controller.status?.updateRevision;
   if (!wanted || type === 'OnDelete' || rollingUpdate?.partition) return [];
   const broken = pods.filter((pod) => isActive(pod) && !isReady(pod));
-  // Where the newest revision fails too, moving more pods to it mends nothing.
+  // Where the newest revision fails too, moving more pods to it fixes nothing.
   return broken.some((pod) => (revisionHash(pod) ?? wanted) === wanted) ? [] : broken;
 }

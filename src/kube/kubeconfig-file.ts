@@ -108,6 +108,6 @@ function parseRoot(file: string, text: string, schema: Schema): Fields {
 function broken(place: string, reason: string): UserError {
   return new UserError(
     `The kubeconfig ${place} is not valid: ${reason}`,
-    'Mend the file, or name another with --kubeconfig.',
+    'Fix the file, or name another with --kubeconfig.',
   );
 }

@@ -47,7 +47,7 @@ interface Case {
 const MAX_CASES = 25;
 const MAX_VARIANTS = 20;
 const MAX_CLUES = 200;
-/** A failure that came back this often after a "recovery" is not mended by the next one. */
+/** A failure that came back this often after a "recovery" is not fixed by the next one. */
 const MAX_RELAPSES = 2;
 
 const keyOf = (names: Names): string => Object.values(names).join('\n');
@@ -59,7 +59,7 @@ const agree = (failure: Names, { names }: Sighting): boolean =>
 function aged(diagnosis: Diagnosis, repeats: Repeats, ending: Ending): Diagnosis {
   const quiet = (secondsAfter(ending, repeats.last) ?? 0) * SECOND;
   if (diagnosis.severity !== 'error' || quiet < 10 * MINUTE || !wentOn(ending, repeats)) return diagnosis;
-  const reason = `The log goes on for ${formatDuration(quiet)} without it, but never says that it is mended.`;
+  const reason = `The log goes on for ${formatDuration(quiet)} without it, but never says that it is fixed.`;
   return { ...diagnosis, severity: 'warning', confidence: 'likely', reasons: [...(diagnosis.reasons ?? []), reason] };
 }
 

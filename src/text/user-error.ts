@@ -1,6 +1,6 @@
 import { printable } from './printable.ts';
 
-/** A failure that the user can mend. It is printed as a cause and a next step, never as a stack trace. */
+/** A failure that the user can fix. It is printed as a cause and a next step, never as a stack trace. */
 export class UserError extends Error {
   readonly nextStep: string;
 

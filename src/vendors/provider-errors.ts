@@ -38,7 +38,7 @@ const aws: KnownError[] = [
     pattern:
       /WebIdentityErr|AssumeRoleWithWebIdentity|NoCredentialProviders|failed to refresh cached credentials|no EC2 IMDS role found/,
     cause: 'the controller gets no AWS credentials',
-    remedy: "Mend the controller's IAM role binding, then restart it",
+    remedy: "Fix the controller's IAM role binding, then restart it",
     steps: [
       "Check the eks.amazonaws.com/role-arn annotation of the controller's service account, or its Pod Identity association",
       "Check that the role's trust policy names this cluster's OIDC provider and that service account",
@@ -62,7 +62,7 @@ const aws: KnownError[] = [
     pattern: /[1-9]\d* (?:are )?tagged for other cluster/,
     cause: 'the subnets are tagged for other clusters only',
     remedy:
-      "Tag them kubernetes.io/cluster/NAME=shared with this cluster's name, or mend the controller's --cluster-name if that is wrong",
+      "Tag them kubernetes.io/cluster/NAME=shared with this cluster's name, or fix the controller's --cluster-name if that is wrong",
   },
   {
     pattern: /subnets count less than minimal required count|two subnets in two different Availability Zones/i,

@@ -4,7 +4,7 @@ import test from 'ava';
 import { cli, clock, examine, folderOf, kubectlGet, MANIFESTS, WRONG_SELECTOR } from '../gather/files/support.ts';
 import { deployment, service } from '../support/network.ts';
 
-test('a wrong selector in manifests is mended in its template, and verified on the same input', async (t) => {
+test('a wrong selector in manifests is fixed in its template, and verified on the same input', async (t) => {
   const { status, findings } = await examine(WRONG_SELECTOR);
   t.is(status, 1);
   t.like(findings, [{ id: 'service-selector-matches-nothing' }]);

@@ -107,9 +107,9 @@ test.serial('the printed commands bring the odd cluster into line, and keep what
   );
   await runPrintedFixes(east, ALL);
   t.deepEqual(troubles(await east.doctor(ALL)), []);
-  const mended = await south.get('ingress/web');
-  t.deepEqual(mended.metadata.annotations, annotations);
-  t.like(mended.spec, { rules: [{ host: 'south.example.com' }], tls: [{ hosts: ['south.example.com'] }] });
+  const fixed = await south.get('ingress/web');
+  t.deepEqual(fixed.metadata.annotations, annotations);
+  t.like(fixed.spec, { rules: [{ host: 'south.example.com' }], tls: [{ hosts: ['south.example.com'] }] });
   t.like((await south.get('svc/web')).spec.ports, [{ ...http, nodePort }, { port: 443 }]);
   t.like((await south.get('svc/public')).spec, guarded);
 });

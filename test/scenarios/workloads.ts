@@ -64,7 +64,7 @@ export default {
     says: ['no program "serve"', 'rollout undo'],
     works: (s) => s.ready('sts/db'),
   },
-  'a StatefulSet that was mended, and still waits for its broken pod': {
+  'a StatefulSet that was fixed, and still waits for its broken pod': {
     objects: [app('db', { kind: 'StatefulSet', image: 'lab.test/busybox:7', run: serve })],
     async setup(s) {
       await s.kubectl('wait --for=create pod/db-0');

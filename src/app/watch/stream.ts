@@ -5,7 +5,7 @@ import { SECOND } from '../../text/index.ts';
 import { BEHIND, describeMissing, diagnosedIn } from './round.ts';
 import { Tracker } from './tracker.ts';
 
-/** A watch that is mended sooner is not worth a line. */
+/** A watch that is fixed sooner is not worth a line. */
 const QUIET_LOSS_MS = SECOND;
 const MOST_REMEMBERED = 500;
 

@@ -155,7 +155,7 @@ export class Tracker {
     // Once its pods have been replaced, a fault that is gone is gone.
     const turns = loopsOf(finding, diagnosed.loops).filter(([uid]) => failingPods.has(uid));
     if (turns.some(([, turn]) => turn === 'retrying')) return true;
-    // A cause elsewhere may be mended while the pods that it took down still wait for their next try.
+    // A cause elsewhere may be fixed while the pods that it took down still wait for their next try.
     const isItsOwn = diagnosed.loops.has(refKey(finding.object));
     return turns.length > 0 && (isItsOwn || hasSuccessor) && missingMs < REPLACE_MS;
   }

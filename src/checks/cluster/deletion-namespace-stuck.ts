@@ -18,15 +18,15 @@ function failingApis(view: View, namespace: Namespace): Blocker {
     ([, group, version]) => `${version ?? ''}.${group ?? ''}`,
   );
   // The condition stays until the controller's next attempt.
-  const isMended = (name: string) =>
+  const isFixed = (name: string) =>
     view.optional(() => conditionOf(view.get(APIService, undefined, name) ?? {}, 'Available')?.status !== 'False');
-  const names = view.each(named, (name) => (isMended(name) ? [] : [name])).flat();
+  const names = view.each(named, (name) => (isFixed(name) ? [] : [name])).flat();
   if (named.length > 0 && names.length === 0) return undefined;
   return {
     summary: `It is stuck terminating, because the API ${listOf(names)} does not answer`,
     evidence: [fromObject(clip(message, 500))],
     fixes: [
-      byHand(`Have the cluster's administrator mend the APIService ${listOf(names)}, or delete it if it is left over`),
+      byHand(`Have the cluster's administrator fix the APIService ${listOf(names)}, or delete it if it is left over`),
     ],
     dependsOn: names.map((name) => availabilityOf(ref(APIService, undefined, name))),
     passOn: [

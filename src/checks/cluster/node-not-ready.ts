@@ -25,7 +25,7 @@ const CAUSES: KnownError[] = [
   {
     pattern: NO_NETWORK,
     cause: 'it has no pod network',
-    remedy: 'Install a network plugin, or mend its pod on this node',
+    remedy: 'Install a network plugin, or fix its pod on this node',
     steps: [
       'A network plugin, such as Calico, Cilium or Flannel, runs as a DaemonSet and writes /etc/cni/net.d on each node',
     ],

@@ -20,7 +20,7 @@ const CAUSES: KnownError[] = [
   {
     pattern: /no endpoints available/,
     cause: 'its Service has no ready pod',
-    remedy: "Ask the cluster's administrator to mend the webhook's pods",
+    remedy: "Ask the cluster's administrator to fix the webhook's pods",
   },
   {
     pattern: UNTRUSTED,
@@ -88,7 +88,7 @@ export const webhookCallFailed = defineCheck({
   explanation:
     'The API server could not ask an admission webhook, and so refused the pod. Where objects show why, that is reported instead. ' +
     'Otherwise the error is explained: a certificate that is not trusted, a firewall, a closed port. Controllers back off for up ' +
-    'to a quarter of an hour, so pods can still be missing after the webhook is mended.',
+    'to a quarter of an hour, so pods can still be missing after the webhook is fixed.',
   subject: workloads,
   aspect: 'availability',
   *run(view, workload) {
@@ -98,8 +98,8 @@ export const webhookCallFailed = defineCheck({
     const isUp =
       found &&
       callersIn(view, found.configuration).some(({ hooks, trouble }) => hooks.includes(found.hook) && !trouble);
-    const isMended = found === null || (found && !failsClosed(found.hook)) || (isUp && SEEN_IN_STATE.test(error));
-    if (isMended) return;
+    const isFixed = found === null || (found && !failsClosed(found.hook)) || (isUp && SEEN_IN_STATE.test(error));
+    if (isFixed) return;
     yield {
       object: workload.ref,
       key: name,

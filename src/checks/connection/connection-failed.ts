@@ -42,7 +42,7 @@ function betweenNodes({ client, ends }: Attempt): Cause | undefined {
     summary: `Pods on ${listOf(lost)} can't be reached from ${from}, while those on ${listOf(reached)} can`,
     fixes: [
       byHand(
-        'Mend the pod network between these nodes',
+        'Fix the pod network between these nodes',
         "Check the network plugin's pods on both, and that their firewalls pass its tunnel or routes",
       ),
     ],

@@ -96,7 +96,7 @@ function noAnswerFromDns(view: View, connection: Connection): Cause {
     object: service ? refOf(service) : nearEnd(view),
     summary: `Cluster DNS resolves no name for ${clientName(view, connection)}`,
     why: 'kubernetes.default.svc, which every cluster has, fails too',
-    fixes: [byHand('Mend cluster DNS', ...steps)],
+    fixes: [byHand('Fix cluster DNS', ...steps)],
     dependsOn: [CLUSTER_DNS, ...(service ? [refOf(service)] : [])].map(availabilityOf),
   };
 }

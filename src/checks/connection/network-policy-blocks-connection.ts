@@ -21,7 +21,7 @@ import type { NetworkPolicy } from '../../k8s/kinds/index.ts';
 import { hostPort } from '../../k8s/network/addresses.ts';
 import { listOf } from '../../text/index.ts';
 import { isMeantToPass } from './lib/policy-intent.ts';
-import { describeSlip, mendSlip, slipBehind } from './lib/policy-slips.ts';
+import { describeSlip, fixSlip, slipBehind } from './lib/policy-slips.ts';
 import { connections } from './lib/subject.ts';
 
 const MOST_RULES_SHOWN = 4;
@@ -74,7 +74,7 @@ function toFault(view: View, connection: Connection, policy: NetworkPolicy, bloc
   const slips = blocks.map((block) => slipBehind(view, block));
   const slipped = unique(slips.filter(isDefined));
   const unruled = blocks.filter((_, index) => !slips[index]);
-  const repairs = [...slipped.map(mendSlip), ...(unruled.length > 0 ? [admit(policy, unruled)] : [])];
+  const repairs = [...slipped.map(fixSlip), ...(unruled.length > 0 ? [admit(policy, unruled)] : [])];
   const leadsNowhere = ({ flow: { to, port, innerPort }, isLookup }: Block) =>
     !isLookup && to.pod && hasNoListener(listeningOn(view, to.pod, innerPort ?? port, { suspect: true }));
   const tried =

@@ -4,7 +4,7 @@ import { whyNotAdmitted } from '../../facts/network/policy-wording.ts';
 import { services } from '../../facts/subjects/services.ts';
 import { portsInQuestion, readyPods } from '../../k8s/network/backends.ts';
 import { podPortOf, protocolOf } from '../../k8s/network/ports.ts';
-import { describeSlip, mendSlip, seesTemplates, slipBehind, slipsIn, sortsOfPod } from './lib/policy-slips.ts';
+import { describeSlip, fixSlip, seesTemplates, slipBehind, slipsIn, sortsOfPod } from './lib/policy-slips.ts';
 
 export const policyMistyped = defineCheck({
   id: 'network-policy-label-mistyped',
@@ -43,7 +43,7 @@ export const policyMistyped = defineCheck({
         summary: `A label seems mistyped: ${describeSlip(slip)}`,
         evidence: [`${client} is not admitted to Service ${name}`, ...reasons.slice(0, 3)].map(fromObject),
         unless: mayBeParked ? 'the label is of a workload that has no pods now' : undefined,
-        fixes: [mendSlip(slip)],
+        fixes: [fixSlip(slip)],
       };
     }
   },

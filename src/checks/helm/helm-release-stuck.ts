@@ -7,7 +7,7 @@ import { releases } from './lib/release.ts';
 import { verifyAfter, wayOutNote, waysOut } from './lib/ways-out.ts';
 
 const GRACE_MS = 10 * MINUTE;
-/** No --timeout in common use is longer. After it, mending what Helm waited for would not free the release. */
+/** No --timeout in common use is longer. After it, fixing what Helm waited for would not free the release. */
 const LONGEST_WAIT_MS = HOUR;
 
 export const releaseStuck = defineCheck({

@@ -46,7 +46,7 @@ export const gatewayListenerInvalid = defineCheck({
   title: "A Gateway's controller refuses one of its listeners",
   explanation:
     "The Gateway may be programmed while one listener is conflicted, not accepted or unresolved, and that listener's routes " +
-    'do not work. Only conditions about the present generation count. Mend what the condition names.',
+    'do not work. Only conditions about the present generation count. Fix what the condition names.',
   subject: gateways,
   aspect: 'upkeep',
   *run(view, gateway) {
@@ -67,7 +67,7 @@ export const gatewayListenerInvalid = defineCheck({
         evidence: [conditionEvidence(complaint)],
         fixes: [
           repoint ??
-            byHand('Mend the listener', step ?? `Change what the condition names in listener ${listener.name}.`),
+            byHand('Fix the listener', step ?? `Change what the condition names in listener ${listener.name}.`),
         ],
       };
     }

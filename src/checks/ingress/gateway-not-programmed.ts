@@ -33,7 +33,7 @@ export const gatewayNotProgrammed = defineCheck({
   explanation:
     'Its controller refuses it, has not got it an address, or has never looked at it, and none of its routes work. It is followed ' +
     "to the Gateway's own LoadBalancer Service, pods and listeners. A condition about an earlier generation is ignored, and a new " +
-    'Gateway has five minutes. Mend what the condition names, or start the controller.',
+    'Gateway has five minutes. Fix what the condition names, or start the controller.',
   subject: gateways,
   aspect: 'availability',
   *run(view, gateway) {
@@ -48,7 +48,7 @@ export const gatewayNotProgrammed = defineCheck({
     if (ofClass && ofClass.status !== 'True') evidence.push(conditionEvidence(ofClass, 'on its GatewayClass, '));
     const step = unseen
       ? `Check that the controller ${controller} is running, with the Gateway API turned on.`
-      : `Mend what the condition names; the log of the controller ${controller} has more.`;
+      : `Fix what the condition names; the log of the controller ${controller} has more.`;
     const aboutListeners = /Listener|^Invalid$/.test(outage.reason ?? '');
     yield {
       object,

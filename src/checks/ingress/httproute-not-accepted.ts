@@ -11,7 +11,7 @@ export const routeNotAccepted = defineCheck({
   title: "A Gateway's controller refuses an HTTPRoute, or one of its references",
   explanation:
     'The route has Accepted or ResolvedRefs False for a reason that its objects do not show, such as a filter or a kind of backend ' +
-    'that the controller lacks. A condition about an earlier generation is ignored. Mend what the condition names.',
+    'that the controller lacks. A condition about an earlier generation is ignored. Fix what the condition names.',
   subject: httpRoutes,
   aspect: 'availability',
   *run(view, route) {
@@ -30,7 +30,7 @@ export const routeNotAccepted = defineCheck({
         confidence: 'confirmed',
         summary: `Gateway ${qualifiedName(ref)} ${refusal === accepted ? 'has not accepted it' : "can't resolve its references"}: ${clip(message, 140)}`,
         evidence: [conditionEvidence(refusal)],
-        fixes: [byHand('Mend the route', "Change what the condition names; the controller's log has more.")],
+        fixes: [byHand('Fix the route', "Change what the condition names; the controller's log has more.")],
         grace: { since: refusal.lastTransitionTime, ms: MINUTE },
         dependsOn: [availabilityOf(object), ...behind],
         passOn: [conditionEvidence(refusal, `on HTTPRoute ${object.name}, `)],

@@ -47,9 +47,9 @@ export const middlewareMissing = defineCheck({
       );
       return known.find((each) => each === name + PROVIDER) ?? named(local) ?? named(all) ?? (near && near + PROVIDER);
     };
-    const mended = references.map((reference) => (missing.includes(reference) ? meant(reference) : reference));
-    const value = mended.join(',');
-    const fix: ProposedFix = mended.includes(undefined)
+    const fixed = references.map((reference) => (missing.includes(reference) ? meant(reference) : reference));
+    const value = fixed.join(',');
+    const fix: ProposedFix = fixed.includes(undefined)
       ? byHand('Create the Middleware, or name one that exists', `In ${KEY}, write each as NAMESPACE-NAME${PROVIDER}.`)
       : {
           summary: `Name it ${listOf(missing.flatMap((reference) => meant(reference) ?? []))}`,

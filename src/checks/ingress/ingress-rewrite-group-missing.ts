@@ -32,14 +32,14 @@ export const rewriteGroupMissing = defineCheck({
     const group = routes[0] && missingGroup(view, ingress, routes[0]);
     if (!group) return;
     const key = nginxKey(view, ingress, 'rewrite-target');
-    const mended = routes.flatMap(({ path }) => capturing(path, group) ?? []);
+    const fixed = routes.flatMap(({ path }) => capturing(path, group) ?? []);
     const steps = routes.flatMap(({ at, path }) => [
       { op: 'add' as const, path: pointer(...at, 'path'), value: capturing(path, group) },
       { op: 'add' as const, path: pointer(...at, 'pathType'), value: 'ImplementationSpecific' },
     ]);
     const how: Pick<ProposedFix, 'commands' | 'steps' | 'change'> =
-      mended.length === routes.length
-        ? { commands: [jsonPatch(refOf(ingress), ...steps)], change: `set the path to ${listOf(mended)}` }
+      fixed.length === routes.length
+        ? { commands: [jsonPatch(refOf(ingress), ...steps)], change: `set the path to ${listOf(fixed)}` }
         : { commands: [], steps: [`Give each path a group ${group}, or refer to a group that it has.`] };
     yield {
       object: refOf(ingress),

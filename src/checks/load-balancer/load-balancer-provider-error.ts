@@ -29,7 +29,7 @@ export const providerError = defineCheck({
       fixes: known
         ? [known.fix]
         : [
-            byHand('Mend what the error names; the controller tries again by itself'),
+            byHand('Fix what the error names; the controller tries again by itself'),
             ...responsible.flatMap(readItsLog),
           ],
     };

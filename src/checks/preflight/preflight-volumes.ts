@@ -59,7 +59,7 @@ function trialFault({ metadata, provisioner }: StorageClass, trial: VolumeTrial)
     fixes: [
       known?.fix ??
         byHand(
-          isUnbound ? `Install ${howToInstall(provisioner)}, or read its log if it runs` : 'Mend what the event names',
+          isUnbound ? `Install ${howToInstall(provisioner)}, or read its log if it runs` : 'Fix what the event names',
         ),
     ],
   };

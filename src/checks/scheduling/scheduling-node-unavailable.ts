@@ -30,7 +30,7 @@ function fromState(view: View, refused: Refused): RefusalDetails {
 function fromMessage({ reasons: [reason] }: Stated): RefusalDetails {
   return {
     summary: `The nodes that might take the pod are not in service: they have the taint ${reason?.taint?.key ?? ''}`,
-    fixes: [byHand("Ask the cluster's administrator to mend the nodes, or to add one")],
+    fixes: [byHand("Ask the cluster's administrator to fix the nodes, or to add one")],
   };
 }
 
@@ -41,7 +41,7 @@ export const nodeUnavailable = defineCheck({
     'Controllers taint a node while it is not ready, under pressure, still being set up or being removed. Where ' +
     "only such nodes would take a pod, the cause is the node's, and the pod is listed under that finding if there " +
     'is one. A taint that outlasts five minutes on a ready node means that the agent which should lift it is not ' +
-    'working. Tolerating it mends nothing.',
+    'working. Tolerating it fixes nothing.',
   subject: refusedPods,
   run(view, pods) {
     if (pods.stage !== 'node-state') return undefined;

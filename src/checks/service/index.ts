@@ -11,7 +11,7 @@ import { loopbackListener } from './service-loopback-listener.ts';
 import { noReadyEndpoints } from './service-no-ready-endpoints.ts';
 import { portNameMissing } from './service-port-name-missing.ts';
 import { protocolMismatch } from './service-protocol-mismatch.ts';
-import { replicasDeaf } from './service-replicas-deaf.ts';
+import { replicasNotAnswering } from './service-replicas-deaf.ts';
 import { scaledToZero } from './service-scaled-to-zero.ts';
 import { selectorMatchesNothing } from './service-selector-matches-nothing.ts';
 import { selectorTooBroad } from './service-selector-too-broad.ts';
@@ -34,7 +34,7 @@ export const serviceArea: Area = {
     protocolMismatch,
     loopbackListener,
     ipFamilyMismatch,
-    replicasDeaf,
+    replicasNotAnswering,
     headlessPortUnmapped,
     externalNameBroken,
     selectorlessWithoutEndpoints,

@@ -28,7 +28,7 @@ function replaceFix({ backend }: Sample, pods: readonly Pod[]): ProposedFix[] {
   return [{ summary: 'Replace the pods that do not answer', risk: 'disruptive', commands: [command], steps }];
 }
 
-export const replicasDeaf = defineCheck({
+export const replicasNotAnswering = defineCheck({
   id: 'service-replicas-deaf',
   title: 'Some replicas behind a Service refuse connections',
   explanation: `Some pods of one workload answer on the target port and others refuse, though all count as ready, so a

@@ -19,7 +19,7 @@ function severityWithoutCandidate(view: View, service: Service, { port }: PortSu
   return othersWork || (isHeadless(service) && !view.scope.port) ? 'warning' : 'error';
 }
 
-/** With port and targetPort the wrong way round, clients may dial either, so the mended Service offers both. */
+/** With port and targetPort the wrong way round, clients may dial either, so the fixed Service offers both. */
 function isSwapped({ scope }: View, service: Service, port: ServicePort, intended: number): boolean {
   const { ports = [], type = 'ClusterIP' } = service.spec ?? {};
   const target = targetOf(port);

@@ -41,7 +41,7 @@ export const mountFailed = defineCheck({
         evidence: [fromObject(`pod ${pod.metadata.name} waits on ${node} for ${what}`), eventEvidence(view, event)],
         fixes: [
           known?.fix ??
-            byHand(`Mend what the error names; the logs of the kubelet and of the storage driver on ${node} say more`),
+            byHand(`Fix what the error names; the logs of the kubelet and of the storage driver on ${node} say more`),
         ],
         affects: claim && [refOf(claim)],
         grace,

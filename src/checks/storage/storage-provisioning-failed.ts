@@ -40,7 +40,7 @@ export const provisioningFailed = defineCheck({
       summary: `No volume is provisioned, because ${known?.cause ?? `the provisioner reports ${quote(message.replace(PREAMBLE, ''))}`}`,
       evidence: [eventEvidence(view, event)],
       fixes: [
-        known?.fix ?? byHand('Mend what the error names; the provisioner tries again by itself'),
+        known?.fix ?? byHand('Fix what the error names; the provisioner tries again by itself'),
         ...(workload ? [readLog(workload, 'the provisioner')] : []),
       ],
     };

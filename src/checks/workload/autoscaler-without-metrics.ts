@@ -45,7 +45,7 @@ export const withoutMetrics = defineCheck({
             ? `Install ${provider}`
             : type
               ? `Check the metric's name, and that ${provider} reports it`
-              : 'Mend what the condition names',
+              : 'Fix what the condition names',
         ),
       ],
       // A new pod has no metrics for its first minute or so.

@@ -156,7 +156,7 @@ export const cannotStart = defineCheck({
     return withRollout(view, workload, pods, {
       ...faultOf(workload, trouble),
       summary: `${named(trouble)} can't start: ${clip(gist, 160)}`,
-      fixes: [byHand("Mend what the node's message names")],
+      fixes: [byHand("Fix what the node's message names")],
       // A busy runtime refuses now and then, and gets over it.
       ...(reading || (problem === 'waiting' && { grace: startingGrace(pods) })),
       evidence: refusal ? [fromObject(`${describePods(pods)}: ${gist}`)] : [exitEvidence(trouble), fromLog(gist)],

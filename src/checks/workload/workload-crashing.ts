@@ -85,7 +85,7 @@ export function crashFault(view: View, workload: Workload, trouble: Trouble): Fa
       ...logEvidence(view, trouble),
       ...(wasRead && lines.length === 0 ? [fromObject('its log is empty')] : []),
     ],
-    fixes: [fix ?? byHand(lines.length > 0 ? 'Mend what the log names' : 'Check its command and settings', ...steps)],
+    fixes: [fix ?? byHand(lines.length > 0 ? 'Fix what the log names' : 'Check its command and settings', ...steps)],
     ...waitingOnPeers(view, trouble),
   };
 }

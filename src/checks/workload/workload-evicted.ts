@@ -38,7 +38,7 @@ function adviceFor({ status, spec }: Pod): Pick<Fault, 'summary' | 'fixes'> {
   }
   const node = spec?.nodeName ?? '';
   if (reason !== 'Evicted')
-    return { summary: `ended by node ${node}: ${reason}`, fixes: [byHand("Mend what the node's message names")] };
+    return { summary: `ended by node ${node}: ${reason}`, fixes: [byHand("Fix what the node's message names")] };
   const resource = /low on resource: ([\w-]+)/.exec(message)?.[1] ?? 'resources';
   return {
     summary: `evicted because node ${node} ran low on ${resource}`,

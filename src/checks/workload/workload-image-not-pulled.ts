@@ -33,8 +33,8 @@ function commandFor(workload: Workload, { container }: Trouble, failure: PullFai
     return [editContainer(workload, name, 'Set imagePullPolicy to IfNotPresent', { imagePullPolicy: 'IfNotPresent' })];
   }
   const tidied = image.replace(/^https?:\/\//, '').replace(/^[^@]*?(?=:[^/]*$|@|$)/, (path) => path.toLowerCase());
-  const isMended = failure === 'invalid' && tidied !== image && /^[a-z\d][\w./:@-]*\w$/.test(tidied);
-  return isMended ? [editContainer(workload, name, `Use the image ${tidied}`, { image: tidied })] : [];
+  const isFixed = failure === 'invalid' && tidied !== image && /^[a-z\d][\w./:@-]*\w$/.test(tidied);
+  return isFixed ? [editContainer(workload, name, `Use the image ${tidied}`, { image: tidied })] : [];
 }
 
 export const imageNotPulled = defineCheck({
@@ -58,7 +58,7 @@ export const imageNotPulled = defineCheck({
     const gist = message.text.replace(/^.*(?:failed to resolve (?:reference|image) "[^"]*"|desc =):? /, '');
     const fixes = [
       ...commandFor(workload, trouble, failure),
-      byHand(advice?.fix ?? "Mend what the node's message names", ...(advice?.steps ?? [])),
+      byHand(advice?.fix ?? "Fix what the node's message names", ...(advice?.steps ?? [])),
     ];
     const fault: Fault = {
       ...faultOf(workload, trouble),

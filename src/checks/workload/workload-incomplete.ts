@@ -43,7 +43,7 @@ export const incomplete = defineCheck({
   id: 'workload-incomplete',
   title: 'Pods are missing or a rollout is unfinished, and no known cause fits',
   explanation:
-    'The last resort for a controller: it has fewer pods than it should, or has not replaced them all. It is a note until nothing has moved for a minute. Where a refusal has been mended since, the controller may be waiting to try again, and any change to it, such as an annotation, hurries it. A partition, or the OnDelete strategy, holds pods back on purpose and is no fault.',
+    'The last resort for a controller: it has fewer pods than it should, or has not replaced them all. It is a note until nothing has moved for a minute. Where a refusal has been fixed since, the controller may be waiting to try again, and any change to it, such as an annotation, hurries it. A partition, or the OnDelete strategy, holds pods back on purpose and is no fault.',
   subject: workloads,
   aspect: 'availability',
   *run(view, workload) {
@@ -76,7 +76,7 @@ export const incomplete = defineCheck({
       fixes: [
         ...(isPaused ? [resume(workload)] : []),
         ...(retry.length > 0
-          ? [{ summary: 'If that refusal has been mended, try again now', risk: 'safe' as const, commands: retry }]
+          ? [{ summary: 'If that refusal has been fixed, try again now', risk: 'safe' as const, commands: retry }]
           : []),
         lookCloser(view, kubectlOn(ref, 'describe')),
       ],

@@ -25,9 +25,9 @@ interface Mistake {
   what: string;
   evidence?: Evidence[];
   advice: string;
-  /** The fields of the probe's handler that mend it, where they are known. */
-  mend?: object;
-  /** A slow start looks the same, or the mend is only the best candidate. */
+  /** The fields of the probe's handler that correction it, where they are known. */
+  correction?: object;
+  /** A slow start looks the same, or the correction is only the best candidate. */
   isUncertain?: boolean;
 }
 
@@ -52,7 +52,7 @@ function wrongPath(view: View, trouble: Trouble, { type, probe }: FailedProbe, s
     advice: right
       ? `Probe ${right}, which answers, in place of ${path}`
       : `Point the probe at a path that the application serves without a login, in place of ${path}`,
-    mend: right ? { path: right } : undefined,
+    correction: right ? { path: right } : undefined,
     isUncertain: right !== undefined,
   };
 }
@@ -64,7 +64,7 @@ function wrongPort(view: View, trouble: Trouble, port: number): Mistake | undefi
       what: `is refused: the application's port is ${right.port}`,
       evidence: right.evidence,
       advice: `Probe port ${right.port} in place of ${port}`,
-      mend: { port: right.port },
+      correction: { port: right.port },
       isUncertain: !right.isProven,
     };
   }
@@ -84,7 +84,7 @@ function unknownPortName(view: View, trouble: Trouble, name: string): Mistake {
     advice: right
       ? `Probe port ${right} in place of ${name}`
       : `Probe a port by its number, or name one of the container's ports ${name}`,
-    mend: right ? { port: right } : undefined,
+    correction: right ? { port: right } : undefined,
   };
 }
 
@@ -130,14 +130,14 @@ function mistakeIn(view: View, trouble: Trouble, failure: FailedProbe): Mistake 
     return {
       what: 'uses TLS, but the port speaks plain HTTP',
       advice: 'Probe with the scheme HTTP',
-      mend: { scheme: 'HTTP' },
+      correction: { scheme: 'HTTP' },
     };
   }
   const program = /exec: "([^"]+)": (?:executable file not found|stat )|(\S+): (?:command )?not found/.exec(message);
   if (probe.exec && program) {
     const what = `runs ${program[1] ?? program[2] ?? ''}, which the image does not have`;
     const httpGet = sameAsHttpGet(probe.exec.command ?? []);
-    if (httpGet) return { what, advice: 'Let the kubelet make that request, with httpGet', mend: httpGet };
+    if (httpGet) return { what, advice: 'Let the kubelet make that request, with httpGet', correction: httpGet };
     return { what, advice: 'Probe with httpGet or tcpSocket, or with a program that is in the image' };
   }
   const host = (probe.httpGet ?? probe.tcpSocket)?.host;
@@ -145,7 +145,7 @@ function mistakeIn(view: View, trouble: Trouble, failure: FailedProbe): Mistake 
     return {
       what: `goes to ${host}, which is the node and not the pod`,
       advice: "Remove the probe's host",
-      mend: { host: null },
+      correction: { host: null },
     };
   }
   if (
@@ -162,7 +162,7 @@ function mistakeIn(view: View, trouble: Trouble, failure: FailedProbe): Mistake 
         isUncertain: !isProven,
         what: 'uses plain HTTP, but the port speaks TLS',
         advice: 'Probe with the scheme HTTPS',
-        mend: { scheme: 'HTTPS' },
+        correction: { scheme: 'HTTPS' },
       };
     }
   }
@@ -179,20 +179,20 @@ function mistakeIn(view: View, trouble: Trouble, failure: FailedProbe): Mistake 
   return refused ? wrongPort(view, trouble, refused) : undefined;
 }
 
-function fixOf(workload: Workload, { container }: Trouble, { probe }: FailedProbe, { advice, mend }: Mistake) {
-  if (!mend) return byHand(advice);
+function fixOf(workload: Workload, { container }: Trouble, { probe }: FailedProbe, { advice, correction }: Mistake) {
+  if (!correction) return byHand(advice);
   if (probe.exec) {
     const alike = PROBES.filter((field) => String(container[field]?.exec?.command) === String(probe.exec?.command));
-    const replaced = Object.fromEntries(alike.map((field) => [field, { exec: null, httpGet: mend }]));
+    const replaced = Object.fromEntries(alike.map((field) => [field, { exec: null, httpGet: correction }]));
     return editContainer(workload, container.name, advice, replaced);
   }
   const handler = probe.httpGet ? 'httpGet' : probe.tcpSocket ? 'tcpSocket' : 'grpc';
   // Probes are often copies of each other, and the next one would fail in turn.
   const copies = PROBES.filter((field) => {
     const [ours, theirs] = [probe[handler], container[field]?.[handler]] as (Record<string, unknown> | undefined)[];
-    return theirs && theirs.port === ours?.port && Object.keys(mend).every((key) => theirs[key] === ours?.[key]);
+    return theirs && theirs.port === ours?.port && Object.keys(correction).every((key) => theirs[key] === ours?.[key]);
   });
-  const fields = Object.fromEntries(copies.map((field) => [field, { [handler]: mend }]));
+  const fields = Object.fromEntries(copies.map((field) => [field, { [handler]: correction }]));
   return editContainer(workload, container.name, advice, fields);
 }
 

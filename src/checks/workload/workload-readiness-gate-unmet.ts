@@ -46,7 +46,7 @@ export const gateUnmet = defineCheck({
     const remove = patchSpec(workload, `Remove the readiness gate ${gate}`, [
       { op: 'replace', path: ['readinessGates'], value },
     ]);
-    const mend = byHand(known?.advice ?? `Start or mend the controller that sets ${gate}`);
+    const repair = byHand(known?.advice ?? `Start or fix the controller that sets ${gate}`);
     const removal = value.length < gates.length ? [remove] : [];
     yield withRollout(view, workload, pods, {
       object: sourceOf(workload),
@@ -55,7 +55,7 @@ export const gateUnmet = defineCheck({
       summary: `Pods wait for the readiness gate ${gate}, which ${known?.keeper ?? 'its controller'} has not ${condition ? 'passed' : 'set'}`,
       evidence: [fromObject(`${describePods(pods)}: every container is ready; the condition is ${said || 'absent'}`)],
       // A condition that is there has a keeper, whose verdict should not be brushed aside.
-      fixes: condition ? [mend, ...removal] : [...removal, mend],
+      fixes: condition ? [repair, ...removal] : [...removal, repair],
       grace: {
         since: earliest(pods.map((each) => conditionOf(each, 'ContainersReady')?.lastTransitionTime)),
         ms: (known ? 5 : 1) * MINUTE,

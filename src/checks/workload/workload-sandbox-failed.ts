@@ -86,7 +86,7 @@ export const noSandbox = defineCheck({
         fromObject(`${describePods(pods)}: no sandbox and no IP address, on ${listOf(nodes.map(({ name }) => name))}`),
         eventEvidence(view, { ...event, message }),
       ],
-      fixes: [byHand(failure?.fix ?? "Mend what the node's message names")],
+      fixes: [byHand(failure?.fix ?? "Fix what the node's message names")],
       grace: startingGrace(pods),
       dependsOn: failure?.ofPod ? [] : nodes.slice(0, 3).map(availabilityOf),
     };

@@ -10,7 +10,7 @@ export const stuckOnRevision = defineCheck({
   id: 'workload-stuck-on-old-revision',
   title: 'A StatefulSet waits for a broken pod of an older revision',
   explanation:
-    'A StatefulSet replaces no pod while one is not ready, even the broken one itself. So after a bad change is mended or undone, that pod stays as it was until it is deleted. Its volumes are kept.',
+    'A StatefulSet replaces no pod while one is not ready, even the broken one itself. So after a bad change is fixed or undone, that pod stays as it was until it is deleted. Its volumes are kept.',
   subject: workloads,
   aspect: 'availability',
   *run(_view, workload) {

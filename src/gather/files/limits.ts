@@ -2,7 +2,7 @@ import { UserError } from '../../text/index.ts';
 
 const MB = 2 ** 20;
 
-/** docs/files.md states these. A snapshot has no limit as a whole: whatever a release saved must open. */
+/** docs/snapshots.md states these. A snapshot has no limit as a whole: whatever a release saved must open. */
 export const LIMITS = {
   /** Characters in one document, which is parsed whole; also in one line. */
   document: 200 * MB,

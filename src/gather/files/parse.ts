@@ -66,7 +66,7 @@ export function brokenField(document: Document, path: Path, problem: string): Us
     document.text.length > LONGEST_SEARCHED ? undefined : parseDocument(document.text, { uniqueKeys: false });
   const nodes = [...path, ''].map((_, length) => tree?.getIn(path.slice(0, length), true));
   const offset = lineAt(document.text, nodes.findLast(isNode)?.range?.[0] ?? 0);
-  return brokenAt(document, offset, problem, 'Mend it: the API server would refuse it too.');
+  return brokenAt(document, offset, problem, 'Fix it: the API server would refuse it too.');
 }
 
 function tooManyAliases(document: Document): UserError {
@@ -89,7 +89,7 @@ function syntaxError(document: Document, { reason, mark }: YAMLException): UserE
   }
   // An alias or a tag is often a password that lacks its quotes.
   const problem = reason.replace(/ (?:"|!<).*|: .*/s, '');
-  return brokenAt(document, offset, `not valid YAML or JSON: ${problem}`, 'Mend that line, or the one before it.');
+  return brokenAt(document, offset, `not valid YAML or JSON: ${problem}`, 'Fix that line, or the one before it.');
 }
 
 /** Aliases share their values, so they cost nothing until they are walked. This walk stops at the limits. */

@@ -20,7 +20,7 @@ const CATCH_UP_MS = 500;
 /** A single object's watch begins by sending it. If that doesn't come, it was deleted in between. */
 const FIRST_EVENT_MS = 1.5 * SECOND;
 /** A watch that stays broken for this long is given up, to see whether reading still works. */
-const MENDING_MS = 5 * SECOND;
+const RECOVERY_MS = 5 * SECOND;
 /** A watch that lasted this long starts the backoff anew. */
 const SOUND_MS = 30 * SECOND;
 const BETWEEN_HOPELESS_WATCHES_MS = 5 * MINUTE;
@@ -153,19 +153,19 @@ export class Feed {
     const stop = () => watching.abort();
     this.#closing.signal.addEventListener('abort', stop);
     const giveUp = (evenIfSound: boolean) => {
-      mending = undefined;
+      recovery = undefined;
       this.#givenUp = this.lost ? this.#givenUp + 1 : 0;
       if (this.lost || evenIfSound) stop();
     };
     const overdue = !position && this.#objects?.size ? setTimeout(giveUp, FIRST_EVENT_MS, true) : undefined;
-    let mending: NodeJS.Timeout | undefined;
+    let recovery: NodeJS.Timeout | undefined;
     this.isWatching = true;
     try {
       this.#closing.signal.throwIfAborted();
       for await (const event of watchRead(this.#setting.client, this.want, position, watching.signal)) {
         if (event.type === 'CLOSED') return 'closed';
         if ('object' in event) clearTimeout(overdue);
-        if (event.type === 'LOST') mending ??= setTimeout(giveUp, MENDING_MS, false);
+        if (event.type === 'LOST') recovery ??= setTimeout(giveUp, RECOVERY_MS, false);
         // A single object's last version is often too old to go on from, and reading it again takes no time.
         if (position || event.type !== 'EXPIRED') this.#apply(event);
       }
@@ -173,7 +173,7 @@ export class Feed {
     } finally {
       this.isWatching = false;
       clearTimeout(overdue);
-      clearTimeout(mending);
+      clearTimeout(recovery);
       this.#closing.signal.removeEventListener('abort', stop);
     }
   }

@@ -6,7 +6,7 @@ export const CORDON: Taint = { key: 'node.kubernetes.io/unschedulable', effect: 
 
 const CONTROL_PLANE = /^node-role\.kubernetes\.io\/(control-?plane|master|etcd)$/;
 
-// Set and lifted by controllers while a node is ill, starting or leaving. Tolerating one mends nothing.
+// Set and lifted by controllers while a node is ill, starting or leaving. Tolerating one fixes nothing.
 const NODE_STATE = [
   /^node\.kubernetes\.io\/(not-ready|unreachable|\w+-pressure|network-unavailable|out-of-service)$/,
   /^node\.cloudprovider\.kubernetes\.io\//,

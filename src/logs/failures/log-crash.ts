@@ -20,6 +20,6 @@ export const crashLogged: KnownFailure = {
   symptomWithin: 3,
   advise: () => ({
     summary: 'The program crashed',
-    fixes: [byHand('Mend what the quoted line names, or go back to the last version that ran')],
+    fixes: [byHand('Fix what the quoted line names, or go back to the last version that ran')],
   }),
 };

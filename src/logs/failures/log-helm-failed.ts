@@ -27,7 +27,7 @@ export const helmFailed: KnownFailure = {
   symptomWithin: 20,
   advise: ({ hook, release }) => ({
     summary: hook ? `Helm's ${hook} hook failed` : "Helm gave up waiting for the release's objects to get ready",
-    fixes: [byHand(`Mend ${hook ? "the hook's Job" : 'the object that is not ready'}, then run Helm again`)],
+    fixes: [byHand(`Fix ${hook ? "the hook's Job" : 'the object that is not ready'}, then run Helm again`)],
     ...about('HelmRelease', release),
   }),
 };

@@ -20,7 +20,7 @@ const OBSTACLES: [sign: RegExp, obstacle: string, fix: string][] = [
   [/Insufficient|Too many pods/, 'no node has room for it', 'Lower its requests, or add a node'],
   [/free ports/, 'its host port is taken', 'Drop the hostPort, or add a node'],
   [/node affinity|node selector/, 'no node matches its selector or affinity', 'Label a node, or correct the selector'],
-  [/taint/, 'the nodes have taints that it does not tolerate', 'Add a toleration, or mend the nodes'],
+  [/taint/, 'the nodes have taints that it does not tolerate', 'Add a toleration, or fix the nodes'],
 ];
 
 export const podUnschedulable: KnownFailure = {

@@ -7,7 +7,7 @@ export const tillerVersion: KnownFailure = {
   id: 'log-tiller-version',
   title: "Tiller's version does not fit",
   explanation:
-    'Tiller must be at least as new as its client. Tiller 2.16.0 cannot install a chart that has a Job; 2.16.1 mends that.',
+    'Tiller must be at least as new as its client. Tiller 2.16.0 cannot install a chart that has a Job; 2.16.1 fixes that.',
   signs: [
     ['incompatible versions client', re`client\[${named('client')}\S{0,20} server\[${named('server')}`],
     ['is registered for version', re`no kind "Job" is registered for version "batch/v1"`],

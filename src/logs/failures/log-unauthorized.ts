@@ -6,7 +6,7 @@ export const unauthorizedLogged: KnownFailure = {
   id: 'log-unauthorized',
   title: 'The API server does not accept the credentials',
   explanation:
-    'The token or client certificate has expired, belongs to a deleted service account, or is for another cluster. No role can mend that.',
+    'The token or client certificate has expired, belongs to a deleted service account, or is for another cluster. No role can fix that.',
   signs: [
     ['must be logged in to the server'],
     ['asked for the client to provide credentials'],

@@ -30,7 +30,7 @@ function waiting({ service, controller }: Names, { clues, count }: Seen): Advice
   if (stalls) {
     advice.summary += ', and Kong stops pushing configuration while it waits';
     advice.reasons = [
-      `Kong's ingress controller ${version} pushes its configuration once and then blocks, so a Ready pod answers 404. Version 2.1.0 mends that.`,
+      `Kong's ingress controller ${version} pushes its configuration once and then blocks, so a Ready pod answers 404. Version 2.1.0 fixes that.`,
     ];
     advice.fixes.push({
       ...byHand(
@@ -55,7 +55,7 @@ export const waitingForLoadBalancer: KnownFailure = {
   id: 'log-waiting-for-load-balancer',
   title: "A program waits for a LoadBalancer Service's address",
   explanation:
-    "Nothing in the cluster gives the Service an address, or its provider fails to. Kong's ingress controller 2.0 also stops pushing configuration while it waits, so a Ready pod answers 404; 2.1.0 mends that.",
+    "Nothing in the cluster gives the Service an address, or its provider fails to. Kong's ingress controller 2.0 also stops pushing configuration while it waits, so a Ready pod answers 404; 2.1.0 fixes that.",
   signs: [
     ['is not yet provisioned', re`LoadBalancer type Service for the (?<controller>\w{1,40}) proxy`],
     ['to be provisioned for publish service'],

@@ -25,7 +25,7 @@ export function failedTask({ task, quote, unreachable }: Failure, hosts: number,
     support: [task.quote],
     summary: `Task "${task.name}" ${outcome} ${count(hosts, 'host')}`,
     explainedFrom: task.quote.number,
-    fixes: [byHand('Mend what the quoted result names, then run the playbook again')],
+    fixes: [byHand('Fix what the quoted result names, then run the playbook again')],
   };
   return timeOut && storage ? blamingStorage(diagnosis, storage, []) : diagnosis;
 }

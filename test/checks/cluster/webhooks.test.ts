@@ -179,7 +179,7 @@ test("a StatefulSet's refusal is read from its events, and is past once it has i
   );
 });
 
-test('a webhook that has since been removed or mended is not blamed', (t) => {
+test('a webhook that has since been removed or fixed is not blamed', (t) => {
   for (const objects of [[], [configuration(), backend]]) {
     t.deepEqual(diagnose([objects, refused('service "guard" not found')]).found, [
       'workload-incomplete Deployment/web',

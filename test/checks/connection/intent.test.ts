@@ -28,12 +28,12 @@ const tcp = (host, port, objects, options) =>
   examine(objects, { target: connectionRef('shop', host, port), port, ...options });
 
 test('a slip in a label is told from another label', (t) => {
-  const mends = (wanted, held) => withoutSlip({ app: wanted }, { app: held }) !== undefined;
+  const fixes = (wanted, held) => withoutSlip({ app: wanted }, { app: held }) !== undefined;
   const pairs = (text) => text.split(', ').map((pair) => pair.split(' '));
   for (const [a, b] of pairs('wbe web, front-end frontend, Api api, fronted frontend, workers worker'))
-    t.true(mends(a, b), a);
+    t.true(fixes(a, b), a);
   for (const [a, b] of pairs('api app, internal external, shard-a shard-b, web-v1 web-v2, cache1 cache2'))
-    t.false(mends(a, b), a);
+    t.false(fixes(a, b), a);
   t.deepEqual(withoutSlip({ role: 'front' }, { app: 'front' }), { app: 'front' });
   t.is(withoutSlip({ access: 'true' }, { cached: 'true' }), undefined);
 });

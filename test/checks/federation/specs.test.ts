@@ -234,8 +234,8 @@ test("after a baseline's commands, no drift is left", (t) => {
     ([east, west]) => {
       const before = compare({ east, west }, { baseline: 'east' });
       fc.pre(before.commands?.length > 0 && !before.fix.steps?.some((step) => step.includes('by hand')));
-      const mended = { ...west, spec: { ...west.spec, ...before.patched } };
-      return compare({ east, west: mended }, { baseline: 'east' }).found.length === 0;
+      const fixed = { ...west, spec: { ...west.spec, ...before.patched } };
+      return compare({ east, west: fixed }, { baseline: 'east' }).found.length === 0;
     },
   );
   t.notThrows(() => fc.assert(property, { seed: 1, numRuns: 1000 }));

@@ -157,7 +157,7 @@ test('a user of one namespace, who cannot see kube-system, has no fault', (t) =>
   t.regex(line(report, 'Tiller'), /^untested: could not look in kube-system/);
 });
 
-test('a bad version is a warning, with the image that mends it', (t) => {
+test('a bad version is a warning, with the image that fixes it', (t) => {
   const running = (image) => askHelm(tiller({ container: { image } }));
   t.deepEqual(running('example.com/tiller:v2.16.0').found, ['tiller-version-bad Deployment/tiller-deploy']);
   t.regex(firstFix(running('example.com/tiller:v2.16.0@sha256:00'))[0], /tiller=example.com\/tiller:v2.16.1$/);

@@ -229,7 +229,7 @@ function gateway(container) {
   };
 }
 
-test('a Kong that waits is named, with its line and the version that mends it', (t) => {
+test('a Kong that waits is named, with its line and the version that fixes it', (t) => {
   const waitsFor = (name) => ({
     log: () => ({
       lines: [`msg="LoadBalancer type Service for the Kong proxy is not yet provisioned, waiting..." service=${name}`],

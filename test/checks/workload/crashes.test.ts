@@ -188,7 +188,7 @@ const killing = (type, since = 12) =>
   event('web-r1-0', 'Killing', `Container main failed ${type} probe, will be restarted`, { since });
 const REFUSED = 'probe failed: dial tcp 10.244.0.5:8080: connect: connection refused';
 
-for (const [title, probe, message, mended] of [
+for (const [title, probe, message, fixed] of [
   ['port name', { httpGet: { port: 'http' } }, 'errored', '{"httpGet":{"port":"web"}}'],
   ['port', { tcpSocket: { port: 80 } }, REFUSED, '{"tcpSocket":{"port":8080}}'],
   [
@@ -209,7 +209,7 @@ for (const [title, probe, message, mended] of [
     const probes = { 'pod-http': ({ path }) => ({ status: ['/healthz', '/'].includes(path) ? 200 : 404 }) };
     const result = diagnose(probed('readiness', probe, unready, unhealthy(`Readiness ${message}`)), { probes });
     t.deepEqual(result.found, ['workload-probe-wrong Deployment/web']);
-    t.true(commands(result)[0].includes(`"readinessProbe":${mended}`), commands(result)[0]);
+    t.true(commands(result)[0].includes(`"readinessProbe":${fixed}`), commands(result)[0]);
   });
 }
 

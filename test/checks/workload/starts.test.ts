@@ -250,7 +250,7 @@ test("a webhook's denial counts only while pods are missing", (t) => {
   t.deepEqual(diagnose([deployment('web'), denial]).findings, []);
 });
 
-test('a renamed key is one finding, whose fix mends every workload that is not ignored', (t) => {
+test('a renamed key is one finding, whose fix fixes every workload that is not ignored', (t) => {
   const objects = [
     ['web', 'api', 'mail'].map((name) => refused(name, [variable('db', 'db-pass')])),
     secret('db', ['db-password', 'db-user']),

@@ -13,7 +13,7 @@ import { controllerKinds, controllersIn } from '../../../k8s/workload.ts';
 export interface Slip {
   policy: NetworkPolicy;
   /** The policy without the slip. */
-  mended: NetworkPolicy;
+  fixed: NetworkPolicy;
   path: (string | number)[];
   of: 'pod' | 'namespace';
   written: Labels;
@@ -43,8 +43,8 @@ export function seesTemplates(view: View, namespace: string | undefined): boolea
 
 function meantPods(view: View, namespace: string | undefined, written: Labels): Meaning | undefined {
   if (view.list(Pod, { namespace, labels: written }).length > 0) return undefined;
-  const mendings = sortsOfPod(view, namespace).map((pod) => withoutSlip(written, lastingLabels(pod)));
-  const meant = only(uniqueBy(mendings.filter(isDefined), formatLabels));
+  const corrections = sortsOfPod(view, namespace).map((pod) => withoutSlip(written, lastingLabels(pod)));
+  const meant = only(uniqueBy(corrections.filter(isDefined), formatLabels));
   if (!meant || templatesIn(view, namespace).some((each) => hasLabels(each?.metadata?.labels, written)))
     return undefined;
   return { meant, namespace };
@@ -85,7 +85,7 @@ function slipsOf(view: View, policy: NetworkPolicy): Slip[] {
     const meaning = of === 'pod' ? meantPods(view, policy.metadata.namespace, written) : meantNamespace(view, written);
     if (!meaning) return [];
     const path = ['spec', ...at, `${of}Selector`, 'matchLabels'];
-    return [{ policy, mended: withValue(policy, path, meaning.meant), path, of, written, ...meaning }];
+    return [{ policy, fixed: withValue(policy, path, meaning.meant), path, of, written, ...meaning }];
   });
 }
 
@@ -97,9 +97,9 @@ export const slipsIn = memoized((view, namespace: string | undefined): Slip[] =>
 export function slipBehind(view: View, { flow, direction }: Block): Slip | undefined {
   const { pod } = direction === 'ingress' ? flow.to : flow.from;
   if (!pod) return undefined;
-  const admits = ({ policy, mended }: Slip) => {
+  const admits = ({ policy, fixed }: Slip) => {
     const policies = policiesOver(view, pod).map((each) =>
-      each.metadata.name === policy.metadata.name ? mended : each,
+      each.metadata.name === policy.metadata.name ? fixed : each,
     );
     return blocking(policies, flow, direction).length === 0;
   };
@@ -111,7 +111,7 @@ export function describeSlip({ of, path, written, meant }: Slip): string {
   return `${whose} ${formatLabels(written)} selects no ${of}; ${formatLabels(meant)} was probably meant`;
 }
 
-export function mendSlip({ policy, path, written, meant }: Slip): ProposedFix {
+export function fixSlip({ policy, path, written, meant }: Slip): ProposedFix {
   return {
     summary: `Select ${formatLabels(meant)}`,
     // Pods that a policy begins to select may lose traffic in its other direction.

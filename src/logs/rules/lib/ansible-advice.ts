@@ -42,7 +42,7 @@ export function blamingStorage(diagnosis: Diagnosis, storageCheck: Quote, reason
         commands: [kubectl(undefined, 'get', 'pvc', '-A'), kubectl(undefined, 'get', 'storageclass'), SWEEP],
         steps: [
           'If all claims are Bound, look at DNS, a firewall between nodes, or a crashing pod.',
-          'Once the cause is mended, remove the unfinished release and start the installer again.',
+          'Once the cause is fixed, remove the unfinished release and start the installer again.',
         ],
       },
     ],
