@@ -46,9 +46,13 @@ await eventually(() => succeeds('api')(orders), { seconds: 240 });
 await orders.kubectl(['patch', 'configmap', 'settings', '-p', '{"data":{"PGHOST":"order-db"}}']);
 await orders.kubectl('rollout restart deploy/api');
 
-for (const [namespace, faults] of [['shop', 2], ['orders', 1]] as const) {
+for (const [namespace, faults] of [
+  ['shop', 2],
+  ['orders', 1],
+] as const) {
   const file = `${projectRoot}/demo/${namespace}.snapshot`;
-  const run = (...args: string[]) => doctor([...args, '-n', namespace, '-o', 'json'], { env: { KUBECONFIG: cluster.kubeconfig } });
+  const run = (...args: string[]) =>
+    doctor([...args, '-n', namespace, '-o', 'json'], { env: { KUBECONFIG: cluster.kubeconfig } });
   const isPastGrace = async () => {
     const { findings } = (await run()).report;
     return findings.length === faults && findings.every(({ severity }) => severity === 'error');

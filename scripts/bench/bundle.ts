@@ -22,14 +22,19 @@ export async function benchmarkBundle({ binary }: Bench): Promise<Row[]> {
     const path = `${kind.toLowerCase()}s${metadata.namespace ? '/shop' : ''}.json`;
     write(path, JSON.stringify({ apiVersion, kind: `${kind}List`, items }, undefined, 2));
   }
-  const lineAt = (at: number) => `2030-01-01T11:59:00Z level=info msg="served" path=/items/${at} status=200 took=${at % 97}ms\n`;
+  const lineAt = (at: number) =>
+    `2030-01-01T11:59:00Z level=info msg="served" path=/items/${at} status=200 took=${at % 97}ms\n`;
   const lines = Array.from({ length: 10_000 }, (_, at) => lineAt(at)).join('');
   const log = lines.slice(0, (1000 * MB) / APPS);
   for (const { metadata } of byKind.get('Pod') ?? []) write(`pods/logs/shop/${metadata.name}/main.log`, log);
   await create({ file, cwd: scratch, gzip: { level: 1 } }, ['bundle']);
   rmSync(folder, { recursive: true });
 
-  const verify = (stdout: string) => assert.deepEqual(JSON.parse(stdout).findings.map(({ id }) => id), ['load-balancer-not-implemented']);
+  const verify = (stdout: string) =>
+    assert.deepEqual(
+      JSON.parse(stdout).findings.map(({ id }) => id),
+      ['load-balancer-not-implemented'],
+    );
   const { own } = await medians(3, { own: { command: [binary, '-f', file, '-o', 'json'], verify } });
   rmSync(file);
   return [memoryRow('`-f BUNDLE`, 1 GB as tar.gz', own, 400)];

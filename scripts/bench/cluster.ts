@@ -47,7 +47,12 @@ export async function benchmarkSweep({ binary, cluster, layout }: Bench): Promis
     memoryRow(`\`-A --probe off\`, ${podsIn(layout.apps)}`, off, 200),
     ratioRow(`against a bare read (${cost(bare)})`, off, bare, 1.1),
     ratioRow(`against \`kubectl get\` (${cost(kubectl)})`, off, kubectl, 0.25),
-    ['`-A` with default probes, no pod reachable', `${more.toFixed(1)} s more: ${cost(probing)}`, '10 s more', more <= 10],
+    [
+      '`-A` with default probes, no pod reachable',
+      `${more.toFixed(1)} s more: ${cost(probing)}`,
+      '10 s more',
+      more <= 10,
+    ],
   ];
 }
 

@@ -17,7 +17,10 @@ const finds = (expected: number) => (stdout: string) => {
   assert.ok(!skipped.some(({ code }) => code === 'crashed'));
 };
 
-const baseline = (work: string, { processor, megabytes }: Cost): Row => [work, `${processor.toFixed(1)} s of processor time, ${Math.round(megabytes)} MB`];
+const baseline = (work: string, { processor, megabytes }: Cost): Row => [
+  work,
+  `${processor.toFixed(1)} s of processor time, ${Math.round(megabytes)} MB`,
+];
 
 function against(work: string, own: Cost, healthy: Cost): Row {
   const [time, memory] = [own.processor / healthy.processor, own.megabytes / healthy.megabytes];
@@ -60,11 +63,15 @@ async function live(binary: string): Promise<Row[]> {
       // Drops the not-ready taint that admission adds.
       if (kind === 'Node') await cluster.api.request('PUT', `${path}/${metadata.name}`, { ...made, spec: {} });
     });
-    return { command: on(cluster, binary, `-n ${namespace} --probe off --grace 0s -o json`), verify: finds(Number(fault !== 'healthy')) };
+    return {
+      command: on(cluster, binary, `-n ${namespace} --probe off --grace 0s -o json`),
+      verify: finds(Number(fault !== 'healthy')),
+    };
   }
   const tooLarge = (object) => {
     const pod = object.spec?.template?.spec ?? object.spec;
-    if (pod?.containers) Object.assign(pod, { volumes: undefined }).containers[0].resources = { requests: { cpu: '99' } };
+    if (pod?.containers)
+      Object.assign(pod, { volumes: undefined }).containers[0].resources = { requests: { cpu: '99' } };
     return object.kind === 'PersistentVolumeClaim' ? [] : object;
   };
   try {

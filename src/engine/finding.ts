@@ -63,9 +63,15 @@ function severityOf({ members: [{ fault }], symptoms }: Cause): Severity {
 function verifyOf({ members, symptoms }: Cause, { snapshot, view, ...setting }: Setting): Command {
   const [{ subject, fault, examined }] = members;
   const isWritten = snapshot.provenance.origin === 'manifests';
-  if (sameRef(examined, fault.object) && snapshot.find(examined)?.metadata.deletionTimestamp) {
-    const where = examined.namespace ? ['-n', examined.namespace] : [];
-    return ['kubectl', ...where, 'wait', '--for=delete', typeAndName(examined), '--timeout=10s'];
+  // What was stuck on its way out goes once the fault is fixed; a namespace takes all in it along.
+  const leaving = [...members, ...symptoms]
+    .map((each) => each.examined)
+    .find(
+      (each) => (sameRef(each, fault.object) || !each.namespace) && snapshot.find(each)?.metadata.deletionTimestamp,
+    );
+  if (leaving) {
+    const where = leaving.namespace ? ['-n', leaving.namespace] : [];
+    return ['kubectl', ...where, 'wait', '--for=delete', typeAndName(leaving), '--timeout=10s'];
   }
   const named = setting.verify ?? subject.verify?.(examined, view) ?? doctor(examined.namespace, typeAndName(examined));
   // Asking about an object that has gone is an error.

@@ -34,7 +34,7 @@ const MOST_LISTED = 5;
 function confirming({ confirm }: Diagnosis, workload: Ref | undefined): Command {
   if (!workload) return confirm ?? SWEEP;
   const name = workload.kind === 'Pod' ? workload.name : typeAndName(workload);
-  if (!confirm) return doctor(workload.namespace, 'pod', name);
+  if (!confirm) return doctor(workload.namespace, 'logs', typeAndName(workload));
   // What can be reached depends on who asks.
   return confirm[2] === 'tcp' ? doctor(workload.namespace, ...confirm.slice(2), '--from', name) : confirm;
 }

@@ -55,7 +55,12 @@ function keepValue(name: string, value: string): string {
   if (known !== undefined) return known;
   const isSetting = name.length === 1 ? /[hnuUdc]/.test(name) : NAMES_A_SETTING.test(wordsOf(name));
   const items = value.split(/, ?/);
-  const isKept = (item: string) => byForm(item) === item || (isSetting && isName(item.replace(/\$\(\w+\)/g, 'x')));
+  const isPair = (item: string) => {
+    const [, key = '', inner = ''] = /^([\w.-]{1,64})=([^=]*)$/.exec(item) ?? [];
+    return key !== '' && isWords(key) && keepValue(key, inner) === inner;
+  };
+  const isKept = (item: string) =>
+    byForm(item) === item || isPair(item) || (isSetting && isName(item.replace(/\$\(\w+\)/g, 'x')));
   return items.every(isKept) ? value : MASK;
 }
 

@@ -34,7 +34,7 @@ test('changes tells what kubectl did, with the values', async (t) => {
   t.regex(text, /settings: edited by kubectl-patch; data.TIMEOUT: 30s → 5s$/m);
   t.regex(
     text,
-    /rolled out revision 2.*env\[LOG_LEVEL\]: \(none\) → debug[^]*rolled back as revision 3 by kubectl.*debug → \(none\)/,
+    /rolled out revision 2.*env\[LOG_LEVEL\]: \(none\) → debug[^]*rolled back as revision 3.*debug → \(none\)/,
   );
   t.deepEqual(text.match(/scaled.*/g), ['scaled; replicas: 1 → 2']);
   t.notRegex(text, /other/);

@@ -16,7 +16,7 @@ import {
   Stage,
   startDoctor,
 } from '../lab/index.ts';
-import { rolesFor, userWith } from '../lab/users.ts';
+import { isAboutOtherKinds, rolesFor, userWith } from '../lab/users.ts';
 import { certificateFor, tlsSecret } from '../support/certificate.ts';
 
 const HOST = 'shop.example.com';
@@ -43,7 +43,9 @@ function shop(s: Stage, { targetPort, key }) {
 
 const found = ({ findings }) =>
   findings.filter(({ severity }) => severity !== 'info').map(({ id, object }) => `${id} ${object.name}`);
-const gist = ({ status, stderr, report }) => ({ status, stderr, found: found(report).sort(), skipped: report.skipped });
+/** Other tests leave CRDs behind, which the doctor's roles do not cover. */
+const gapsIn = ({ skipped }) => skipped.filter(({ code, needs }) => code !== 'forbidden' || !isAboutOtherKinds(needs));
+const gist = ({ status, stderr, report }) => ({ status, stderr, found: found(report).sort(), skipped: gapsIn(report) });
 
 const limit = pLimit(3);
 
@@ -255,7 +257,7 @@ test('one kind that hangs does not stop the rest', async (t) => {
     where(({ resource }) => resource === 'events', silent),
   );
   t.deepEqual(found(run.report).sort(), FAULTS);
-  t.deepEqual([...new Set(run.report.skipped.map(({ what }) => what))], [`Events in ${broken.namespace}`]);
+  t.deepEqual([...new Set(gapsIn(run.report).map(({ what }) => what))], [`Events in ${broken.namespace}`]);
 });
 
 for (const moment of ['its pod is being made', 'its pod runs']) {

@@ -13,12 +13,16 @@ export async function whatWorks(s: Namespace, findings: Finding[]) {
   );
   const uids = steady.map(({ metadata }) => metadata.uid);
   const isAtFault = (name) => findings.some(({ object }) => object.kind === 'Service' && object.name === name);
+  const refuses = (pod) =>
+    findings.some(({ evidence }) => evidence.some(({ text }) => text.includes(`refused on ${pod}`)));
   const routes = slices.flatMap(({ metadata, endpoints, ports }) => {
     const service = metadata.labels?.['kubernetes.io/service-name'];
     // The ports of a Service that is at fault are what its fix corrects. It must still keep its pods.
     const ways = isAtFault(service) ? [''] : (ports ?? []).map(({ port, protocol }) => ` on ${port}/${protocol}`);
     return (endpoints ?? [])
-      .filter(({ conditions, targetRef }) => conditions.ready && uids.includes(targetRef?.uid))
+      .filter(
+        ({ conditions, targetRef }) => conditions.ready && uids.includes(targetRef?.uid) && !refuses(targetRef.name),
+      )
       .flatMap(({ targetRef }) => ways.map((way) => `Service ${service} leads to ${targetRef.name}${way}`));
   });
   return [...steady.map(({ metadata }) => `pod ${metadata.name} (${metadata.uid}) is ready`), ...routes];

@@ -84,14 +84,17 @@ export async function play(t: ExecutionContext, scenario: Scenario, stage: Stage
   if (!works) return;
   const isSafe = !scenario.repair && problems(diagnosis).every(({ fixes }) => fixes[0]?.risk === 'safe');
   const worked = isSafe ? await whatWorks(stage, findings) : [];
-  if (scenario.repair) await scenario.repair(stage);
+  if (scenario.repair) await scenario.repair(stage, problems(diagnosis));
   else await runFixes(t, problems(diagnosis), stage, scenario.helm);
   await scenario.afterFix?.(stage);
   await eventually(() => works(stage), { what: `the fix to work:\n${shown}` });
 
   const remains = (await valueOf(scenario.remains)).toSorted();
   const quiet = async () => {
-    const left = problems(await diagnose());
+    // A namespace that was stuck on its way out is gone once that is fixed.
+    const left = await diagnose().then(problems, (error) =>
+      /There is no Namespace/.test(error.message) ? [] : Promise.reject(error),
+    );
     if (labels(left, remains, stage).join() === remains.join()) return true;
     throw new Error(left.map((finding) => describe(finding, stage)).join('\n'));
   };

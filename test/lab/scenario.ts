@@ -41,7 +41,7 @@ export interface Scenario {
   /** The Helm that runs the printed commands; 3 by default. */
   helm?: 2 | 3 | 4;
   /** Repairs it in place of the printed commands, where the fix is steps to take by hand. */
-  repair?: Step;
+  repair?: (stage: Stage, findings: Finding[]) => unknown;
   /** Runs after the fix, to play the part of a controller that the lab lacks. */
   afterFix?: Step;
   /** What is still found once it works. By default, nothing. */

@@ -19,7 +19,7 @@ export default {
       object('v1', 'ConfigMap', 'settings', { data: { PGHOST: 'order-db', PGPORT: '5432' } }),
       nodeClient('api', login, { envFrom: [{ configMapRef: { name: 'settings' } }] }),
     ],
-    settled: async (s) => (await s.ready('deploy/orders-db')) && complains('api', 'getaddrinfo ENOTFOUND')(s),
+    settled: async (s) => (await s.ready('deploy/orders-db')) && complains('api', 'Error: getaddrinfo')(s),
     asTenant: true,
     finds: ['call-host-wrong ConfigMap/settings'],
     says: ['PGHOST', 'order-db'],

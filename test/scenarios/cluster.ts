@@ -95,12 +95,9 @@ export default {
     rights: [{ apiGroups: ['toys.example.com'], resources: ['widgets'], verbs: ['list'] }],
     finds: (s) => [`deletion-held-by-finalizer Widget/${doomed(s)}/blue`],
     says: ['toys.example.com/cleanup'],
-    check: async (t, { report }, s) => {
-      const [restore, strip] = report.findings[0].fixes;
-      t.deepEqual([restore.commands, strip.risk], [[], 'destructive']);
-      await s.cluster.kubectl(strip.commands[0].slice(1));
-      t.falsy(await s.in(doomed(s)).get('widget/blue'));
-    },
+    check: (t, { report }) => t.like(report.findings[0].fixes, [{ commands: [] }, { risk: 'destructive' }]),
+    repair: (s, [{ fixes }]) => s.cluster.kubectl(fixes[1].commands[0].slice(1)),
+    works: async (s) => !(await s.get(`ns/${doomed(s)}`)),
   },
 
   'a namespace that waits for an API that is gone': {

@@ -45,7 +45,7 @@ const notReady = { conditions: [{ type: 'Ready', status: 'False', reason: 'NoLea
 export default {
   'a pod waits for a Certificate that names no issuer that exists': {
     objects: withCertManager(() => [selfSigned, certificate('web', 'intenral'), app('web', mounting('web-tls'))]),
-    settled: async (s) => (await s.event('FailedMount')) && s.shows('certificaterequests/web-1', 'does not exist'),
+    settled: async (s) => (await s.event('FailedMount')) && s.shows('certificaterequests/web-1', 'not found'),
     run: 'deploy/web',
     finds: ['custom-resource-reference-missing Certificate/web'],
     says: ['Issuer intenral', 'internal does'],

@@ -1,6 +1,7 @@
 import { app, service, type Scenarios } from '../lab/index.ts';
 
-const onFirstNode = (s) => ({ pod: { nodeSelector: { 'kubernetes.io/hostname': s.cluster.nodes[0] } } });
+const nodeAt = (s, index) => `node${s.cluster.nodes[index]}`;
+const onFirstNode = (s) => ({ pod: { nodeSelector: { 'kubernetes.io/hostname': nodeAt(s, 0) } } });
 
 export default {
   'a client that is cut off on one node of two': {
@@ -8,11 +9,11 @@ export default {
     objects: (s) => [app('web', onFirstNode(s)), service('web'), app('agent', { kind: 'DaemonSet' })],
     async setup(s) {
       await s.rollout('deploy/web', 'ds/agent');
-      const far = (await s.pods('agent')).find(({ spec }) => spec.nodeName === s.cluster.nodes[1]);
+      const far = (await s.pods('agent')).find(({ spec }) => spec.nodeName === nodeAt(s, 1));
       await s.iptables(`FORWARD -s ${far.status.podIP} -d ${await s.podIP('web')} -j DROP`);
     },
     run: 'tcp web:80 --from ds/agent',
-    finds: (s) => [`connection-failed Node/${s.cluster.nodes[1]}`],
+    finds: (s) => [`connection-failed Node/${nodeAt(s, 1)}`],
     check: (t, { report }) => t.regex(report.path[0].text, /^tried 2 replicas of agent, on 2 of its 2 nodes; it fails/),
   },
 

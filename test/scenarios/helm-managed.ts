@@ -43,7 +43,7 @@ const wrongInTheChart = (helm: 3 | 4): Scenario => ({
   settled: (s) => s.ready('deploy/web'),
   run: 'svc web',
   finds: ['service-target-port-closed Service/web'],
-  check: (t, { report }) => t.regex(report.findings[0].fixes[0].steps[0], /values or chart of release shop/),
+  check: (t, { report }) => t.regex(report.findings[0].fixes[0].steps[0], /release shop with helm upgrade/),
   works: (s) => s.reach('web', 80),
 });
 
@@ -78,6 +78,7 @@ const drifted = (helm: 3 | 4): Scenario => ({
   ...managedBy(helm),
   async setup(s) {
     await helmOf(helm, s, 'install', 'shop', shop(s, { replicas: 1 }));
+    await s.rollout('deploy/web');
     const { findings, path } = (await s.doctor('helm shop --grace 5m')).report;
     if (findings.some(({ id }) => id === 'helm-release-drifted') || path.at(-1).status !== 'ok') {
       throw new Error(`A new release has drifted: ${JSON.stringify([findings, path])}`);

@@ -98,6 +98,7 @@ export default {
   },
   'a workload scaled to zero': {
     objects: [app('web', { replicas: 0 }), service('web'), client()],
+    run: 'svc web',
     finds: ['service-scaled-to-zero Deployment/web'],
     works: reachesWeb,
   },

@@ -138,7 +138,7 @@ export default {
       app('web', { kind: 'DaemonSet' }),
       { ...strictBudget, spec: { maxUnavailable: 1, selector: strictBudget.spec.selector } },
     ],
-    settled: (s) => s.shows('poddisruptionbudget/web', 'SyncFailed'),
+    settled: async (s) => (await s.ready('ds/web')) && s.shows('poddisruptionbudget/web', 'SyncFailed'),
     finds: ['disruption-budget-failing PodDisruptionBudget/web'],
     says: ['scale subresource'],
     status: 0,
@@ -242,7 +242,7 @@ export default {
         input: JSON.stringify(object('v1', 'ConfigMap', 'settings', { data: { WORKERS: '4', REGION: 'east' } })),
       });
       await s.kubectl(['patch', 'configmap', 'settings', '-p', '{"data":{"WORKERS":"four"}}']);
-      const run = 'seq "$WORKERS" >/dev/null && exec sleep 1d';
+      const run = '[ "$WORKERS" -gt 0 ] && exec sleep 1d';
       await s.apply(app('web', { run, container: { envFrom: [{ configMapRef: { name: 'settings' } }] } }));
     },
     settled: (s) => s.event('Back-off restarting'),

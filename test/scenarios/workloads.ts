@@ -200,7 +200,7 @@ export default {
     works: (s) => s.ready('deploy/web', 'deploy/api'),
   },
   'an init container that waits for a broken database': {
-    objects: [app('db', { image: 'lab.test/postgres:1' }), service('db'), app('web', { pod: waitFor('db 80') })],
+    objects: [app('db', { image: 'lab.test/absent:1' }), service('db'), app('web', { pod: waitFor('db 80') })],
     settled: async (s) => (await isWaiting(s)) && s.event('not found'),
     run: 'pod deploy/web',
     finds: ['workload-image-not-pulled Deployment/db'],

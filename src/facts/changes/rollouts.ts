@@ -36,6 +36,18 @@ function firstTurn(controller: Controller, revision: Revision, number: number): 
   };
 }
 
+/** Going back may only remove fields, which leaves no write. Then the scaling of its ReplicaSet tells when. */
+function returnTo(view: View, controller: Controller, { name }: Revision, all: readonly Revision[]): Partial<Turn> {
+  const newest = latest(all.map(({ created }) => created)) ?? '';
+  const { time, manager } = lastEditOf(controller, 'spec.template') ?? {};
+  if (time && time > newest) return { time, manager };
+  const start = eventsOf(view, controller).find(
+    ({ message = '' }) => message.includes(`up replica set ${name} `) && / from 0\b/.test(message),
+  );
+  const scaled = start && lastSeen(start);
+  return scaled && scaled >= newest ? { time: scaled } : { time, manager };
+}
+
 function turnsOf(view: View, controller: Controller): Turn[] {
   const revisions = revisionsOf(view, controller);
   const turns = revisions.flatMap((revision, index): Turn[] => {
@@ -43,7 +55,7 @@ function turnsOf(view: View, controller: Controller): Turn[] {
     const [first, ...later] = earlierNumbers;
     const isReturn = first !== undefined || revisions.slice(index).some((older) => (older.created ?? '') > created);
     if (!isReturn) return [firstTurn(controller, revision, number)];
-    const { time, manager } = (index === 0 && lastEditOf(controller, 'spec.template')) || {};
+    const { time, manager } = index === 0 ? returnTo(view, controller, revision, revisions) : {};
     return [
       ...(first === undefined ? [] : [firstTurn(controller, revision, first)]),
       ...later.map((each) => ({ number: each, revision, time: undefined, isReturn })),

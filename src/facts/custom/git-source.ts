@@ -26,8 +26,13 @@ const applications = memoized((view) => {
 function fromArgo(view: View, object: KubeObject): string | undefined {
   const tracked = argoApplicationOf(object);
   // One outside Argo CD's own namespace is tracked as NAMESPACE_NAME.
-  const isIt = ({ metadata: { namespace = '', name } }: KubeObject) => [name, `${namespace}_${name}`].includes(tracked ?? '');
-  const application = isKind(object, APPLICATION) ? (object as CustomObject) : tracked ? only(applications(view, undefined).filter(isIt)) : undefined;
+  const isIt = ({ metadata: { namespace = '', name } }: KubeObject) =>
+    [name, `${namespace}_${name}`].includes(tracked ?? '');
+  const application = isKind(object, APPLICATION)
+    ? (object as CustomObject)
+    : tracked
+      ? only(applications(view, undefined).filter(isIt))
+      : undefined;
   const details = application?.signals?.details;
   const places = [fieldValue(details, 'spec.source'), ...listAt(details, 'spec.sources')].map((source) =>
     place(textAt(source, 'repoURL'), {
@@ -41,14 +46,18 @@ function fromArgo(view: View, object: KubeObject): string | undefined {
 
 function fluxOwner(view: View, object: KubeObject, type: TypeMeta): CustomObject | undefined {
   if (isKind(object, type)) return object;
-  const [name, namespace] = ['name', 'namespace'].map((key) => object.metadata.labels?.[`${groupOf(type.apiVersion)}/${key}`]);
+  const [name, namespace] = ['name', 'namespace'].map(
+    (key) => object.metadata.labels?.[`${groupOf(type.apiVersion)}/${key}`],
+  );
   return name && namespace ? view.optional(() => customObjectAt(view, ref(type, namespace, name))) : undefined;
 }
 
 function fluxSource(view: View, { metadata, signals }: CustomObject): CustomObject | undefined {
   const named = signals?.mentions?.find((mention) => /^(?:source|chart)Ref$/.test(roleOf(mention)));
   const type = { apiVersion: 'source.toolkit.fluxcd.io/v1', kind: named?.kind ?? '' };
-  return named?.kind ? view.optional(() => customObjectAt(view, ref(type, named.namespace ?? metadata.namespace, named.name))) : undefined;
+  return named?.kind
+    ? view.optional(() => customObjectAt(view, ref(type, named.namespace ?? metadata.namespace, named.name)))
+    : undefined;
 }
 
 function fromFlux(view: View, object: KubeObject): string | undefined {
@@ -65,8 +74,14 @@ function fromFlux(view: View, object: KubeObject): string | undefined {
 }
 
 export function withGitSource(view: View, fault: Fault): Fault {
-  const object = fault.severity === 'info' || view.origin === 'manifests' ? undefined : view.find(fault.fixes[0]?.target ?? fault.object);
+  const object =
+    fault.severity === 'info' || view.origin === 'manifests'
+      ? undefined
+      : view.find(fault.fixes[0]?.target ?? fault.object);
   const source = object && (fromArgo(view, object) ?? fromFlux(view, object));
   if (!source) return fault;
-  return { ...fault, evidence: [...fault.evidence, fromObject(`the source of ${object.kind} ${object.metadata.name} is ${source}`)] };
+  return {
+    ...fault,
+    evidence: [...fault.evidence, fromObject(`the source of ${object.kind} ${object.metadata.name} is ${source}`)],
+  };
 }

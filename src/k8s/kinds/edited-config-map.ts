@@ -1,6 +1,6 @@
 import type { V1ConfigMap } from '@kubernetes/client-node';
 import { isRecord, unique } from '../../engine/index.ts';
-import { clip, keepSetting, keepText, maskNamedValue } from '../../text/index.ts';
+import { clip, isMasked, keepSetting, keepText, maskNamedValue } from '../../text/index.ts';
 import { lastApplied } from '../writes.ts';
 import { defineKind } from './define-kind.ts';
 
@@ -35,7 +35,14 @@ function edited(key: string, from: unknown, to: unknown): EditedSetting {
       isFile: true,
     };
   }
-  return { key, from: before && keepSetting(key, before), to: after && keepSetting(key, after) };
+  const was = before && keepSetting(key, before);
+  // A key that held something harmless is no credential, so plain words are kept of its new value too.
+  const now = after && keepSetting(key, after);
+  return {
+    key,
+    from: was,
+    to: after && before && was === before && isMasked(now) ? keepText(maskNamedValue(key, after)) : now,
+  };
 }
 
 /** A second reading of a ConfigMap, asked for only where an edit of it is to be shown. */

@@ -22,7 +22,8 @@ export interface CustomObject extends KubeObject {
 }
 
 /** Kubernetes' own groups, beyond those whose kinds kubectl tries first. */
-const OTHER_GROUPS = /^(?:events|coordination|certificates|resource|storagemigration|\w+\.apiserver)\.k8s\.io$/;
+const OTHER_GROUPS =
+  /^(?:events|coordination|certificates|resource|storagemigration|\w+\.apiserver)\.k8s\.io$|^extensions$/;
 
 export const isKubernetesOwn = (type: TypeMeta): boolean =>
   isBuiltIn(type) || OTHER_GROUPS.test(groupOf(type.apiVersion));

@@ -11,8 +11,18 @@ function sourceOf(metadata, ...others) {
 }
 
 test("Argo CD: a finding names the application's repository, path and revision, without its token", (t) => {
-  const source = { repoURL: 'https://ci:s3cr3t-t0ken@example.com/fleet.git', path: 'apps/shop', targetRevision: 'main' };
-  const application = custom('argoproj.io/v1alpha1', 'Application', 'shop', {}, { namespace: 'argocd', spec: { source } });
+  const source = {
+    repoURL: 'https://ci:s3cr3t-t0ken@example.com/fleet.git',
+    path: 'apps/shop',
+    targetRevision: 'main',
+  };
+  const application = custom(
+    'argoproj.io/v1alpha1',
+    'Application',
+    'shop',
+    {},
+    { namespace: 'argocd', spec: { source } },
+  );
   const tracked = (name) => ({ annotations: { 'argocd.argoproj.io/tracking-id': `${name}:/Service:shop/web` } });
   const expected = 'the source of Service web is https://ci:***@example.com/fleet.git, path apps/shop, revision main';
   t.is(sourceOf(tracked('shop'), application), expected);
@@ -24,10 +34,20 @@ test("Argo CD: a finding names the application's repository, path and revision, 
 test('Flux: so does one on what a Kustomization applies, directly or through a HelmRelease', (t) => {
   const inFlux = (apiVersion, kind, name, fields, status = {}) =>
     custom(apiVersion, kind, name, { conditions: [ready], ...status }, { namespace: 'flux', ...fields });
-  const by = (tool, name) => ({ labels: { [`${tool}.toolkit.fluxcd.io/name`]: name, [`${tool}.toolkit.fluxcd.io/namespace`]: 'flux' } });
+  const by = (tool, name) => ({
+    labels: { [`${tool}.toolkit.fluxcd.io/name`]: name, [`${tool}.toolkit.fluxcd.io/namespace`]: 'flux' },
+  });
   const flux = [
-    inFlux('source.toolkit.fluxcd.io/v1', 'GitRepository', 'fleet', { spec: { url: 'https://example.com/fleet' } }, { artifact: { revision: 'main@sha1:0a1b' } }),
-    inFlux('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'apps', { spec: { path: './apps', sourceRef: { kind: 'GitRepository', name: 'fleet' } } }),
+    inFlux(
+      'source.toolkit.fluxcd.io/v1',
+      'GitRepository',
+      'fleet',
+      { spec: { url: 'https://example.com/fleet' } },
+      { artifact: { revision: 'main@sha1:0a1b' } },
+    ),
+    inFlux('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'apps', {
+      spec: { path: './apps', sourceRef: { kind: 'GitRepository', name: 'fleet' } },
+    }),
     inFlux('helm.toolkit.fluxcd.io/v2', 'HelmRelease', 'web', by('kustomize', 'apps')),
   ];
   const expected = 'the source of Service web is https://example.com/fleet, path ./apps, revision main@sha1:0a1b';
