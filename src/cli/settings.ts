@@ -1,5 +1,5 @@
 import { catalog, explain } from '../app/catalog.ts';
-import { openProject } from '../app/project/project.ts';
+import { openProject } from '../app/project/open.ts';
 import { DEFAULT_PROBE_IMAGE, type Request } from '../app/request.ts';
 import { parseSelector, PROBE_LEVELS, type Catalog, type IgnoreRule, type LabelSelector } from '../engine/index.ts';
 import type { ConnectionFlags } from '../kube/api.ts';

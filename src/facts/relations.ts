@@ -1,16 +1,4 @@
-import {
-  groupBy,
-  hasLabels,
-  isKind,
-  memoized,
-  OWN_API_VERSION,
-  ref,
-  refKey,
-  refOf,
-  sameRef,
-  uniqueBy,
-  View,
-} from '../engine/index.ts';
+import { isKind, OWN_API_VERSION, ref, refKey, refOf, sameRef, uniqueBy, View } from '../engine/index.ts';
 import type { Kind, KubeObject, Ref, Relation, RelationRule } from '../engine/index.ts';
 import { claimNamesOf, consumersOf } from '../k8s/claims.ts';
 import { configReferences } from '../k8s/config-references.ts';

@@ -1,5 +1,5 @@
 // What managedFields and the last-applied annotation tell of who wrote an object, and when.
-import { compareText, isRecord, type KubeObject, type Write } from '../engine/index.ts';
+import { compareText, isRecord, unlessInvalid, type KubeObject, type Write } from '../engine/index.ts';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** Whoever made an object owns most of it. Past this many, fields are named by their first two levels. */
@@ -8,12 +8,9 @@ const MOST_FIELDS = 12;
 export const ITEM_KEYS = ['mountPath', 'containerPort', 'port', 'name', 'type', 'ip', 'topologyKey', 'uid'];
 
 function itemName(key: string): string {
-  try {
-    const value: unknown = JSON.parse(key.slice(2));
-    return String(isRecord(value) ? (value[ITEM_KEYS.find((name) => name in value) ?? ''] ?? key.slice(2)) : value);
-  } catch {
-    return key.slice(2);
-  }
+  const value = unlessInvalid((): unknown => JSON.parse(key.slice(2)));
+  const name = isRecord(value) ? value[ITEM_KEYS.find((each) => each in value) ?? ''] : value;
+  return typeof name === 'string' || typeof name === 'number' ? String(name) : key.slice(2);
 }
 
 /** The paths in a FieldsV1 tree, where "f:" starts a field, "." is the node itself, and the rest name a list's items. */
@@ -49,12 +46,8 @@ export function writesIn(managedFields: unknown, most = MOST_FIELDS): Write[] {
 /** The object as `kubectl apply` last sent it. */
 export function lastApplied(annotations: unknown): Record<string, unknown> | undefined {
   const text = isRecord(annotations) ? annotations[LAST_APPLIED] : undefined;
-  try {
-    const applied: unknown = typeof text === 'string' ? JSON.parse(text) : undefined;
-    return isRecord(applied) ? applied : undefined;
-  } catch {
-    return undefined;
-  }
+  const applied = typeof text === 'string' ? unlessInvalid((): unknown => JSON.parse(text)) : undefined;
+  return isRecord(applied) ? applied : undefined;
 }
 
 /** Whether one path is the other, or lies inside it. */

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import test from 'ava';
 import { must, projectRoot, run } from '../lab/index.ts';
+import { mcpClient } from '../support/mcp.ts';
 
 // `npm run` hands its own settings down, which a user's shell would not have.
 const env = Object.fromEntries(
@@ -24,6 +25,9 @@ const installsAndRuns = test.macro(async (t, source: (folder: string) => Promise
   t.is(stderr, '');
   t.is(status, 1);
   t.true(JSON.parse(stdout).findings.some(({ fixes }) => fixes[0]?.commands.length > 0));
+  t.regex((await run([`${prefix}/bin/kubectl-doctor`, '-f', demo, '-o', 'html'], options)).stdout, /<svg/);
+  const { call } = await mcpClient(t, [`${prefix}/bin/kubectl-doctor`, 'mcp'], options.env);
+  t.like(await call('explain', { id: 'node-not-ready' }), { isError: false, data: { id: 'node-not-ready' } });
   t.regex(await must([`${prefix}/bin/kubectl_complete-doctor`, 'ingr'], options), /^ingress\b/m);
 });
 

@@ -1,4 +1,5 @@
 import type { ExecutionContext } from 'ava';
+import type { Finding } from '../../src/engine/index.ts';
 import type { Args, Diagnosis } from './doctor.ts';
 import type { Manifest } from './manifests.ts';
 import type { Stage } from './stage.ts';

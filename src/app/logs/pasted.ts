@@ -2,7 +2,7 @@ import { sameRef, toReport, uniqueBy, refKey, type Finding, type Outcome } from 
 import { closedSource } from '../../gather/closed-source.ts';
 import { assemble } from '../../gather/files/assemble.ts';
 import { Contents } from '../../gather/files/contents.ts';
-import type { Line } from '../../gather/pastes/blocks.ts';
+import type { Line } from '../../gather/pastes/draft.ts';
 import { addPaste, markPartial } from '../../gather/pastes/fill.ts';
 import type { Paste } from '../../gather/pastes/paste.ts';
 import { Analysis } from '../../logs/analysis.ts';

@@ -1,8 +1,5 @@
-import { statSync } from 'node:fs';
 import type { Catalog, IgnoreRule, Report } from '../../engine/index.ts';
-import { unlessInvalid } from '../../engine/index.ts';
 
-const USUAL_FILE = '.kubectl-doctor.yaml';
 const MOST_REASONS = 10;
 
 /** What a project's file adds. It has no say in how we connect or probe, so it need not be trusted. */
@@ -14,15 +11,6 @@ export interface Project {
   ignore: IgnoreRule[];
   /** What every report says of it. */
   lines: string[];
-}
-
-/** `given` is the value of --config, where an empty one stands for no file. */
-export async function openProject(catalog: Catalog, given: string | undefined): Promise<Project | undefined> {
-  // A pipe or a device of that name could keep us waiting.
-  const isFound =
-    given === undefined && unlessInvalid(() => statSync(USUAL_FILE, { throwIfNoEntry: false })?.isFile()) === true;
-  const file = isFound ? USUAL_FILE : given;
-  return file ? (await import('./load.ts')).loadProject(catalog, file, isFound, Date.now()) : undefined;
 }
 
 /** Names the file in a report; and, where findings were hidden, what it ignores and why. */

@@ -79,6 +79,7 @@ function judge(view: View, rule: Rule, object: KubeObject): Verdict | undefined 
   const attempt = <T>(evaluate: () => T): T | undefined => {
     try {
       return evaluate();
+      // eslint-disable-next-line no-restricted-syntax -- all but an expression's own error is thrown on
     } catch (error) {
       if (!(error instanceof ExpressionError)) throw error;
       const { namespace, name } = object.metadata;
@@ -114,14 +115,15 @@ function withinTime(task: () => void): boolean {
   try {
     runTask.runInContext(Object.assign(sandbox, { task }), { timeout: LONGEST_RUN });
     return true;
+    // eslint-disable-next-line no-restricted-syntax -- all but the time-out is thrown on
   } catch (error) {
     if (fieldValue(error, 'code') !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
     return false;
   }
 }
 
-const verdicts = memoized((_view, _rule: Rule) => ({
-  byObject: new Map<KubeObject, Verdict | undefined>(),
+const verdicts = memoized<Rule, { byObject: Map<KubeObject, Verdict | undefined>; isStopped: boolean }>(() => ({
+  byObject: new Map(),
   isStopped: false,
 }));
 

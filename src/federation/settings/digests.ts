@@ -1,4 +1,4 @@
-import { fieldValue, groupBy, isRecord, matchesSelector, unique, type LabelSelector } from '../../engine/index.ts';
+import { fieldValue, groupBy, isRecord, matchesSelector, unique } from '../../engine/index.ts';
 import { listAt, textAt } from '../../k8s/custom/details.ts';
 import type { AnyObject } from '../../k8s/kinds/index.ts';
 import type { Copy } from '../fleet.ts';
@@ -9,7 +9,7 @@ function runningIn(copy: Copy<AnyObject>) {
   const { content, metadata } = copy.object;
   const selector = fieldValue(content, 'spec.selector');
   const pods = (copy.member.pods.get(metadata.namespace) ?? []).filter(
-    (pod) => isRecord(selector) && matchesSelector(pod.metadata.labels, selector as LabelSelector),
+    (pod) => isRecord(selector) && matchesSelector(pod.metadata.labels, selector),
   );
   return listAt(content, 'spec.template.spec.containers').flatMap((container) => {
     const [name, image] = [textAt(container, 'name'), textAt(container, 'image')];

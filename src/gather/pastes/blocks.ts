@@ -1,12 +1,8 @@
 import { clean } from '../../logs/clean.ts';
 import { commandIn, type Typed } from './command.ts';
 import { EVENTS_HEADING, isEventRow } from './events.ts';
+import type { Line } from './draft.ts';
 import { isPodRow, tableUnder } from './tables.ts';
-
-export interface Line {
-  number: number;
-  text: string;
-}
 
 /** What one command printed, or one object of it. */
 export interface Block {

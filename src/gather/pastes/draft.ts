@@ -24,3 +24,9 @@ export type Body = Omit<Draft, 'kind' | 'metadata'> & { metadata?: Partial<Metad
 export const controlledBy = (kind: string, name: string): Metadata['ownerReferences'] => [
   { apiVersion: '', kind, name, uid: '', controller: true },
 ];
+
+/** A line of the paste. */
+export interface Line {
+  number: number;
+  text: string;
+}

@@ -1,9 +1,9 @@
 import { groupBy, only, unique } from '../../engine/index.ts';
 import { kindNamed } from '../../k8s/kinds/index.ts';
 import { MINUTE } from '../../text/index.ts';
-import type { Block, Line } from './blocks.ts';
+import type { Block } from './blocks.ts';
 import { askedFor, describedIn, nameIn } from './described.ts';
-import type { Draft } from './draft.ts';
+import type { Draft, Line } from './draft.ts';
 import { eventsIn, impliedBy, statusAfter, type Happening } from './events.ts';
 import { IS_NAME, UNNAMED } from './fields.ts';
 import { listedPod } from './pod.ts';

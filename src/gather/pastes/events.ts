@@ -1,5 +1,4 @@
-import type { Line } from './blocks.ts';
-import type { Body } from './draft.ts';
+import type { Body, Line } from './draft.ts';
 import { AGE, ageIn, numberIn } from './fields.ts';
 
 /** One row of events. Ages are in milliseconds. */

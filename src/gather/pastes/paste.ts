@@ -1,9 +1,9 @@
 import { groupBy, only, type Read, type Ref, type Skipped } from '../../engine/index.ts';
 import { refTo } from '../../k8s/kinds/index.ts';
 import { LOG_TAIL_LINES, type LogRequest } from '../../k8s/probes/reads.ts';
-import { blocksOf, type Block, type Line } from './blocks.ts';
+import { blocksOf, type Block } from './blocks.ts';
 import { coveredBy } from './coverage.ts';
-import type { Draft } from './draft.ts';
+import type { Draft, Line } from './draft.ts';
 import { objectsIn, type Shown } from './drafts.ts';
 import type { Happening } from './events.ts';
 import { iso, UNNAMED } from './fields.ts';

@@ -1,9 +1,8 @@
 // Rows are read word by word, not by column: a paste often loses its alignment.
 
-import type { Line } from './blocks.ts';
 import type { Typed } from './command.ts';
 import { addressed, podCounts } from './described.ts';
-import type { Body } from './draft.ts';
+import type { Body, Line } from './draft.ts';
 import { AGE, ageIn, IS_NAME, labelsIn } from './fields.ts';
 import type { Row } from './pod.ts';
 

@@ -1,8 +1,8 @@
 import test from 'ava';
-import { ago, diagnose } from '../../support/diagnose.ts';
+import { ago } from '../../support/diagnose.ts';
 import { service } from '../../support/network.ts';
-import { event, exit, pod, revision, running, template, waiting } from '../workload/objects.ts';
-import { commandsOf, DAY, ingress, ownedBy, sweep, textOf } from './objects.ts';
+import { exit, pod, revision, running, template, waiting } from '../workload/objects.ts';
+import { commandsOf, DAY, ingress, ownedBy, sweep } from './objects.ts';
 
 const canary = ownedBy('example.com/v1', 'Canary', 'web');
 function ofCanary(options) {

@@ -67,15 +67,15 @@ export function meantHost(view: View, call: Call, missing: Ref | undefined): Mea
   // With more parts it is a name outside the cluster.
   const named = missing ?? (rest.length === 0 && !isPublicName(host) ? ref(Service, space, label) : undefined);
   const applied = asApplied(view, call);
-  if (applied ?? !named) return applied;
+  if (applied || !named) return applied;
   const beside =
-    named && named.namespace !== namespace ? view.optional(() => view.get(Service, namespace, named.name)) : undefined;
+    named.namespace !== namespace ? view.optional(() => view.get(Service, namespace, named.name)) : undefined;
   if (beside && !selects(beside, pod)) return reaching(call, beside);
-  const alike = named
-    ? servicesMeant(view, named, { port, inUse: servicesInUse(view, call) }).filter((each) => !selects(each, pod))
-    : [];
+  const alike = servicesMeant(view, named, { port, inUse: servicesInUse(view, call) }).filter(
+    (each) => !selects(each, pod),
+  );
   const service = only(alike);
-  const isNearby = service?.metadata.namespace === named?.namespace;
+  const isNearby = service?.metadata.namespace === named.namespace;
   const fitting = isNearby || !missing ? undefined : byPort(view, call);
   // A namesake in another namespace may be another team's, or production.
   return fitting ?? (service && { ...reaching(call, service), isGuess: !isNearby && space === undefined });

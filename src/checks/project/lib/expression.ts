@@ -63,6 +63,7 @@ function compile(source: string): Expression<unknown> & { type: string | undefin
       }
       try {
         return parsed(values) as unknown;
+        // eslint-disable-next-line no-restricted-syntax -- an expression reads no View
       } catch (thrown) {
         throw failure(thrown);
       }
