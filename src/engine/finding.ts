@@ -79,6 +79,7 @@ function verifyOf({ members, symptoms }: Cause, { snapshot, view, ...setting }: 
   const isRemoved = named.includes(typeAndName(examined)) && fault.fixes[0]?.commands.some(removes);
   const sweep = view.scope.namespace ? doctor(view.scope.namespace) : doctor(undefined, '-A');
   const asked = fault.verify ?? (isRemoved ? sweep : named);
+  if (asked[1] !== 'doctor') return asked;
   const files = isWritten ? (setting.files ?? []).flatMap((file) => ['-f', file]) : [];
   // A fix often starts the clock of a grace again, and a fault within its grace is only a note.
   const hasGrace = [...members, ...symptoms].some((each) => each.fault.grace) && !asked.includes('--grace');

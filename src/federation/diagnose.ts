@@ -71,7 +71,7 @@ function tooFew(members: readonly Member[], unread: readonly Skipped[]): UserErr
 }
 
 function verifyCommand(
-  { object, table, check }: FleetFault,
+  { object, table, check, grace, severity }: FleetFault,
   { scope, target, baseline, ignoreKeys, sources, selection }: FleetQuestion,
 ): Command {
   const isCompared = table !== undefined || check === missing || object.kind === 'Service' || object.kind === 'Ingress';
@@ -81,6 +81,8 @@ function verifyCommand(
     ...(namespace ? [] : ['-A']),
     ...(baseline ? ['--baseline', baseline] : []),
     ...ignoreKeys.flatMap((key) => ['--ignore-key', key]),
+    ...(grace ? ['--grace', '0s'] : []),
+    ...(severity === 'warning' ? ['--fail-on', 'warning'] : []),
   ];
   return withConnection(doctor(namespace, 'federation', ...(name ? [name] : []), ...flags), sources);
 }

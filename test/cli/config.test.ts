@@ -87,3 +87,8 @@ for (const [mistake, config, says] of [
     t.regex(stderr, says);
   });
 }
+
+test('a file that was pasted from a chat gives the same findings', async (t) => {
+  const pasted = `\`\`\`yaml\n${EXAMPLE}\`\`\`\n`.replaceAll(' ', '\u00a0').replaceAll('\n', '\r\n');
+  t.like((await project(t, pasted).report()).findings, [{ summary: 'The ledger lags by 90 seconds' }]);
+});

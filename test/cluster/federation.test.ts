@@ -135,6 +135,47 @@ test.serial("the printed commands create the baseline's objects, and their names
   t.deepEqual((await east.doctor(args)).report.findings, []);
 });
 
+test.serial('the printed commands bring workloads, settings and custom resources into line', async (t) => {
+  const { east, west, south } = await openFleet();
+  const crd = customResourceDefinition('books.example.com/v1', 'Ledger', 'ledgers');
+  for (const stage of [east, west, south]) {
+    const isOdd = stage === south;
+    const env = [{ name: isOdd ? 'DEBUG' : 'MODE', value: 'on' }];
+    await stage.apply(
+      crd,
+      app('api', { container: { env, resources: isOdd ? {} : { limits: { memory: '1Gi' } } } }),
+      object('v1', 'ConfigMap', 'settings', { data: isOdd ? undefined : { 'app.ini': 'a = 1\nb = "two"\n' } }),
+    );
+    const ledger = object('books.example.com/v1', 'Ledger', 'main', { spec: { mode: isOdd ? 'loose' : 'strict' } });
+    await eventually(() => stage.apply(ledger).then(() => true));
+  }
+  const args = `${ALL} --kinds all`;
+  const odd = ['ConfigMap/settings', 'Deployment/api', 'Ledger/main'].map((name) => `federation-drift south ${name}`);
+  t.deepEqual(troubles(await east.doctor(args)), odd);
+  t.deepEqual(troubles(await east.doctor('federation ledger/main --contexts east,west,south')), odd.slice(2));
+  await runPrintedFixes(east, args);
+  t.deepEqual(troubles(await east.doctor(args)), []);
+});
+
+test.serial('--diagnose shows a fault of one cluster beside what differs there', async (t) => {
+  const { east, west, south } = await openFleet();
+  for (const stage of [east, west, south]) {
+    const spec = { type: 'ExternalName', externalName: stage === south ? `db.${stage.namespace}` : 'example.com' };
+    await stage.apply(service('db'), object('v1', 'Service', 'store', { spec }));
+  }
+  const { report } = await east.doctor(`federation svc/store --contexts east,west,south --diagnose`);
+  const [row] = report.table.rows.filter(([label]) => label.includes('service-external-name-broken'));
+  t.deepEqual(
+    [report.table.columns, row.slice(1)],
+    [
+      ['', 'east', 'west', 'south'],
+      ['ok', 'ok', 'error'],
+    ],
+  );
+  const { evidence } = report.findings.find(({ id }) => id === 'service-external-name-broken');
+  t.regex(evidence.at(-1).text, /Service \S+store differs in .*example\.com in east and west; db\./);
+});
+
 test.serial("Federation v1's wait for a static IP", async (t) => {
   const { east } = await openFleet();
   const annotations = { 'ingress.federation.kubernetes.io/first-cluster': 'east' };
@@ -219,45 +260,4 @@ test.serial('a KubeFed hub, alone', async (t) => {
     federated('web', 'AlreadyExists'),
   );
   t.deepEqual(troubles(await hub.doctor('federation')), ['federation-propagation-failed west FederatedIngress/web']);
-});
-
-test.serial('the printed commands bring workloads, settings and custom resources into line', async (t) => {
-  const { east, west, south } = await openFleet();
-  const crd = customResourceDefinition('books.example.com/v1', 'Ledger', 'ledgers');
-  for (const stage of [east, west, south]) {
-    const isOdd = stage === south;
-    const env = [{ name: isOdd ? 'DEBUG' : 'MODE', value: 'on' }];
-    await stage.apply(
-      crd,
-      app('api', { container: { env, resources: isOdd ? {} : { limits: { memory: '1Gi' } } } }),
-      object('v1', 'ConfigMap', 'settings', { data: isOdd ? undefined : { 'app.ini': 'a = 1\nb = "two"\n' } }),
-    );
-    const ledger = object('books.example.com/v1', 'Ledger', 'main', { spec: { mode: isOdd ? 'loose' : 'strict' } });
-    await eventually(() => stage.apply(ledger).then(() => true));
-  }
-  const args = `${ALL} --kinds all`;
-  const odd = ['ConfigMap/settings', 'Deployment/api', 'Ledger/main'].map((name) => `federation-drift south ${name}`);
-  t.deepEqual(troubles(await east.doctor(args)), odd);
-  t.deepEqual(troubles(await east.doctor('federation ledger/main --contexts east,west,south')), odd.slice(2));
-  await runPrintedFixes(east, args);
-  t.deepEqual(troubles(await east.doctor(args)), []);
-});
-
-test.serial('--diagnose shows a fault of one cluster beside what differs there', async (t) => {
-  const { east, west, south } = await openFleet();
-  for (const stage of [east, west, south]) {
-    const spec = { type: 'ExternalName', externalName: stage === south ? `db.${stage.namespace}` : 'example.com' };
-    await stage.apply(service('db'), object('v1', 'Service', 'store', { spec }));
-  }
-  const { report } = await east.doctor(`federation svc/store --contexts east,west,south --diagnose`);
-  const [row] = report.table.rows.filter(([label]) => label.includes('service-external-name-broken'));
-  t.deepEqual(
-    [report.table.columns, row.slice(1)],
-    [
-      ['', 'east', 'west', 'south'],
-      ['ok', 'ok', 'error'],
-    ],
-  );
-  const { evidence } = report.findings.find(({ id }) => id === 'service-external-name-broken');
-  t.regex(evidence.at(-1).text, /Service \S+store differs in .*example\.com in east and west; db\./);
 });

@@ -43,16 +43,18 @@ export class Api {
     };
     return new Promise<ReturnType<typeof JSON.parse>>((resolve, reject) => {
       const options = { method, headers, agent: this.#agent, signal: AbortSignal.timeout(60_000) };
-      request(this.server + path, options, (response) => {
+      const sent = request(this.server + path, options, (response) => {
         text(response).then((reply) => {
           const code = response.statusCode ?? 0;
           const parsed = response.headers['content-type']?.includes('json') ? JSON.parse(reply) : reply;
           if (code < 300) resolve(parsed);
           else reject(Object.assign(new Error(`${method} ${path}: ${parsed.message ?? reply}`), { code }));
         }, reject);
-      })
-        .on('error', reject)
-        .end(payload);
+      });
+      // The server may close an idle connection just as it is used again.
+      const isStale = (error) => sent.reusedSocket && error.code === 'ECONNRESET';
+      sent.on('error', (error) => (isStale(error) ? resolve(this.request(method, path, body)) : reject(error)));
+      sent.end(payload);
     });
   }
 

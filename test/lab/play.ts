@@ -91,10 +91,9 @@ export async function play(t: ExecutionContext, scenario: Scenario, stage: Stage
 
   const remains = (await valueOf(scenario.remains)).toSorted();
   const quiet = async () => {
-    // A namespace that was stuck on its way out is gone once that is fixed.
-    const left = await diagnose().then(problems, (error) =>
-      /There is no Namespace/.test(error.message) ? [] : Promise.reject(error),
-    );
+    const again = await diagnose();
+    // The fix may have removed what was asked about.
+    const left = /^error: There is no (?:Namespace|Helm release)/.test(again.stderr) ? [] : problems(again);
     if (labels(left, remains, stage).join() === remains.join()) return true;
     throw new Error(left.map((finding) => describe(finding, stage)).join('\n'));
   };

@@ -27,7 +27,11 @@ async function readText(file: string): Promise<string> {
       'Check the path after --config, and that you may read it.',
     );
   }
-  return text;
+  // What a chat or a web page adds. Each line keeps its number.
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
+    .replace(/^```\w*$/gm, '');
 }
 
 /** A date counts to the end of that day. */

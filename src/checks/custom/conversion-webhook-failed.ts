@@ -1,7 +1,7 @@
 import { defineCheck, fromObject, isDefined, ref, type Ref, type Subject, type View } from '../../engine/index.ts';
 import { backendTrouble, describeCall, type ServiceAddress } from '../../facts/api-backends.ts';
 import { sweptKinds } from '../../facts/custom/kinds.ts';
-import { byHand, mergePatch, quote } from '../../fixes/index.ts';
+import { byHand, kubectl, mergePatch, quote } from '../../fixes/index.ts';
 import { CustomResourceDefinition } from '../../k8s/kinds/index.ts';
 import { clip, MINUTE } from '../../text/index.ts';
 import { AREA } from './lib/subject.ts';
@@ -69,6 +69,7 @@ export const conversionFailed = defineCheck({
       confidence: isBlamed || trouble ? 'confirmed' : 'likely',
       summary: `Its objects can't be read, because its conversion webhook fails: ${trouble?.fact ?? quote(failure.split(' failed: ').at(-1) ?? '')}`,
       evidence: [fromObject(`listing ${definition.name} gave: ${clip(failure, 400)}`)],
+      verify: kubectl(view.scope.namespace, 'get', definition.name, ...(view.scope.namespace ? [] : ['-A'])),
       fixes: [correct ?? byHand(remedy)],
       ...(trouble?.kind === 'down' && { dependsOn: trouble.dependsOn, grace: { since: trouble.since, ms: MINUTE } }),
       passOn: [fromObject(`Without it, ${definition.name} can't be read: it serves their conversion webhook`)],

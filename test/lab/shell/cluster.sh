@@ -10,6 +10,10 @@ credentials() {
   for user in admin lab; do
     "${signed[@]}" -subj "/O=system:masters/CN=$user" -keyout "$pki/$user.key" -out "$pki/$user.crt"
   done
+  # For aggregated APIs, such as metrics-server's.
+  openssl req -x509 "${key[@]}" -subj /CN=front-proxy-ca -keyout "$pki/proxy-ca.key" -out "$pki/proxy-ca.crt"
+  openssl req -x509 "${key[@]}" -CA "$pki/proxy-ca.crt" -CAkey "$pki/proxy-ca.key" -addext basicConstraints=CA:FALSE \
+    -subj /CN=front-proxy -keyout "$pki/proxy.key" -out "$pki/proxy.crt"
   openssl genrsa -out "$pki/sa.key" 2048
 }
 

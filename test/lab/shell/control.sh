@@ -20,6 +20,9 @@ start_api_server() {
   [[ $LAB_VERSION != "$VERSION" ]] || gates=(--feature-gates SizeBasedListCostEstimate=false)
   daemon apiserver kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address 10.0.0.1 \
     --tls-cert-file "$pki/api.crt" --tls-private-key-file "$pki/api.key" --client-ca-file "$pki/ca.crt" \
+    --requestheader-client-ca-file "$pki/proxy-ca.crt" --requestheader-username-headers X-Remote-User \
+    --requestheader-group-headers X-Remote-Group --requestheader-extra-headers-prefix X-Remote-Extra- \
+    --proxy-client-cert-file "$pki/proxy.crt" --proxy-client-key-file "$pki/proxy.key" \
     --kubelet-client-certificate "$pki/admin.crt" --kubelet-client-key "$pki/admin.key" \
     --kubelet-preferred-address-types InternalIP --authorization-mode RBAC --allow-privileged "${gates[@]}" \
     --audit-policy-file "$HERE/audit-policy.yaml" --audit-log-path "$DIR/log/audit.log" \

@@ -18,7 +18,8 @@ fetch_sources() {
     ln -sfn "$(go -C "$HERE/go/controllers" mod download -json "$module" | grep -oP '"Dir": "\K[^"]+')" \
       "$ROOT/sources/$(basename "${module%@*}")"
   done
-  ln -sfn "$(go -C "$HERE/go/ocm" list -m -f '{{.Dir}}' open-cluster-management.io/ocm)" "$ROOT/sources/ocm"
+  ln -sfn "$(go -C "$HERE/go/ocm" mod download -json open-cluster-management.io/ocm | grep -oP '"Dir": "\K[^"]+')" \
+    "$ROOT/sources/ocm"
   touch "$done"
 }
 

@@ -6,7 +6,7 @@ import type { Stage } from '../stage.ts';
 import { applyForGood, readManifests, source } from './install.ts';
 
 function applyCrds(cluster: Cluster, folder: string) {
-  const files = readdirSync(source(folder)).filter((file) => file.endsWith('.crd.yaml'));
+  const files = readdirSync(source(folder)).filter((file) => file.endsWith('.crd.yaml') && !file.includes('addon'));
   return applyForGood(
     cluster,
     files.flatMap((file) => readManifests(`${folder}/${file}`)),
