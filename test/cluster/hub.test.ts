@@ -60,7 +60,7 @@ test('a Service that the member refuses', async (t) => {
   await eventually(() => applied('api', 'False'));
   const { found, text } = await diagnose();
   t.deepEqual(found, ['federation-propagation-failed ManifestWork/api']);
-  t.regex(text, /192\.0\.2\.1.*not in the valid range/);
+  t.regex(text, /failed to allocate IP 192\.0\.2\.1/);
 
   await send('api');
   await eventually(() => applied('api', 'True'));
