@@ -1,5 +1,5 @@
 import { isRecord, unique } from '../engine/index.ts';
-import { clip } from '../text/index.ts';
+import { clip, MASK } from '../text/index.ts';
 import type { PodTemplate } from './kinds/index.ts';
 
 export interface Difference {
@@ -16,8 +16,15 @@ function byName(value: unknown): Map<string, unknown> | undefined {
   return named.length === value.length ? new Map(named.map(({ name, ...rest }) => [String(name), rest])) : undefined;
 }
 
+/** A masked variable is its mask. Its digest shows only that it has changed. */
+const withoutDigest = (value: unknown) => (isRecord(value) && 'digest' in value ? value.value : value);
+
 function compare(path: string, before: unknown, after: unknown): Difference[] {
   if (JSON.stringify(before) === JSON.stringify(after)) return [];
+  const [was, is] = [before, after].map(withoutDigest);
+  if (was !== before || is !== after) {
+    return [{ path, before: was, after: was === is ? `another ${MASK}` : is }];
+  }
   if (isRecord(before) && isRecord(after)) {
     const keys = unique([...Object.keys(after), ...Object.keys(before)]);
     return keys.flatMap((key) => compare(path ? `${path}.${key}` : key, before[key], after[key]));

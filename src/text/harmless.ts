@@ -27,6 +27,24 @@ const NAMES_A_SETTING =
 const NAMES_OPTIONS = /(?:^|_)(?:opts|options|args|flags|cmd|command|dsn|connection_?strings?)(?:_|$)/;
 const isName = (text: string) => /^[a-z\d][\w.:/=-]{0,252}$/i.test(text) && !isRandom(text);
 
+const MOST_REMEMBERED = 2000;
+
+/** Replicas repeat their settings, so each is judged once. */
+function remembering<T>(judge: (name: string, value: string) => T): (name: string, value?: string) => T {
+  const known = new Map<string, T>();
+  return (name, value = '') => {
+    if (known.size >= MOST_REMEMBERED) known.clear();
+    const key = value ? `${name}\0${value}` : name;
+    if (!known.has(key)) known.set(key, judge(name, value));
+    return known.get(key) as T;
+  };
+}
+
+const namesSetting = remembering((name) =>
+  name.length === 1 ? /[hnuUdc]/.test(name) : NAMES_A_SETTING.test(wordsOf(name)),
+);
+const namesOptions = remembering((name) => NAMES_OPTIONS.test(wordsOf(name)));
+
 function keepUrl([, scheme = '', user, host = '', path = '', rest = '']: RegExpExecArray): string {
   const [name = '', ...password] = user?.split(':') ?? [];
   const hidden = (text: string) => (text === '' || VARIABLE.test(text) ? text : MASK);
@@ -53,7 +71,8 @@ function byForm(value: string): string | undefined {
 function keepValue(name: string, value: string): string {
   const known = byForm(value);
   if (known !== undefined) return known;
-  const isSetting = name.length === 1 ? /[hnuUdc]/.test(name) : NAMES_A_SETTING.test(wordsOf(name));
+  const isSetting = namesSetting(name);
+  if (!isSetting && !/[,=]/.test(value)) return MASK;
   const items = value.split(/, ?/);
   const isPair = (item: string) => {
     const [, key = '', inner = ''] = /^([\w.-]{1,64})=([^=]*)$/.exec(item) ?? [];
@@ -109,21 +128,8 @@ export function keepText(text: string, first = '', last = ''): string {
 export function keepSetting(name: string, value: string): string {
   const masked = maskNamedValue(name, value);
   if (masked === MASK || value.length > LONGEST) return MASK;
-  const isText = NAMES_OPTIONS.test(wordsOf(name)) || /\b(?:host|server)=\S+[ ;]/i.test(value);
+  const isText = namesOptions(name) || /\b(?:host|server)=\S+[ ;]/i.test(value);
   return isText ? keepText(masked) : keepValue(name, masked);
-}
-
-const MOST_REMEMBERED = 2000;
-
-/** Replicas repeat their settings, so each is judged once. */
-export function remembering<T>(judge: (name: string, value: string) => T): (name: string, value: string) => T {
-  const known = new Map<string, T>();
-  return (name, value) => {
-    if (known.size >= MOST_REMEMBERED) known.clear();
-    const key = `${name}\0${value}`;
-    if (!known.has(key)) known.set(key, judge(name, value));
-    return known.get(key) as T;
-  };
 }
 
 const keepArgument = remembering((around, argument) => keepText(argument, ...around.split('\0', 2)));

@@ -1,6 +1,6 @@
 import test from 'ava';
 import pLimit from 'p-limit';
-import { Stage, startCluster, type Cluster, type Scenarios } from '../lab/index.ts';
+import { isFullRun, Stage, startCluster, type Cluster, type Scenarios } from '../lab/index.ts';
 import { play } from '../lab/play.ts';
 import { installGateway } from '../lab/software/gateway.ts';
 import { installMetalLb } from '../lab/software/metallb.ts';
@@ -18,7 +18,8 @@ test.after.always(() => cluster?.stop());
 
 function playAll(name: string, scenarios: Scenarios, install, { atOnce = 1, declare = test } = {}) {
   const limit = pLimit(atOnce);
-  for (const [title, scenario] of Object.entries(scenarios)) {
+  const chosen = Object.entries(scenarios).filter((_, index) => isFullRun || index % 2 === 0);
+  for (const [title, scenario] of chosen) {
     declare(`${name}: ${title}`, (t) =>
       limit(async () => {
         await install(cluster);

@@ -1,7 +1,7 @@
-import { createHmac, randomBytes } from 'node:crypto';
+import { hash, randomBytes } from 'node:crypto';
 import type { V1Container, V1EnvVar, V1Pod, V1PodSpec, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { ObjectOf } from '../../engine/index.ts';
-import { keepArguments, keepSetting, maskCredentials, remembering } from '../../text/index.ts';
+import { keepArguments, keepSetting, maskCredentials } from '../../text/index.ts';
 import { keepAnnotations } from './annotations.ts';
 import { conditionMask, defineKind } from './define-kind.ts';
 import { whole, type Kept, type NestedMask, type Wire } from './fields.ts';
@@ -9,21 +9,27 @@ import { heldResize } from './pod-resize.ts';
 
 type Variable = Wire<V1EnvVar> & { digest?: string };
 
-const DIGEST_KEY = randomBytes(16);
+const SALT = randomBytes(16).toString('hex');
 
-/** Tells masked values apart within one run, and nothing more: its key is never saved. The part before ":" names the run. */
-function digestOf(value: string): string {
-  const digest = (text: string) => createHmac('sha256', DIGEST_KEY).update(text).digest('base64url').slice(0, 6);
-  return `${digest('')}:${digest(value)}`;
+/** The digest shows that a masked value has changed, and nothing more: its salt is never saved. */
+function keepVariable(variable: Wire<V1EnvVar>): Variable {
+  const { name, value: given } = variable;
+  const value = given && keepSetting(name, given);
+  return value === given
+    ? variable
+    : { name, value, digest: hash('sha256', `${SALT}${given ?? ''}`, 'base64url').slice(0, 6) };
 }
 
-const keepVariable = remembering((name, given) => {
-  const value = keepSetting(name, given);
-  return value === given ? { name, value } : { name, value, digest: digestOf(given) };
-});
+let last: { given: Wire<V1EnvVar>[]; kept: Variable[] } = { given: [], kept: [] };
 
-function keepEnvironment(variables: Wire<V1EnvVar>[]): Variable[] {
-  return variables.map((variable) => (variable.value ? keepVariable(variable.name, variable.value) : variable));
+/** Replicas come one after another, so most variables were judged a moment ago. */
+function keepEnvironment(given: Wire<V1EnvVar>[]): Variable[] {
+  const kept = given.map((variable, at) => {
+    const { name, value } = last.given[at] ?? {};
+    return (value && value === variable.value && name === variable.name && last.kept[at]) || keepVariable(variable);
+  });
+  last = { given, kept };
+  return [...kept];
 }
 
 const probeMask = {
