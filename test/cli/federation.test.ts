@@ -62,7 +62,10 @@ test("every context is compared in the current one's namespace, and a warning fa
   t.is(status, 0);
   t.regex(stdout, /Contexts +east, west, south\n[^]* east +west +south\n.*proxy-body-size +50m +50m +5m\n/);
   t.regex(stdout, /kubectl --context south -n shop annotate ingress web --overwrite \S+=50m\n/);
-  t.regex(stdout, /Verify +kubectl doctor federation ingress\/web -n shop --contexts east,west,south\n/);
+  t.regex(
+    stdout,
+    /Verify +kubectl doctor federation ingress\/web --fail-on warning -n shop --contexts east,west,south\n/,
+  );
   t.is((await federation('ing/web --fail-on warning', kubeconfig)).status, 1);
   const quiet = await federation('--fail-on warning --ignore-key *size --show-ignored', kubeconfig);
   t.is(quiet.status, 0);

@@ -176,6 +176,19 @@ test.serial('--diagnose shows a fault of one cluster beside what differs there',
   t.regex(evidence.at(-1).text, /Service \S+store differs in .*example\.com in east and west; db\./);
 });
 
+test.serial('a ServiceExport that its controller refuses', async (t) => {
+  const { east } = await openFleet();
+  const type = 'multicluster.x-k8s.io/v1alpha1';
+  const exported = (name, status) =>
+    object(type, 'ServiceExport', name, { status: { conditions: [{ type: 'Valid', status }] } });
+  await east.apply(
+    customResourceDefinition(type, 'ServiceExport', 'serviceexports'),
+    exported('web', 'True'),
+    exported('gone', 'False'),
+  );
+  t.deepEqual(troubles(await east.doctor(ALL)), ['federation-export-failed east ServiceExport/gone']);
+});
+
 test.serial("Federation v1's wait for a static IP", async (t) => {
   const { east } = await openFleet();
   const annotations = { 'ingress.federation.kubernetes.io/first-cluster': 'east' };

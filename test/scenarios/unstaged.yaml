@@ -18,10 +18,8 @@ Found in files alone, where no cluster has a part:
   - network-policy-dns-tcp-only
   - network-policy-port-unmatched
 
-No scenario is written yet:
-  - tiller-down
-  - tiller-elsewhere
+It is told by an image's tag, and the lab's images have only one:
   - tiller-version-bad
 
-The lab cannot restart a node, and has no driver that resizes volumes:
+The lab cannot restart a node:
   - node-restarted

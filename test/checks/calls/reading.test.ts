@@ -93,6 +93,7 @@ test('the graph knows who calls a Service, by settings, files, addresses and log
   let callers;
   const asks = defineCheck({
     id: 'asks',
+    title: 'Asks who calls',
     subject: services,
     aspect: 'upkeep',
     run: (view, service) => void (callers = Graph.of(view).sources(refOf(service), 'calls')),
