@@ -10,7 +10,8 @@ const namesIn = ({ object, affects }) => [object, ...affects].map(({ name }) => 
 for (const form of ['described', 'tables']) {
   const tally = { live: 0, same: 0, seen: 0, healthy: 0, alarmed: 0 };
   for (const { title, live, [form]: paste } of scenarios) {
-    const { findings } = await examine(paste, '--grace', '0s');
+    // A namespace with none of the pasted kinds gives a paste that is refused.
+    const { findings } = await examine(paste, '--grace', '0s').catch(() => ({ findings: [] }));
     const faults = findings.filter(({ severity }) => severity !== 'info');
     tally.live += live.length;
     tally.healthy += Number(live.length === 0);

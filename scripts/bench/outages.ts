@@ -35,7 +35,7 @@ async function fromFiles(binary: string, apps: number): Promise<Row[]> {
     return [fault, { command: [binary, '-f', fileOf(fault), '-n', 'shop', '-o', 'json'], verify }];
   };
   const all = ['healthy', ...FAULTS] as const;
-  const costs = await medians(3, Object.fromEntries(all.map(jobFor)));
+  const costs = await medians(apps > 2000 ? 1 : 3, Object.fromEntries(all.map(jobFor)));
   for (const fault of all) rmSync(fileOf(fault));
   return [
     baseline(`\`-f DUMP\`, ${apps.toLocaleString('en')} healthy applications`, costs.healthy),
