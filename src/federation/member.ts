@@ -33,8 +33,9 @@ export interface Member {
   /** By type. A type that the cluster does not serve is not here. */
   others: Map<string, Holding<AnyObject>>;
   pods: ReturnType<typeof readRunningImages>;
-  /** Whether it is known which types it serves, and which of those that were asked for it does not. */
+  /** It is a cluster that was read without a gap, so a type that it lacks has no objects. */
   isLive: boolean;
+  /** Those that were asked for, and that it does not serve. */
   unknownTypes: string[];
   hubs: (Hub & { gaps: Skipped[] })[];
   gaps: Skipped[];
@@ -60,8 +61,10 @@ function readers(snapshot: Snapshot, scope: Scope, selection: Selection) {
     Ingress: (): Holding<Ingress> => (selection.name ? unasked() : holding(main, Ingress)),
     ServiceExport: () => holding(extra, ServiceExport),
     ServiceImport: () => holding(extra, ServiceImport),
-    others: () => readOthers(main, selection),
-    pods: () => readRunningImages(main, read.others()),
+    otherKinds() {
+      const others = readOthers(main, selection);
+      return { others, pods: readRunningImages(main, others) };
+    },
     IngressClass: (): Holding<IngressClass> =>
       read.Ingress().objects.size > 0 ? holding(extra, IngressClass) : unasked(),
     Namespace: (): Holding<Namespace> =>
@@ -98,8 +101,7 @@ export function readMember(snapshot: Snapshot, scope: Scope, connection: Connect
     Namespace: read.Namespace(),
     ServiceExport: read.ServiceExport(),
     ServiceImport: read.ServiceImport(),
-    others: read.others(),
-    pods: read.pods(),
+    ...read.otherKinds(),
     isLive: main.origin === 'cluster' && main.missed === 0,
     unknownTypes: (selection.types ?? []).filter((type) => !isGroupOfTypes(type) && !typeIn(main, type)),
     hubs: read.hubs(),

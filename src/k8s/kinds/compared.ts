@@ -2,7 +2,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { getOrAdd, isKind, isRecord, type Kind, type KubeObject } from '../../engine/index.ts';
 import { maskArguments, maskNamedValue, maskRandomWords } from '../../text/index.ts';
-import { defineKind } from './define-kind.ts';
+import { defineKind, readAgain } from './define-kind.ts';
 import { whole } from './fields.ts';
 import { Pod } from './pod.ts';
 import { Secret } from './secret.ts';
@@ -44,10 +44,8 @@ const readings = new Map<Kind, Kind<AnyObject>>();
 
 export function asCompared(kind: Kind): Kind<AnyObject> {
   return getOrAdd(readings, kind, () => {
-    const { apiVersions, plural, namespaced, custom, untyped, onDemand } = kind;
     const reading = defineKind<Record<string, unknown>>()({
-      ...{ kind: kind.kind, apiVersions, plural, namespaced, custom, untyped, onDemand },
-      id: `compared.${kind.resource}`,
+      ...readAgain(kind, `compared.${kind.resource}`),
       keep: {},
       derive: { content: (raw) => contentOf(kind, raw) },
     });

@@ -1,16 +1,12 @@
 import type { V1ConfigMap } from '@kubernetes/client-node';
 import { maskCredentials } from '../../text/index.ts';
 import { readCorefile, USUAL_DOMAIN } from '../network/corefile.ts';
-import { defineKind } from './define-kind.ts';
+import { ConfigMap } from './configuration.ts';
+import { defineKind, readAgain } from './define-kind.ts';
 
 /** A second reading of CoreDNS's ConfigMap. Its text is kept only where a fix may have to rewrite it. */
 export const Corefile = defineKind<V1ConfigMap>()({
-  id: 'corefile.configmaps',
-  kind: 'ConfigMap',
-  apiVersions: ['v1'],
-  plural: 'configmaps',
-  namespaced: true,
-  onDemand: true,
+  ...readAgain(ConfigMap, 'corefile.configmaps'),
   keep: {},
   derive: {
     corefile({ data }) {

@@ -80,6 +80,12 @@ export function defineKind<Raw>() {
   };
 }
 
+/** The address of a second reading of a kind, which a snapshot keeps under `id`. */
+export function readAgain<Name extends string>(first: KindAddress<Name>, id: string): KindAddress<Name> {
+  const { kind, apiVersions, plural, namespaced, custom, untyped, onDemand } = first;
+  return { id, kind, apiVersions, plural, namespaced, custom, untyped, onDemand };
+}
+
 export function conditionOf<C extends Condition>(
   object: { status?: { conditions?: C[] } },
   type: string,

@@ -2,7 +2,8 @@ import type { V1ConfigMap } from '@kubernetes/client-node';
 import { isRecord, unique } from '../../engine/index.ts';
 import { clip, isMasked, keepSetting, keepText, maskNamedValue } from '../../text/index.ts';
 import { lastApplied } from '../writes.ts';
-import { defineKind } from './define-kind.ts';
+import { ConfigMap } from './configuration.ts';
+import { defineKind, readAgain } from './define-kind.ts';
 
 const MOST_KEYS = 12;
 const MOST_LINES = 3;
@@ -47,12 +48,7 @@ function edited(key: string, from: unknown, to: unknown): EditedSetting {
 
 /** A second reading of a ConfigMap, asked for only where an edit of it is to be shown. */
 export const EditedConfigMap = defineKind<V1ConfigMap>()({
-  id: 'edited.configmaps',
-  kind: 'ConfigMap',
-  apiVersions: ['v1'],
-  plural: 'configmaps',
-  namespaced: true,
-  onDemand: true,
+  ...readAgain(ConfigMap, 'edited.configmaps'),
   keep: {},
   derive: {
     edited({ metadata, data = {} }): EditedSetting[] {

@@ -3,7 +3,7 @@ import type { Kind, KubeObject, ObjectOf, TypeMeta } from '../../engine/index.ts
 import { maskNamedValue } from '../../text/index.ts';
 import { keepPaths, listAt, textAt, typeKey } from '../custom/details.ts';
 import { isStateName, signalsOf, type Signals } from '../custom/signals.ts';
-import { defineKind } from './define-kind.ts';
+import { defineKind, readAgain } from './define-kind.ts';
 
 /** A kind as discovery tells of it. Snapshots hold these. */
 export interface ServedKind extends TypeMeta {
@@ -96,9 +96,7 @@ export function withFields(kind: Kind, paths: readonly string[]): Kind<KubeObjec
     getOrAdd(readings, kind, () => new Map<string, Kind>()),
     id,
     () => {
-      const { apiVersions, plural, namespaced, custom, untyped, onDemand } = kind;
-      const address = { kind: kind.kind, apiVersions, plural, namespaced, custom, untyped, onDemand, id };
-      const bare = defineKind<object>()({ ...address, keep: {} });
+      const bare = defineKind<object>()({ ...readAgain(kind, id), keep: {} });
       return {
         ...bare,
         fields: [...bare.fields, ...allowed],
