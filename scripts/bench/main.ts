@@ -10,6 +10,7 @@ import { benchmarkFederation } from './federation.ts';
 import { benchmarkLive } from './live.ts';
 import { benchmarkLogs } from './logs.ts';
 import type { Row } from './measure.ts';
+import { benchmarkNumbers } from './numbers.ts';
 import { benchmarkOutages } from './outages.ts';
 import { layoutOf, populate } from './populate.ts';
 import { benchmarkRivals } from './rivals.ts';
@@ -22,6 +23,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<Row[]>> = {
   federation: benchmarkFederation,
   logs: ({ binary }) => benchmarkLogs(binary),
   calls: ({ binary }) => benchmarkCalls(binary),
+  numbers: ({ binary }) => benchmarkNumbers(binary),
   watch: ({ binary }) => benchmarkLive(binary),
   outages: benchmarkOutages,
   bundle: benchmarkBundle,

@@ -59,6 +59,15 @@ export function kubectlFor(edit: Exclude<Edit, { type: 'release' }>): Command {
       return on(targets, ['taint'], ...edit.taints.map((taint) => (edit.isRemoval ? `${taint}-` : taint)));
     case 'uncordon':
       return ['kubectl', 'uncordon', ...targets.map(({ name }) => name)];
+    case 'drain':
+      return [
+        'kubectl',
+        'drain',
+        edit.target.name,
+        '--ignore-daemonsets',
+        ...(edit.losesEmptyDirs ? ['--delete-emptydir-data'] : []),
+        '--timeout=5m',
+      ];
     case 'delete':
       return on(
         targets,

@@ -34,6 +34,8 @@ export function riskOf(edit: Edit, find: Find): Risk {
     case 'delete':
       if (edit.isForced || targets.some(({ kind }) => HOLDS_DATA.test(kind) && !edit.mayBeGone)) return 'destructive';
       return targets.map(find).every(isStuckPod) ? 'safe' : 'disruptive';
+    case 'drain':
+      return edit.losesEmptyDirs ? 'destructive' : 'disruptive';
     case 'release':
       return edit.revision === undefined ? 'destructive' : 'disruptive';
     case 'restart':

@@ -1,6 +1,9 @@
-import { Diagnosis, Snapshot, type Catalog, type Outcome } from '../engine/index.ts';
+import { type Catalog, Diagnosis, type Outcome, Snapshot } from '../engine/index.ts';
+import { CONTROL_PLANE } from '../facts/subjects/control-plane.ts';
 import { closedSource } from '../gather/closed-source.ts';
 import { gather, type Source } from '../gather/gather.ts';
+import { apiReadiness } from '../k8s/probes/components.ts';
+import { NotServing } from '../kube/explain-failure.ts';
 import { notFound } from './names.ts';
 import { checkNamespace } from './namespace.ts';
 import { open, type Opened } from './open.ts';
@@ -62,9 +65,25 @@ export async function withSource<T>(
   }
 }
 
+/** An API server that serves no object may still say why: then that is the finding. */
+async function answerOrAskWhy(snapshot: Snapshot, source: Source, opened: Opened, caller: Caller): Promise<Diagnosed> {
+  try {
+    return await answerFrom(snapshot, source, opened, caller);
+  } catch (error) {
+    if (!(error instanceof NotServing)) throw error;
+    await source.probe(snapshot, [{ probe: apiReadiness, request: {} }]);
+    const about = { target: CONTROL_PLANE, title: 'The control plane', needsNoNamespace: true };
+    const question = { ...opened.question, about };
+    const answer = await answerFrom(snapshot, closedSource(error.message), { ...opened, question }, caller);
+    if (answer.report.findings.length === 0) throw error;
+    const skipped = [{ code: 'failed' as const, what: 'Everything else', reason: error.message }];
+    return { ...answer, blind: true, report: { ...answer.report, skipped } };
+  }
+}
+
 /** Diagnoses a cluster, or files, once. */
 export async function diagnose(request: DiagnoseRequest, caller: Caller): Promise<Diagnosed> {
-  const answer = await withSource(await open(request, caller), request, caller, answerFrom);
+  const answer = await withSource(await open(request, caller), request, caller, answerOrAskWhy);
   if (answer.missing) throw notFound(answer.missing, answer.snapshot.provenance.context);
   return answer;
 }

@@ -1,19 +1,20 @@
 import { textsGiven, wholeLogs } from '../checks/logs/lib/subject.ts';
 import {
+  type Catalog,
   isBuiltIn,
   isKind,
   Log,
-  only,
-  ref,
-  unique,
-  View,
-  type Catalog,
   type Named,
+  only,
   type Question,
+  ref,
   type Snapshot,
   type Sweep,
+  unique,
+  View,
 } from '../engine/index.ts';
 import { Pod } from '../k8s/kinds/index.ts';
+import { describeStore } from '../k8s/probes/numbers.ts';
 import type { ApiClient } from '../kube/api.ts';
 import { listOf, UserError } from '../text/index.ts';
 import { openClient, printedConnection } from './connection.ts';
@@ -43,11 +44,13 @@ function toQuestion(request: DiagnoseRequest, context: string, namespace: string
       logs: sweep ? undefined : about.logs,
       graceMs: request.graceMs,
       sinceMs: request.sinceMs,
+      prometheus: request.prometheus,
     },
     ignore: request.ignore,
     probeFlags: [
       ...(request.project && !request.project.isFound ? ['--config', request.project.file] : []),
       ...(request.from === undefined ? [] : ['--from', request.from]),
+      ...(typeof request.prometheus === 'object' ? ['--prometheus', describeStore(request.prometheus)] : []),
       ...(request.probe === 'deep' ? ['--probe', 'deep', '--probe-image', request.probeImage] : []),
     ],
     files: request.files,
@@ -139,6 +142,7 @@ export async function openSaved(given: DiagnoseRequest, saved: Snapshot): Promis
   const stated = connection.namespace ?? saved.provenance.namespace;
   const namespace = stated ?? namespaceHolding(saved, request.about('default', catalog)) ?? 'default';
   const context = connection.context ?? saved.provenance.context;
-  const asSaved = { ...request, catalog, graceMs: request.graceMs ?? saved.provenance.graceMs };
+  const { graceMs = saved.provenance.graceMs, prometheus = saved.provenance.prometheus } = request;
+  const asSaved = { ...request, catalog, graceMs, prometheus };
   return { saved, catalog, question: toQuestion(asSaved, context, namespace, allNamespaces || stated === undefined) };
 }

@@ -7,7 +7,7 @@ import type { Project } from './project/project.ts';
 export const DEFAULT_PROBE_IMAGE = 'busybox:1.37';
 
 /** What every use case is told: where to look, how far to go, and what counts. */
-export interface Request extends Pick<Scope, 'selector' | 'probe' | 'graceMs' | 'sinceMs'> {
+export interface Request extends Pick<Scope, 'selector' | 'probe' | 'graceMs' | 'sinceMs' | 'prometheus'> {
   catalog: Catalog;
   /** The project's rules are already in the catalog, and its ignores in `ignore`. */
   project?: Project;

@@ -42,6 +42,7 @@ export async function save(request: SaveRequest, caller: Caller): Promise<Diagno
   const { snapshotText, writeSnapshot } = await import('../gather/files/write-snapshot.ts');
   const [{ snapshot, catalog }, { signal }] = [answer, caller];
   snapshot.provenance.graceMs = request.graceMs ?? snapshot.provenance.graceMs;
+  snapshot.provenance.prometheus = request.prometheus ?? snapshot.provenance.prometheus;
   caller.progress();
   const saved = { snapshot, kinds: catalog.kinds, findings: answer.report.findings };
   if (typeof to === 'string') await writeSnapshot(saved, to, signal);

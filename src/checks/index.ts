@@ -11,6 +11,7 @@ import { preflightArea } from './preflight/index.ts';
 import { schedulingArea } from './scheduling/index.ts';
 import { serviceArea } from './service/index.ts';
 import { storageArea } from './storage/index.ts';
+import { usageArea } from './usage/index.ts';
 import { workloadArea } from './workload/index.ts';
 
 /** By their headings in `explain` and the check reference. */
@@ -19,6 +20,7 @@ export const areas: Record<string, Area> = {
   Scheduling: schedulingArea,
   Services: serviceArea,
   Calls: callsArea,
+  'Usage and alerts': usageArea,
   'Load balancers': loadBalancerArea,
   Connections: connectionArea,
   'Ingresses and Gateways': ingressArea,

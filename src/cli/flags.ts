@@ -22,6 +22,7 @@ export const commonFlags: Record<string, Options> = {
   ...grouped('Probes:', {
     probe: valueFlag('off, connect (default; creates nothing) or deep'),
     from: valueFlag('Test from inside this pod or TYPE/NAME'),
+    prometheus: valueFlag('auto (default), off, a URL or NAMESPACE/SERVICE:PORT'),
     'probe-image': valueFlag('The image for the pods of --probe deep'),
   }),
   ...grouped('Report:', {

@@ -39,6 +39,26 @@ function selector(args: Arguments): LabelSelector | undefined {
   throw new UserError(`"${given}" is not a label selector`, "Write it as for kubectl: -l 'app=web,tier in (a,b)'");
 }
 
+function prometheus(args: Arguments): Request['prometheus'] {
+  const given = text(args, 'prometheus') ?? 'auto';
+  if (given === 'auto' || given === 'off') return given === 'off' ? given : undefined;
+  const [, namespace, service, port, prefix] =
+    /^([a-z\d-]+)\/([a-z\d-]+):(\d{1,5})((?:\/[\w-]+)*)\/?$/.exec(given) ?? [];
+  if (namespace && service) return { namespace, service, port: Number(port), ...(prefix && { prefix }) };
+  const url = /^https?:\/\//.test(given) && URL.canParse(given) ? new URL(given) : undefined;
+  if (!url) {
+    const forms =
+      'Use auto, off, a URL such as http://localhost:9090, or a Service such as monitoring/prometheus:9090.';
+    throw new UserError(`--prometheus cannot be "${given}"`, forms);
+  }
+  // The URL is printed in reports and saved in snapshots.
+  if (url.username || url.password || url.search) {
+    const nextStep = 'Give the address alone. Reach a server that needs a login through a local proxy that adds it.';
+    throw new UserError('The URL of --prometheus cannot hold a login or a query', nextStep);
+  }
+  return { url: url.origin + url.pathname.replace(/\/(?:graph|query)?$/, '') };
+}
+
 function ignoreRule(known: Catalog, given: string): IgnoreRule {
   const [, id = '', objects] = /^([^:]*)(?::(.*))?$/s.exec(given) ?? [];
   return { id: explain(known, id).id, objects };
@@ -89,6 +109,7 @@ export async function readSettings(args: Arguments): Promise<Settings> {
     from: text(args, 'from'),
     probeImage: text(args, 'probe-image') ?? DEFAULT_PROBE_IMAGE,
     format: choice(args, 'output', FORMATS, 'text'),
+    prometheus: prometheus(args),
     graceMs: duration(args, 'grace'),
     sinceMs: duration(args, 'since'),
     failing: FAILING[choice(args, 'fail-on', ['error', 'warning', 'never'], 'error')],

@@ -26,6 +26,7 @@ export type Edit = {
   | { type: 'undo'; target: Ref; revision: number }
   | { type: 'taint'; target: Ref; taints: string[]; isRemoval: boolean }
   | { type: 'uncordon'; targets: Ref[] }
+  | { type: 'drain'; target: Ref; losesEmptyDirs: boolean }
   | { type: 'delete'; targets: Ref[]; isForced?: boolean; mayBeGone?: boolean }
   /** `variant` and `flags` are those of the generator, which writes the whole object. */
   | { type: 'create'; target: Ref; variant?: string; flags: string[] }

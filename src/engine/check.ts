@@ -8,6 +8,7 @@ import type {
   Explanation,
   Fix,
   Hop,
+  Measurement,
   Risk,
   Severity,
   Table,
@@ -17,9 +18,10 @@ import type { View } from './view.ts';
 /**
  * What about an object a check judges. A symptom is explained only by faults in the aspect that it depends on.
  * availability: it does its job now (passes traffic, has its pods, is bound, is ready). address: its external address.
- * calls: the calls that its Ready pods make. upkeep: anything else, which explains no symptom.
+ * calls: the calls that its Ready pods make. speed: how long it takes to answer, which explains only waiting.
+ * upkeep: anything else, which explains no symptom.
  */
-export type Aspect = 'availability' | 'address' | 'calls' | 'upkeep';
+export type Aspect = 'availability' | 'address' | 'calls' | 'speed' | 'upkeep';
 
 /** What a fault is followed to, and folded into. */
 export interface Dependency {
@@ -41,6 +43,10 @@ export function addressOf(ref: Ref): Dependency {
 
 export function callsOf(ref: Ref): Dependency {
   return { ref, aspect: 'calls' };
+}
+
+export function speedOf(ref: Ref): Dependency {
+  return { ref, aspect: 'speed' };
 }
 
 /** A sort of thing that checks examine: Services, workloads, a connection. */
@@ -106,6 +112,8 @@ export interface Fault {
   confidence: Confidence;
   summary: string;
   evidence: Evidence[];
+  /** The finding's evidence begins with a sentence for each. */
+  measurements?: Measurement[];
   /** What would excuse it, where the objects that would show that can't be read. It is then no more than likely. */
   unless?: string;
   /** The best first. */

@@ -26,7 +26,7 @@ export interface FoundFault {
   outage: Edge[];
 }
 
-const ASPECTS: readonly Aspect[] = ['availability', 'address', 'calls', 'upkeep'];
+const ASPECTS: readonly Aspect[] = ['availability', 'address', 'calls', 'speed', 'upkeep'];
 
 const appliesTo = (view: View, check: Check) => view.origin !== 'manifests' || check.onManifests === true;
 

@@ -8,6 +8,7 @@ import { fromObject } from './evidence.ts';
 import type { Cause } from './fold.ts';
 import { Graph } from './graph.ts';
 import { placeKey } from './identity.ts';
+import { fromMeasurement } from './measurement.ts';
 import { describeRef, refKey, sameRef, typeAndName, type Ref } from './ref.ts';
 import type { Command, Finding, Fix, Severity } from './report.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -79,7 +80,7 @@ function verifyOf({ members, symptoms }: Cause, { view, ...setting }: FindingSet
   const isRemoved = removes(fault.fixes[0]?.actions ?? [], examined) && named.includes(typeAndName(examined));
   const sweep = view.scope.namespace ? doctor(view.scope.namespace) : doctor(undefined, '-A');
   // What a server logs is a fault only with its clients' failures, which asking about the server does not show.
-  const needsClients = check.aspect === 'calls' && fault.untilNeeded && !setting.verify;
+  const needsClients = ['calls', 'speed'].includes(check.aspect) && fault.untilNeeded && !setting.verify;
   const asked = fault.verify ?? (isRemoved || needsClients ? sweep : named);
   if (asked[1] !== 'doctor') return asked;
   const files = isWritten ? (setting.files ?? []).flatMap((file) => ['-f', file]) : [];
@@ -102,10 +103,12 @@ export function toFinding(cause: Cause, setting: FindingSetting): Finding {
   const affects = uniqueBy([...cause.members, ...cause.symptoms].flatMap(touchedBy), keyOf)
     .filter((affected) => keyOf(affected) !== keyOf(fault.object))
     .sort((a, b) => compareText(refKey(a), refKey(b)));
+  const { measurements = [] } = fault;
+  const own = [...measurements.map(fromMeasurement), ...fault.evidence];
   const passedOn = uniqueBy(
     [...cause.members.slice(1), ...cause.symptoms].flatMap((other) => other.fault.passOn ?? []),
     ({ text }) => text,
-  ).filter(({ text }) => !fault.evidence.some((own) => own.text === text));
+  ).filter(({ text }) => !own.some((each) => each.text === text));
   const alternatives = (cause.alternatives ?? []).map((other) => ({
     id: other.check.id,
     object: { context, ...other.fault.object },
@@ -113,7 +116,7 @@ export function toFinding(cause: Cause, setting: FindingSetting): Finding {
   }));
   const doubts = fault.unless ? [fromObject(`not ruled out: ${fault.unless}`)] : [];
   const fixes = fault.fixes.map((fix) => setting.writeFix(view, fix, fault.object));
-  const evidence = [...fault.evidence, ...passedOn.slice(0, MOST_PASSED_ON), ...doubts];
+  const evidence = [...own, ...passedOn.slice(0, MOST_PASSED_ON), ...doubts];
   const inlineCommands = inlineCommandsIn(
     [...evidence.map(({ text }) => text), ...fixes.flatMap(({ steps = [] }) => steps)],
     view,
@@ -125,6 +128,7 @@ export function toFinding(cause: Cause, setting: FindingSetting): Finding {
     object: { context, ...fault.object },
     summary: fault.summary,
     evidence,
+    ...(measurements.length > 0 && { measurements }),
     affects: affects.map((affected) => ({ context, ...affected })),
     chain: chainOf(cause, affects, setting).map((link) => ({ context, ...link })),
     ...([fault.object, ...affects].some(setting.isEntrance) && { reachedFromOutside: true }),

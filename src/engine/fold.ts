@@ -97,7 +97,7 @@ export function fold(faults: readonly WeighedFault[]): Cause[] {
     for (const [root, rival] of rivalsOf(symptom, links, rootsOf)) getOrAdd(rivals, root, () => []).push(rival);
   }
   const isWorthTelling = ({ members, symptoms }: Cause) =>
-    symptoms.length > 0 || members.some(({ fault }) => !fault.untilNeeded?.isHidden);
+    [...members, ...symptoms].some(({ fault }) => !fault.untilNeeded?.isHidden);
   return [...causes]
     .filter(([, cause]) => isWorthTelling(cause))
     .map(([key, cause]) => {

@@ -30,3 +30,4 @@ export * from './change.ts';
 export * from './identity.ts';
 export type { WeighedFault } from './weigh.ts';
 export * from './hide.ts';
+export * from './measurement.ts';

@@ -18,9 +18,14 @@ export interface Probe<Request, Result> {
   essential?: boolean;
   /** A sweep gives these probes a queue of their own and this much time, so that they never crowd out others. */
   ownBudgetMs?: number;
+  /** What the user is told meanwhile, where the probe takes long. */
+  progress?: string;
   /** Never set: it only carries the types. */
   signature?: (request: Request) => Result;
 }
+
+/** A server that keeps series or alerts: at a URL that the user gave, or behind a Service. */
+export type StoreAddress = { url: string } | { namespace: string; service: string; port: number; prefix?: string };
 
 export function allows(level: ProbeLevel, needed: ProbeLevel): boolean {
   return PROBE_LEVELS.indexOf(level) >= PROBE_LEVELS.indexOf(needed);

@@ -1,3 +1,4 @@
+import type { Unit } from '../text/index.ts';
 import type { Ref } from './ref.ts';
 
 // These types are the JSON output, described by schema/report.schema.json. Fields may be added, never changed.
@@ -75,6 +76,19 @@ export interface RecordedChange {
   fields: ChangedField[];
 }
 
+/** A number behind a finding. */
+export interface Measurement {
+  /** "the memory of web-x2x4p" */
+  name: string;
+  unit: Unit;
+  value: number;
+  /** "the kubelet", "Prometheus", "its log" */
+  source: string;
+  comparedWith?: { kind: 'limit' | 'past' | 'peers'; value: number };
+  /** How it came to that value, the oldest first. */
+  points?: { time: string; value: number }[];
+}
+
 export interface Finding {
   id: string;
   severity: Severity;
@@ -83,6 +97,8 @@ export interface Finding {
   object: ObjectRef;
   summary: string;
   evidence: Evidence[];
+  /** The evidence says each of these in a sentence. */
+  measurements?: Measurement[];
   affects: ObjectRef[];
   /** From the outermost symptom down to `object`. */
   chain?: ChainLink[];

@@ -2,7 +2,7 @@ import type { Redactor } from '../redact/index.ts';
 import { compareText, getOrAdd, isRecord } from './collections.ts';
 import type { Kind, KubeObject } from './kind.ts';
 import { ObjectStore } from './object-store.ts';
-import type { Probe } from './probe.ts';
+import type { Probe, StoreAddress } from './probe.ts';
 import { type Query, queryKey } from './query.ts';
 import { isKind, type Ref } from './ref.ts';
 import type { Skipped } from './report.ts';
@@ -14,8 +14,9 @@ export interface Provenance {
   /** The namespace that was asked about; none for all. */
   namespace?: string;
   takenAt: string;
-  /** The `--grace` that it was saved with. */
+  /** The `--grace` and `--prometheus` that it was saved with. */
   graceMs?: number;
+  prometheus?: 'off' | StoreAddress;
   /** Where no clock in a dump tells when it was taken: the names of the objects that its newest timestamps are about. */
   datedBy?: string[];
   /** Something that was given could not be used, and may hold a fault: its namespaces, or "" for any. */

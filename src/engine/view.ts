@@ -3,7 +3,7 @@ import { getOrAdd } from './collections.ts';
 import type { Connection } from './connection.ts';
 import type { Kind, KubeObject } from './kind.ts';
 import type { LabelSelector } from './labels.ts';
-import type { Probe, ProbeLevel } from './probe.ts';
+import type { Probe, ProbeLevel, StoreAddress } from './probe.ts';
 import { describeQuery, type Query } from './query.ts';
 import { isKind, type Ref } from './ref.ts';
 import type { Skipped } from './report.ts';
@@ -25,6 +25,8 @@ export interface Scope {
   logs?: { selector?: LabelSelector; container?: string; sinceMs?: number };
   /** `--since`: faults that stopped within this time are notes. */
   sinceMs?: number;
+  /** `--prometheus`. By default it is looked for in the cluster. */
+  prometheus?: 'off' | StoreAddress;
   /** `--grace`, which replaces every default. */
   graceMs?: number;
 }
@@ -81,6 +83,11 @@ export class View {
     const written = this.#snapshot.provenance.takenAt;
     if (written !== this.#time.written) this.#time = { written, ms: Date.parse(written) };
     return this.#time.ms;
+  }
+
+  /** The namespace that was asked about when the cluster was read; none for all. A snapshot may be asked about less. */
+  get gatheredFor(): string | undefined {
+    return this.#snapshot.provenance.namespace;
   }
 
   get redactor(): Redactor {
@@ -147,17 +154,18 @@ export class View {
     return this.#snapshot.readOf(kind, kind.namespaced ? query : { ...query, namespace: undefined })?.gap;
   }
 
-  /** A probe's result, or undefined where it was not run. */
+  /** A probe's result, or undefined where it was not run. A task is complete without a result that `isExtra`. */
   observe<Request, Result>(
     probe: Probe<Request, Result>,
     request: NoInfer<Request>,
-    { suspect = false } = {},
+    { suspect = false, isExtra = false } = {},
   ): Result | undefined {
     if (this.scope.probe === 'off' && probe.level !== 'off' && !probe.inClient) return undefined;
     const observation = this.#snapshot.observations.get(observationKey(probe.id, request));
     if (!observation) this.#wait({ probe, request, suspect });
     if (observation.gap && this.#isPeeking) throw PENDING;
-    if (observation.gap) this.skip({ ...observation.gap, probe: probe.id });
+    if (observation.gap && isExtra) this.#record({ ...observation.gap, probe: probe.id });
+    else if (observation.gap) this.skip({ ...observation.gap, probe: probe.id });
     return observation.result as Result | undefined;
   }
 

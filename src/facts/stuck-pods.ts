@@ -2,7 +2,7 @@ import { availabilityOf, refOf, type Dependency, type View } from '../engine/ind
 import { Node, type Pod } from '../k8s/kinds/index.ts';
 import { containerStatuses } from '../k8s/pods.ts';
 import { ageOf, MINUTE } from '../text/index.ts';
-import { outageOf } from './node-state.ts';
+import { outageOf } from './nodes/state.ts';
 
 const MOST_PODS = 10;
 

@@ -40,7 +40,8 @@ export function clusterSource(client: ApiClient, options: ClusterSourceOptions):
       return outage.round(() => reader.read(snapshot, wants));
     },
     probe(snapshot, wants) {
-      onProgress?.(wants[0]?.probe.what ?? 'Probing');
+      const slow = wants.find(({ probe }) => probe.progress);
+      onProgress?.(slow?.probe.progress ?? wants[0]?.probe.what ?? 'Probing');
       return prober.probe(snapshot, wants);
     },
     cleanUp,

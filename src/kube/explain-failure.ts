@@ -4,6 +4,9 @@ import type { ApiClient } from './api.ts';
 
 type Connection = Pick<ApiClient, 'context' | 'server' | 'circumstances'>;
 
+/** The server is there, or may be, and does not serve. */
+export class NotServing extends UserError {}
+
 /** Turns a failure that stops the whole run into a cause and a next step. */
 export function explainFailure(error: ApiError, client: Connection): UserError {
   const { login = 'your login', expiredAt, proxy } = client.circumstances?.() ?? {};
@@ -18,7 +21,7 @@ export function explainFailure(error: ApiError, client: Connection): UserError {
         proxyStep ?? 'Check that the cluster is running, and that your VPN or tunnel is up.',
       );
     case 'timeout':
-      return new UserError(
+      return new NotServing(
         `The API server at ${server} gave ${message}`,
         proxyStep ?? 'Check your VPN or firewall. If the server is only slow, add --request-timeout 60s.',
       );
@@ -46,7 +49,7 @@ export function explainFailure(error: ApiError, client: Connection): UserError {
       );
     case 'server-error':
     case 'gone':
-      return new UserError(
+      return new NotServing(
         `The API server at ${server} failed: ${message}`,
         "Try again. If it lasts, check the control plane with: kubectl get --raw '/readyz?verbose'",
       );

@@ -4,6 +4,7 @@ import { discoveryRunners } from './discovery.ts';
 import { helmRunners } from './helm/index.ts';
 import { ingressRunners } from './ingress/index.ts';
 import { networkRunners } from './network/index.ts';
+import { numberRunners } from './numbers/index.ts';
 import { readRunners } from './reads.ts';
 import type { Runner } from './runner.ts';
 
@@ -15,4 +16,5 @@ export const runners: readonly Runner[] = [
   ...ingressRunners,
   ...clusterRunners,
   ...helmRunners,
+  ...numberRunners,
 ];

@@ -13,6 +13,7 @@ import { ApiError, gapOfError } from '../kube/api-error.ts';
 import { METADATA_LIST, podPath } from '../kube/api.ts';
 import { streamedLog } from '../logs/whole-log.ts';
 import { SECOND } from '../text/index.ts';
+import { nodeProxyPath } from './numbers/proxy.ts';
 import { defineRunner, NotTested } from './runner.ts';
 
 const MOST_BYTES = 1_000_000;
@@ -118,7 +119,7 @@ const domainRunner = defineRunner({
   probe: kubeletDomain,
   needs: 'get on nodes/proxy',
   async run({ node }, { client, signal }) {
-    const settings = await client.get(`/api/v1/nodes/${encodeURIComponent(node)}/proxy/configz`, {
+    const settings = await client.get(`${nodeProxyPath(node)}/configz`, {
       signal,
       timeoutMs: 5 * SECOND,
     });

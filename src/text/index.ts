@@ -10,3 +10,4 @@ export * from './clean.ts';
 export * from './log-line.ts';
 export * from './log-record.ts';
 export * from './variants.ts';
+export * from './amounts.ts';

@@ -25,7 +25,7 @@ test('no released id has gone', (t) => {
 
 test('every check is registered', (t) => {
   const defined = textsIn('src').flatMap((text) => [...text.matchAll(/id: '([a-z0-9-]+)',\s+title:/g)]);
-  t.true(defined.length >= checks.length);
+  t.true(defined.length >= new Set(checks.map(({ id }) => id)).size);
   t.deepEqual(
     defined.map(([, id]) => id).filter((id) => !ids.includes(id)),
     [],

@@ -93,7 +93,9 @@ test('nothing is listed twice, and a single object is watched by its name', asyn
     api.put(pod);
     await doctor.reaches(index + 2);
   }
-  const lists = api.asked.filter(({ verb }) => verb === 'list').map(({ url }) => url.href);
+  const lists = api.asked
+    .filter(({ verb, url }) => verb === 'list' && !url.pathname.includes('/metrics.k8s.io/'))
+    .map(({ url }) => url.href);
   t.deepEqual(lists, [...new Set(lists)]);
   t.true([...api.watches.values()].some(({ url }) => url.searchParams.get('fieldSelector') === 'metadata.name=web'));
   t.deepEqual(Object.keys(JSON.parse(doctor.stdout.split('\n')[0])), ['schemaVersion', 'time', 'change', 'finding']);

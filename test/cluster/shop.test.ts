@@ -1,17 +1,21 @@
 import test from 'ava';
 import { isFullRun, Stage, startDoctor } from '../lab/index.ts';
 import { play } from '../lab/play.ts';
+import { openMonitoring } from '../lab/shop/monitoring.ts';
+import incidentsInNumbers from '../scenarios/software/shop-numbers.ts';
 import { openShop } from '../lab/shop/open.ts';
 import incidents from '../scenarios/software/shop.ts';
 
 const inTurn = isFullRun ? test.serial : test.serial.skip;
 let s: Stage;
 let bank: Stage;
+let monitoring: Stage;
 
 if (isFullRun) {
   test.before(async () => {
     s = await Stage.open();
     bank = await openShop(s);
+    monitoring = await openMonitoring(s);
   });
   test.after.always(() => s?.close());
 }
@@ -24,4 +28,5 @@ inTurn('the healthy shop is quiet for ten minutes of --watch', async (t) => {
   t.notRegex(stdout, /✖|! /);
 });
 
-for (const [title, scenario] of Object.entries(incidents(() => bank))) inTurn(title, (t) => play(t, scenario, s));
+const all = { ...incidentsInNumbers(() => monitoring), ...incidents(() => bank) };
+for (const [title, scenario] of Object.entries(all)) inTurn(title, (t) => play(t, scenario, s));

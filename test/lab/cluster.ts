@@ -86,6 +86,12 @@ export class Cluster {
     return lines.slice(0, -1).map((line) => JSON.parse(line));
   }
 
+  /** Freezes a daemon, such as "scheduler" or "node2-kubelet". Gives a way to thaw it. */
+  async freeze(daemon: string) {
+    await must(lab('signal', this.name, daemon, 'STOP'));
+    return () => must(lab('signal', this.name, daemon, 'CONT'));
+  }
+
   async stopApiServer() {
     await must(lab('api', this.name, 'stop'));
   }

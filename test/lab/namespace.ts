@@ -80,6 +80,13 @@ export class Namespace {
     return (await this.list('pods', `app=${app}`)).filter((pod) => !pod.metadata.deletionTimestamp);
   }
 
+  /** What the kubelet says of an app's first pod. */
+  async stats(app: string) {
+    const [{ spec, metadata }] = await this.pods(app);
+    const { pods } = await this.cluster.api.request('GET', `/api/v1/nodes/${spec.nodeName}/proxy/stats/summary`);
+    return pods.find(({ podRef }) => podRef.uid === metadata.uid);
+  }
+
   async podIP(app: string): Promise<string> {
     return (await this.pods(app))[0].status.podIP;
   }

@@ -16,7 +16,7 @@ export function rolesFor(args: Args) {
   const given = words(args).join(' ');
   const level = /--probe[ =](\w+)/.exec(given)?.[1] ?? 'connect';
   const inPods = level === 'deep' ? [exec, deep] : given.includes('--from') ? [exec] : [];
-  return [...read, ...rolesIn('custom'), ...(level === 'off' ? [] : connect), ...inPods];
+  return [...read, ...rolesIn('custom'), ...(level === 'off' ? [] : [...connect, ...rolesIn('kubelets')]), ...inPods];
 }
 
 /** No role can foresee the CRDs that other scenarios have left in the cluster. */

@@ -4,18 +4,19 @@ import { runners } from '../../src/probes/index.ts';
 import { rolesIn } from '../support/roles.ts';
 
 /** Kubernetes lets every user do these. */
-const EVERYONE_MAY = /\/version|\/apis|selfsubject/;
+const EVERYONE_MAY = /\/version|\/readyz|\/apis|selfsubject/;
 /** No role could foresee a cluster's custom resources, and a request from the user's machine needs none. */
 const WITHOUT_A_ROLE = ['leftovers', 'http', 'kinds-in-use', 'printer-columns', 'helm2-clients'];
-// nodes/proxy would let its holder run commands in any pod, which is too much to ask for one setting.
-WITHOUT_A_ROLE.push('kubelet-domain');
+// With probes off, a Prometheus is asked only where the user names it.
+WITHOUT_A_ROLE.push('store-query', 'alerts');
 
 const each = (verbs, resources) => verbs.flatMap((verb) => resources.map((resource) => `${verb} ${resource}`));
 const sorted = (rights) => [...new Set(rights)].sort();
 
 function granted(...files) {
   const rules = files.flatMap(rolesIn).flatMap((role) => role.rules);
-  const qualified = ({ apiGroups, resources }) =>
+  const qualified = ({ apiGroups, resources, nonResourceURLs }) =>
+    nonResourceURLs ??
     apiGroups.flatMap((group) => resources.map((resource) => (group ? `${resource}.${group}` : resource)));
   return sorted(rules.flatMap((rule) => each(rule.verbs, qualified(rule))));
 }
@@ -36,6 +37,11 @@ function needed(...levels) {
 
 test('the roles of each probe level grant what it needs, and nothing more', (t) => {
   t.deepEqual(granted('read'), needed('off'));
-  t.deepEqual(granted('read', 'connect'), needed('off', 'connect'));
-  t.deepEqual(granted('read', 'connect', 'deep'), needed('off', 'connect', 'deep'));
+  t.deepEqual(granted('read', 'connect', 'kubelets'), needed('off', 'connect'));
+  t.deepEqual(granted('read', 'connect', 'kubelets', 'deep'), needed('off', 'connect', 'deep'));
+});
+
+test('nodes/proxy is in a role of its own', (t) => {
+  t.deepEqual(granted('kubelets'), ['get nodes/proxy']);
+  t.false(granted('read', 'custom', 'connect', 'deep').includes('get nodes/proxy'));
 });

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { METRIC } from '../../src/k8s/metrics.ts';
 import { ago } from '../support/diagnose.ts';
 
 const oneOf = fc.constantFrom;
@@ -68,6 +69,33 @@ const fieldDrift = shaped(
   { chart: oneOf(2), live: oneOf(1), by: oneOf('kubectl') },
 );
 
+const labels = oneOf(
+  {},
+  { disk: 'nodefs' },
+  { queue: 'emails' },
+  { namespace: 'shop', pod: 'web-r1-0', container: 'main' },
+  { namespace: 'shop', pod: 'db-r1-0', volume: 'data' },
+);
+const points = few(oneOf(0, 1, 900, 2e8)).map((values) =>
+  [7, ...values].map((value, at) => [Date.parse(ago(60 - 15 * at)), value]),
+);
+const metric = oneOf(...Object.values(METRIC), 'queue_messages_ready', 'queue_consumers');
+const reading = shaped(
+  { series: fc.array(shaped({ name: metric, labels, points }), { maxLength: 30 }) },
+  { isSilent: fc.boolean() },
+);
+const alertLabels = shaped(
+  {},
+  {
+    namespace: oneOf('shop'),
+    pod: oneOf('web-r1-0', 'gone'),
+    deployment: name,
+    node: name,
+    service: name,
+    cluster: name,
+  },
+);
+
 /** By probe id: what its type allows it to answer. */
 export const probeResults = {
   log: shaped({ lines: few(logLine) }),
@@ -112,6 +140,30 @@ export const probeResults = {
     missing: few(deployment),
     drifted: few(shaped({ object: deployment, fields: few(fieldDrift) })),
   }),
+  ...Object.fromEntries(
+    [
+      'kubelet-stats',
+      'cadvisor',
+      'pod-metrics',
+      'api-server-metrics',
+      'metrics-api',
+      'second-reading',
+      'store-query',
+    ].map((id) => [id, reading]),
+  ),
+  'monitoring-services': shaped({
+    stores: few(shaped({ keeps: oneOf('series', 'alerts'), address: oneOf({ url: 'http://localhost:9090' }) })),
+  }),
+  alerts: shaped({
+    alerts: few(shaped({ name: oneOf('Down', 'NodeSlow'), labels: alertLabels }, { summary: message, since: time })),
+  }),
+  'timed-lookups': shaped({ lookups: few(shaped({ ms: elapsedMs, isAnswered: fc.boolean() })) }),
+  lease: fc.oneof(
+    shaped({}),
+    shaped({ renewed: time, durationMs: oneOf(15_000), ageMs: elapsedMs }, { unrenewedMs: elapsedMs }),
+  ),
+  'node-health': shaped({ outcome: oneOf('healthy', 'unhealthy', 'refused', 'hangs', 'mute', 'unreachable') }),
+  readyz: shaped({ failing: few(oneOf('etcd', 'informer-sync', 'shutdown')) }),
   'pod-proxy': knock,
   'service-proxy': knock,
   'port-forward': knock,

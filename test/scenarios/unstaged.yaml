@@ -26,3 +26,8 @@ It needs the access log of a backend behind an ingress controller:
 
 The lab cannot restart a node:
   - node-restarted
+
+The lab's nodes share this machine's disk, kernel and network counters, and its etcd is quick:
+  - control-plane-etcd-slow
+  - node-losing-packets
+  - usage-node-running-out

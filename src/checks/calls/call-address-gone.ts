@@ -1,6 +1,6 @@
 import { byHand, restart } from '../../actions/index.ts';
 import { defineCheck, fromObject, only } from '../../engine/index.ts';
-import { servicesCalledBy } from '../../facts/calls/served.ts';
+import { servicesCalledBy } from '../../facts/calls/called.ts';
 import { vacancyAt } from '../../facts/network/bare-address.ts';
 import { Service } from '../../k8s/kinds/index.ts';
 import { isLoopbackHost } from '../../k8s/named-hosts.ts';

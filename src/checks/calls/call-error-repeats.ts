@@ -1,8 +1,10 @@
 import { byHand, inlineCommand, kubectl, sourceOf } from '../../actions/index.ts';
-import { callsOf, defineCheck, type Fault, fromLog, type Severity, View } from '../../engine/index.ts';
+import { callsOf, defineCheck, type Dependency, type Fault, fromLog, type Severity, View } from '../../engine/index.ts';
+import { behind, servicesCalledBy } from '../../facts/calls/called.ts';
 import { textOfError } from '../../facts/calls/callee.ts';
 import { suspectsOf, timingOf } from '../../facts/calls/failing.ts';
-import { behind, requestsOf, servicesCalledBy } from '../../facts/calls/served.ts';
+import { requestsOf } from '../../facts/calls/served.ts';
+import { ownThrottling, whatSlows } from '../../facts/calls/waits.ts';
 import { RECENT_MS } from '../../k8s/probes/calls.ts';
 import { isException, remedyForWords } from '../../logs/own-words.ts';
 import { describeShare } from '../../logs/requests/failures.ts';
@@ -70,6 +72,21 @@ function withChange(view: View, call: Call, fault: Fault, isOfRelease: boolean):
   return (felt && !hasCommand ? afterEditedSetting(view, call, fault, true) : undefined) ?? rolledOut;
 }
 
+/** A better known error of its own, and what it calls or waits for. */
+function mayExplain(view: View, call: Call, isOfRelease: boolean): Dependency[] {
+  const { workload, container, service, pod, error } = call;
+  const own = { ...callsOf(workload.ref), accepts: ({ key }: Fault) => key !== container.name && key !== REQUESTS };
+  const mayBeWaiting = MAY_BE_WAITING.test(error.line);
+  if (!service && !mayBeWaiting && error.signature !== badAnswer)
+    return [own, ...(isOfRelease ? [] : calleesThatBeganWith(view, call))];
+  const callees = service ? [service] : servicesCalledBy(view, pod);
+  return [
+    own,
+    ...(service ? suspectsOf(view, call) : behind(view, callees)),
+    ...(mayBeWaiting ? [ownThrottling(workload.ref), ...whatSlows(view, [pod], callees)] : []),
+  ];
+}
+
 export const errorRepeats = defineCheck({
   id: 'call-error-repeats',
   title: 'A Ready pod keeps logging an error that no other check explains',
@@ -108,7 +125,7 @@ about a server that the pod calls. What has always been there while requests suc
       summary: felt
         ? `It fails ${describeShare(felt)}${revision}: ${words}`
         : `Container ${container.name} is Ready, but keeps logging ${sort}${revision}: ${words}`,
-      evidence: [...(span ? [fromLog(novelty(view, call, revision))] : [])],
+      evidence: span ? [fromLog(novelty(view, call, revision))] : [],
       fixes: [
         ...replaceOdd(odd),
         {
@@ -122,18 +139,7 @@ about a server that the pod calls. What has always been there while requests suc
       ],
       // Where its callers fail, it is the best that is known.
       ...(isNote && mayBeCause && { untilNeeded: { isHidden: !severity } }),
-      dependsOn: isNote
-        ? []
-        : [
-            { ...callsOf(workload.ref), accepts: ({ key }) => key !== container.name && key !== REQUESTS },
-            ...(service
-              ? suspectsOf(view, call)
-              : signature === badAnswer || MAY_BE_WAITING.test(line)
-                ? behind(view, servicesCalledBy(view, pod))
-                : revision
-                  ? []
-                  : calleesThatBeganWith(view, call)),
-          ],
+      dependsOn: isNote ? [] : mayExplain(view, call, revision !== ''),
     };
     if (!severity && !fault.untilNeeded) return undefined;
     return isNote ? fault : withChange(view, call, fault, revision !== '');

@@ -1,7 +1,8 @@
 import { defineCheck, fromLog, fromObject, uniqueBy, View } from '../../engine/index.ts';
+import { replicasCalledBy, servicesCalledBy } from '../../facts/calls/called.ts';
 import { selects } from '../../facts/calls/callee.ts';
 import { recentLogsOf } from '../../facts/calls/callers.ts';
-import { endTogether, failedRequestsOf, replicasCalledBy, servicesCalledBy } from '../../facts/calls/served.ts';
+import { endTogether, failedRequestsOf } from '../../facts/calls/served.ts';
 import { callers } from '../../facts/calls/subject.ts';
 import { Pod } from '../../k8s/kinds/index.ts';
 import { ownerOf } from '../../k8s/workload.ts';
@@ -13,9 +14,10 @@ import { count, formatDuration, MINUTE } from '../../text/index.ts';
 const JUST_NOW_MS = MINUTE;
 /** Whether the requests of a workload that this one calls stopped failing at the same time. That one's note tells more. */
 function endedWithCallee(view: View, pod: Pod, failing: FailingRequests): boolean {
-  return replicasCalledBy(view, pod).some(([callee, ...others]) => {
+  return replicasCalledBy(view, pod).some((replicas) => {
+    const [callee] = replicas;
     const isBeside = callee && callee.metadata.namespace === pod.metadata.namespace;
-    const theirs = isBeside ? failedRequestsOf(view, [callee, ...others]) : undefined;
+    const theirs = isBeside ? failedRequestsOf(view, replicas) : undefined;
     const callsBack = isBeside && servicesCalledBy(view, callee).some((service) => selects(service, pod));
     return theirs?.isOver && !callsBack && endTogether(failing, theirs);
   });

@@ -3,30 +3,29 @@ import {
   availabilityOf,
   callsOf,
   defineCheck,
+  type Dependency,
   doctor,
   type Fault,
   fromLog,
   only,
   type ProposedFix,
+  type Ref,
   refKey,
+  speedOf,
   unique,
   uniqueBy,
   View,
 } from '../../engine/index.ts';
+import { behind, replicasCalledBy, servicesCalledBy } from '../../facts/calls/called.ts';
 import { destinationFor, isTelemetry, selects } from '../../facts/calls/callee.ts';
 import { failingCallsOf } from '../../facts/calls/failing.ts';
-import {
-  behind,
-  describeOdd,
-  failingRequestsOf,
-  oddAmong,
-  replicasCalledBy,
-  requestsOf,
-  servicesCalledBy,
-} from '../../facts/calls/served.ts';
+import { describeOdd, oddInFailing } from '../../facts/calls/odd-replicas.ts';
+import { failingRequestsOf, requestsOf } from '../../facts/calls/served.ts';
+import { SLOW_MS } from '../../facts/calls/slowness.ts';
 import { callers } from '../../facts/calls/subject.ts';
+import { badNodeUnder, onTheWay, ownThrottling, whatSlows } from '../../facts/calls/waits.ts';
 import { CLUSTER_DNS } from '../../facts/network/dns.ts';
-import { Pod } from '../../k8s/kinds/index.ts';
+import { Pod, Service } from '../../k8s/kinds/index.ts';
 import { applicationContainers } from '../../k8s/network/ports.ts';
 import { ownerOf, workloadAt } from '../../k8s/workload.ts';
 import { describeFailures, describeShare, type FailingRequests, GRAVE_SHARE } from '../../logs/requests/failures.ts';
@@ -68,6 +67,22 @@ function adviceFor(view: View, pod: Pod, { failed }: FailingRequests, callees: r
   );
 }
 
+/** Requests that were given up, or failed only after a wait, are a symptom of what is slow. */
+function waitsBehind(
+  view: View,
+  { failed }: FailingRequests,
+  own: Ref,
+  pods: readonly Pod[],
+  callees: readonly Service[],
+  upstreams: readonly Ref[],
+): Dependency[] {
+  const gaveUp = failed.filter(
+    ({ status, code = '', ms = 0 }) => status === 504 || status === 499 || /deadline/i.test(code) || ms >= SLOW_MS,
+  );
+  if (gaveUp.length < failed.length / 3) return onTheWay(view, pods, callees);
+  return [ownThrottling(own), ...upstreams.map(speedOf), ...whatSlows(view, pods, callees)];
+}
+
 export const requestsFailing = defineCheck({
   id: 'call-requests-failing',
   title: "A share of a Ready workload's requests fail",
@@ -83,9 +98,7 @@ Probes and scrapes do not count. It is a symptom of any error that began with it
     if (!failing || !pod || !workload) return undefined;
     const { failed, among, only: part, share, isFromStart } = failing;
     const began = failed[0]?.time;
-    const fails = (each: Pod) =>
-      failed.filter((request) => request.pod === each.metadata.name).length > failed.length / (4 * pods.length);
-    const odd = oddAmong(view, pods, fails, began);
+    const odd = oddInFailing(view, pods, failing);
     const upstreams = upstreamsOf(view, pod, failing);
     const callees =
       upstreams.services.length + upstreams.owners.length > 0 ? upstreams.services : servicesCalledBy(view, pod);
@@ -128,6 +141,10 @@ Probes and scrapes do not count. It is a symptom of any error that began with it
       grace: { since: since ?? pod.status?.startTime, ms: CALL_GRACE_MS },
       dependsOn: [
         { ...callsOf(workload.ref), accepts: ({ key }) => key !== REQUESTS, isProven: hasOwnError },
+        ...badNodeUnder(odd?.failing),
+        ...(hasOwnError
+          ? []
+          : waitsBehind(view, failing, workload.ref, odd?.failing ?? pods, callees, upstreams.owners)),
         ...(hasOwnError || (odd && !odd.isOfRevision && !calleeFails)
           ? []
           : [

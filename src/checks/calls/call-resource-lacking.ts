@@ -1,7 +1,7 @@
 import { sourceOf } from '../../actions/index.ts';
 import { defineCheck, fromObject } from '../../engine/index.ts';
-import { callersRecovered } from '../../facts/calls/served.ts';
-import { fixForOwnLack } from '../../facts/containers/own-lack.ts';
+import { callersRecovered } from '../../facts/calls/troubled-callers.ts';
+import { fixForOwnLack, measuredLackBehind } from '../../facts/containers/own-lack.ts';
 import { adviceForLine } from '../../signatures/match.ts';
 import { isVague } from '../../signatures/signature.ts';
 import { tokenNotMounted } from '../../signatures/topics/rights.ts';
@@ -34,6 +34,7 @@ export const resourceLacking = defineCheck({
       summary: `Container ${container.name} is Ready, but ${uncapitalised(advice.summary)}`,
       evidence: lacksToken ? [fromObject(`${pod.metadata.name} has no volume for the token`)] : [],
       fixes: [fixForOwnLack(workload, container, error) ?? advice.fixes].flat(),
+      dependsOn: measuredLackBehind(workload.ref, signature),
     });
   },
 });

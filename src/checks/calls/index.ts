@@ -17,6 +17,7 @@ import { resourceLacking } from './call-resource-lacking.ts';
 import { routeWrong } from './call-route-wrong.ts';
 import { callServerAtLimit } from './call-server-at-limit.ts';
 import { settingUnused } from './call-setting-leads-nowhere.ts';
+import { callSlow } from './call-slow.ts';
 import { tlsFailing } from './call-tls-failing.ts';
 import { withoutClusterDns } from './call-without-cluster-dns.ts';
 import { forFailingContainers } from './lib/failing-container.ts';
@@ -46,6 +47,7 @@ export const callsArea: Area = {
     errorRepeats,
     requestsFailing,
     routeWrong,
+    callSlow,
     failureStopped,
     settingUnused,
     ...[dialsItself, dependencyMissing, containerWithoutClusterDns, containerBlockedByPolicy],

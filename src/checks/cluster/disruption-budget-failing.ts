@@ -1,5 +1,5 @@
 import { defineCheck, refOf } from '../../engine/index.ts';
-import { conditionEvidence } from '../../facts/node-state.ts';
+import { conditionEvidence } from '../../facts/nodes/state.ts';
 import { byHand } from '../../actions/index.ts';
 import { MINUTE, quote } from '../../text/index.ts';
 import { disruptionBudgets } from './disruption-budget-blocks-drain.ts';

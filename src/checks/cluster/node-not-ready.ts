@@ -3,25 +3,25 @@ import {
   availabilityOf,
   defineCheck,
   isKind,
-  refOf,
   type ProposedFix,
   type Ref,
+  refOf,
   type View,
 } from '../../engine/index.ts';
-import { conditionEvidence, outageGrace, outageOf, wasStopped } from '../../facts/node-state.ts';
-import { DaemonSet, Pod, type Node } from '../../k8s/kinds/index.ts';
+import { conditionEvidence, outageGrace, outageOf, wasStopped } from '../../facts/nodes/state.ts';
+import { nodes } from '../../facts/subjects/nodes.ts';
+import { DaemonSet, type Node, Pod } from '../../k8s/kinds/index.ts';
 import { isActive, isReady } from '../../k8s/pods.ts';
 import { progressOf } from '../../k8s/rollout-progress.ts';
 import { controllerRefOf, ownerOf, workloadAt } from '../../k8s/workload.ts';
 import { causeOf } from '../../signatures/match.ts';
 import { quote } from '../../text/index.ts';
-import { nodes } from './lib/subjects.ts';
 
 const NETWORK_PLUGIN = /calico|canal|cilium|flannel|weave|antrea|kindnet|kube-router|kube-ovn|ovnkube|aws-node$|cni/;
 
-function failingNetworkPlugins(view: View, node: Node): Ref[] {
+export function failingNetworkPlugins(view: View, node: string): Ref[] {
   return view
-    .held(Pod, { fields: { 'spec.nodeName': node.metadata.name } })
+    .held(Pod, { fields: { 'spec.nodeName': node } })
     .filter((pod) => isActive(pod) && !isReady(pod))
     .flatMap((pod) => controllerRefOf(pod) ?? [])
     .filter(({ kind, name }) => kind === 'DaemonSet' && NETWORK_PLUGIN.test(name));
@@ -97,7 +97,7 @@ export const nodeNotReady = defineCheck({
       evidence: [conditionEvidence(view, outage)],
       fixes: [known?.fix ?? describe, ...(isSilent ? [writeOff(object)] : [])],
       grace: outageGrace(node, outage, view.now),
-      dependsOn: lacksNetwork ? failingNetworkPlugins(view, node).map(availabilityOf) : [],
+      dependsOn: lacksNetwork ? failingNetworkPlugins(view, object.name).map(availabilityOf) : [],
       passOn: [{ source: 'object', text: `Node ${object.name} is not ready without it` }],
     };
   },

@@ -1,5 +1,5 @@
 import { availabilityOf, defineCheck, fromObject, groupBy, isDefined, ref } from '../../engine/index.ts';
-import { stoppedWithNode } from '../../facts/node-state.ts';
+import { stoppedWithNode } from '../../facts/nodes/state.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand } from '../../actions/index.ts';
 import { instancesOf } from '../../k8s/container-state.ts';

@@ -1,5 +1,5 @@
 import { availabilityOf, defineCheck, fromObject, groupBy, ref, type Fault, type View } from '../../engine/index.ts';
-import { outageGrace, outageOf, pressuresOn } from '../../facts/node-state.ts';
+import { outageGrace, outageOf, pressuresOn } from '../../facts/nodes/state.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { byHand } from '../../actions/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';

@@ -1,7 +1,7 @@
-import { defineCheck, refOf } from '../../engine/index.ts';
-import { conditionEvidence, pressuresOn } from '../../facts/node-state.ts';
 import { byHand, kubectl } from '../../actions/index.ts';
-import { nodes } from './lib/subjects.ts';
+import { defineCheck, refOf } from '../../engine/index.ts';
+import { conditionEvidence, pressuresOn } from '../../facts/nodes/state.ts';
+import { nodes } from '../../facts/subjects/nodes.ts';
 
 const SHORTAGES: Record<string, [resource: string, ...steps: string[]]> = {
   DiskPressure: [

@@ -1,43 +1,15 @@
-import { byHand, deletePods, label } from '../../actions/index.ts';
-import {
-  availabilityOf,
-  defineCheck,
-  fromObject,
-  fromProbe,
-  ref,
-  refOf,
-  type ProposedFix,
-  type View,
-} from '../../engine/index.ts';
+import { label } from '../../actions/index.ts';
+import { availabilityOf, defineCheck, fromObject, fromProbe, ref, refOf, type View } from '../../engine/index.ts';
 import { dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
 import { attempt, clientName, clusterIPOf, didNotConnect, type TcpConnection } from '../../facts/network/connection.ts';
 import { isIsolated } from '../../facts/network/policy-flows.ts';
 import { podNames } from '../../facts/network/port-survey.ts';
+import { proxyOn, restartProxy } from '../../facts/nodes/service-proxy.ts';
 import { Node, Pod, Service } from '../../k8s/kinds/index.ts';
 import { hostPort } from '../../k8s/network/addresses.ts';
 import { isReady, notReadySince } from '../../k8s/pods.ts';
 import { earliest, latest, MINUTE } from '../../text/index.ts';
 import { connections } from './lib/subject.ts';
-
-const PROXIES = ['kube-proxy', 'cilium'];
-
-function proxyOn(view: View, node: string): Pod | undefined {
-  const pods = view.held(Pod, { namespace: 'kube-system', fields: { 'spec.nodeName': node } });
-  const named = (name: string) =>
-    pods.find(({ metadata: { labels } }) => (labels?.['k8s-app'] ?? labels?.component) === name);
-  return PROXIES.map(named).find(Boolean);
-}
-
-function restart(proxy: Pod | undefined, node: string | undefined): ProposedFix {
-  const where = node ?? "the client's node";
-  const steps = [
-    'Read its log for errors in syncing rules',
-    "Look for a firewall rule on the node that drops the Service's address",
-  ];
-  if (!proxy) return byHand(`Restart kube-proxy, or what replaces it, on ${where}`, ...steps);
-  const actions = [deletePods('kube-system', [proxy.metadata.name])];
-  return { summary: `Restart the service proxy on ${where}`, risk: 'disruptive', actions, steps };
-}
 
 /** Whether the API server's own cluster IP fails too. An egress policy would account for that. */
 function othersFailToo(view: View, { namespace }: TcpConnection, client: Pod | undefined): boolean {
@@ -104,7 +76,7 @@ export const clusterIpDead = defineCheck({
               actions: [takeBack],
               change: 'remove that label',
             }
-          : restart(proxy, node),
+          : restartProxy(proxy, node),
       ],
       grace: mayBeSyncing ? { since: latest([service.metadata.creationTimestamp, firstReady]), ms: MINUTE } : undefined,
       dependsOn: [refOf(service), ...(proxy && !isReady(proxy) ? [refOf(proxy)] : [])].map(availabilityOf),

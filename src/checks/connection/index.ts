@@ -10,14 +10,15 @@ import { portNotOffered } from './connection-port-not-offered.ts';
 import { unknownName } from './connection-unknown-name.ts';
 import { domainNotServed } from './dns-domain-not-served.ts';
 import { dnsDown } from './dns-down.ts';
+import { dnsLookupsFailing } from './dns-lookups-failing.ts';
 import { connections } from './lib/subject.ts';
-import { policyBlocks } from './network-policy-blocks-connection.ts';
 import { writtenPolicies } from './lib/written-policies.ts';
-import { dnsTcpOnly } from './network-policy-dns-tcp-only.ts';
-import { policyPortUnmatched } from './network-policy-port-unmatched.ts';
+import { policyBlocks } from './network-policy-blocks-connection.ts';
 import { policyClosesPort } from './network-policy-closes-port.ts';
+import { dnsTcpOnly } from './network-policy-dns-tcp-only.ts';
 import { policyMistyped } from './network-policy-label-mistyped.ts';
 import { policyOmitsDns } from './network-policy-omits-dns.ts';
+import { policyPortUnmatched } from './network-policy-port-unmatched.ts';
 
 export const connectionArea: Area = {
   subjects: [connections, clusterDns, writtenPolicies],
@@ -25,6 +26,7 @@ export const connectionArea: Area = {
     unknownName,
     nameUnresolved,
     dnsDown,
+    dnsLookupsFailing,
     domainNotServed,
     addressVacant,
     portNotOffered,

@@ -1,9 +1,9 @@
+import { byHand, sourceOf } from '../../actions/index.ts';
 import {
   availabilityOf,
   Cluster,
   defineCheck,
   describeRef,
-  doctor,
   fromObject,
   memoized,
   ref,
@@ -11,8 +11,8 @@ import {
   type View,
 } from '../../engine/index.ts';
 import { controllerDown } from '../../facts/add-on-down.ts';
+import { workOf } from '../../facts/subjects/control-plane.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
-import { byHand, sourceOf } from '../../actions/index.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import { Deployment, Pod, type PodSpec } from '../../k8s/kinds/index.ts';
 import { ownersOf } from '../../k8s/workload.ts';
@@ -38,8 +38,8 @@ function defaultIsSilent(view: View): RefusalDetails {
   return {
     object: ref(Cluster, undefined, view.context),
     summary: 'The default scheduler is not placing pods',
-    fixes: [{ summary: 'Check kube-scheduler on the control plane', actions: [doctor('kube-system')] }],
-    dependsOn: ownersOf(view, pods).map(availabilityOf),
+    fixes: [byHand('Restart kube-scheduler on the control plane', 'On a managed cluster, tell the provider')],
+    dependsOn: [workOf('kube-scheduler'), ...ownersOf(view, pods).map(availabilityOf)],
   };
 }
 
@@ -96,6 +96,7 @@ export const noScheduler = defineCheck({
         confidence: 'likely',
         grace: { since: waiting.since, ms: MINUTE },
         ...account,
+        passOn: [pendingEvidence(view, waiting), ...(account.passOn ?? [])],
         evidence: [
           pendingEvidence(view, waiting),
           fromObject(`${name} has not set the pod's PodScheduled condition`),

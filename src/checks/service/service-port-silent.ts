@@ -1,6 +1,7 @@
 import { byHand, deletePods, restartRisk } from '../../actions/index.ts';
-import { callsOf, defineCheck, type Fault, fromProbe, groupBy, refKey, unique } from '../../engine/index.ts';
-import { behind, servicesCalledBy } from '../../facts/calls/served.ts';
+import { callsOf, defineCheck, type Fault, fromProbe, groupBy, refKey, speedOf, unique } from '../../engine/index.ts';
+import { behind, servicesCalledBy } from '../../facts/calls/called.ts';
+import { ownThrottling } from '../../facts/calls/waits.ts';
 import { isOwnLack } from '../../facts/containers/own-lack.ts';
 import { startUpGrace } from '../../facts/network/port-survey.ts';
 import { silentPortsOf } from '../../facts/network/silence.ts';
@@ -44,8 +45,8 @@ the servers of workloads that fail. A server that waits for its own callee is th
         grace: startUpGrace(ports),
         dependsOn:
           protocol === 'HTTP'
-            ? [callsOf(owner), ...behind(view, servicesCalledBy(view, pod))]
-            : [{ ...callsOf(owner), accepts: ({ key }) => isOwnLack(key) }],
+            ? [callsOf(owner), speedOf(owner), ...behind(view, servicesCalledBy(view, pod))]
+            : [{ ...callsOf(owner), accepts: ({ key }) => isOwnLack(key) }, ownThrottling(owner)],
       };
     });
   },

@@ -1,6 +1,6 @@
 import type { Area } from '../../engine/index.ts';
+import { claims } from '../../facts/subjects/claims.ts';
 import { whyAClaimIsPending } from './lib/binding.ts';
-import { claims } from './lib/subject.ts';
 import { attachedElsewhere } from './storage-attached-elsewhere.ts';
 import { claimInUse } from './storage-claim-in-use.ts';
 import { claimLost } from './storage-claim-lost.ts';

@@ -1,12 +1,12 @@
 import { byHand, deletePods } from '../../actions/index.ts';
 import { defineCheck, fromObject, refOf, type View } from '../../engine/index.ts';
 import { dependenciesOfStuck, isStuck } from '../../facts/stuck-pods.ts';
+import { claims } from '../../facts/subjects/claims.ts';
 import { podsNaming } from '../../k8s/claims.ts';
 import type { PersistentVolumeClaim, Pod } from '../../k8s/kinds/index.ts';
 import { hasEnded } from '../../k8s/pods.ts';
 import { ownersOf } from '../../k8s/workload.ts';
 import { listOf, MINUTE } from '../../text/index.ts';
-import { claims } from './lib/subject.ts';
 
 /** The pods that keep a deleted claim: any that was placed on a node, even if it has ended, but for those about to go. */
 function podsKeeping(view: View, claim: PersistentVolumeClaim): Pod[] {

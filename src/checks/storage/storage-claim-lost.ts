@@ -1,6 +1,6 @@
-import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import { byHand } from '../../actions/index.ts';
-import { claims } from './lib/subject.ts';
+import { defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import { claims } from '../../facts/subjects/claims.ts';
 
 export const claimLost = defineCheck({
   id: 'storage-claim-lost',

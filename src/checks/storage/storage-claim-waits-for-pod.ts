@@ -1,9 +1,9 @@
 import { availabilityOf, defineCheck, fromObject, refOf } from '../../engine/index.ts';
+import { claims } from '../../facts/subjects/claims.ts';
 import { consumersOf } from '../../k8s/claims.ts';
 import { conditionOf } from '../../k8s/kinds/index.ts';
 import { ownersOf } from '../../k8s/workload.ts';
 import { failsToBind } from './lib/binding.ts';
-import { claims } from './lib/subject.ts';
 import { isPending } from './lib/unbound.ts';
 
 export const claimWaits = defineCheck({

@@ -1,5 +1,6 @@
 import { byHand, deletePods } from '../../actions/index.ts';
-import { defineCheck, fromObject, refOf, type ProposedFix } from '../../engine/index.ts';
+import { defineCheck, fromObject, type ProposedFix, refOf } from '../../engine/index.ts';
+import { claims } from '../../facts/subjects/claims.ts';
 import { consumersOf } from '../../k8s/claims.ts';
 import { eventEvidence, eventsOf, firstSeen } from '../../k8s/events.ts';
 import { conditionOf, type Pod } from '../../k8s/kinds/index.ts';
@@ -7,7 +8,6 @@ import { parseQuantity } from '../../k8s/quantity.ts';
 import { controllerRefOf, ownersOf } from '../../k8s/workload.ts';
 import { lastEditOf } from '../../k8s/writes.ts';
 import { clip, earliest, MINUTE } from '../../text/index.ts';
-import { claims } from './lib/subject.ts';
 
 function mountAgain(namespace: string | undefined, pods: readonly Pod[]): ProposedFix {
   const summary = 'Replace the pods that mount it: the file system grows when it is next mounted';

@@ -1,7 +1,8 @@
-import { defineCheck, fromObject, type Fault, type View } from '../../engine/index.ts';
-import { shortfallOf } from '../../facts/refused-creation.ts';
-import { workloads } from '../../facts/subjects/workloads.ts';
 import { kubectlOn, withRollout } from '../../actions/index.ts';
+import { availabilityOf, defineCheck, type Fault, fromObject, type View } from '../../engine/index.ts';
+import { shortfallOf } from '../../facts/refused-creation.ts';
+import { workOf } from '../../facts/subjects/control-plane.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
 import { conditionOf } from '../../k8s/kinds/index.ts';
 import { isActive } from '../../k8s/pods.ts';
 import { progressOf, type RolloutProgress } from '../../k8s/rollout-progress.ts';
@@ -68,6 +69,8 @@ export const incomplete = defineCheck({
     const minReady = controller?.kind === 'Deployment' ? (controller.spec?.minReadySeconds ?? 0) * SECOND : 0;
     const fault: Fault = {
       ...lastResort(workload),
+      dependsOn: [availabilityOf(ref), workOf('kube-controller-manager')],
+      passOn: observed ? [] : [fromObject(`the controller of ${ref.name} has not acted on its latest change`)],
       summary: `${summaryOf(progress)}${isPaused ? ', and is paused' : ''}`,
       evidence: [
         fromObject(

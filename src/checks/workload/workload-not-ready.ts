@@ -2,15 +2,16 @@ import { byHand, inlineCommand, kubectl, sourceOf, withRollout } from '../../act
 import {
   availabilityOf,
   callsOf,
-  defineCheck,
-  fromObject,
-  refOf,
   type Command,
+  defineCheck,
   type Fault,
+  fromObject,
   type ProposedFix,
+  refOf,
   type View,
 } from '../../engine/index.ts';
 import { startingGrace } from '../../facts/containers/trouble.ts';
+import { stoppedNodesUnder } from '../../facts/nodes/health.ts';
 import { workloads } from '../../facts/subjects/workloads.ts';
 import { eventEvidence, eventsOf } from '../../k8s/events.ts';
 import type { Pod } from '../../k8s/kinds/index.ts';
@@ -61,7 +62,7 @@ export const notReady = defineCheck({
     const grace = startingGrace(pods);
     const fault: Fault = {
       ...lastResort(workload),
-      dependsOn: [availabilityOf(workload.ref), callsOf(refOf(pod))],
+      dependsOn: [availabilityOf(workload.ref), callsOf(refOf(pod)), ...stoppedNodesUnder(pods)],
       summary: `${count(pods.length, 'pod is', 'pods are')} ${isPulling ? 'still pulling an image' : 'not ready'}`,
       evidence: [
         fromObject(`${describePods(pods)}: ${stateOf(pod)}`),

@@ -1,10 +1,11 @@
-import { defineCheck, fromObject } from '../../engine/index.ts';
-import { livePods, describeContainer, troublesOf } from '../../facts/containers/trouble.ts';
-import { workloads } from '../../facts/subjects/workloads.ts';
 import { sourceOf } from '../../actions/index.ts';
-import { instancesOf, lastExit, runTime, type Instance } from '../../k8s/container-state.ts';
+import { defineCheck, fromObject } from '../../engine/index.ts';
+import { moreMemory } from '../../facts/containers/more-memory.ts';
+import { describeContainer, livePods, troublesOf } from '../../facts/containers/trouble.ts';
+import { workloads } from '../../facts/subjects/workloads.ts';
+import { type Instance, instancesOf, lastExit, runTime } from '../../k8s/container-state.ts';
 import { ageOf, formatDuration, HOUR } from '../../text/index.ts';
-import { moreMemory, ranOutOfMemory } from './workload-out-of-memory.ts';
+import { ranOutOfMemory } from './workload-out-of-memory.ts';
 
 export const memoryRunsOutAgain = defineCheck({
   id: 'workload-out-of-memory-recurring',

@@ -1,8 +1,9 @@
-import { availabilityOf, defineCheck, type Fault, type ProposedFix, type View } from '../../engine/index.ts';
-import { waitingOnPeers } from '../../facts/calls/last-calls.ts';
-import { logEvidence, readLogStep } from '../../facts/containers/container-log.ts';
-import { failingContainers, faultOf, startingGrace, troublesOf, type Trouble } from '../../facts/containers/trouble.ts';
 import { byHand, editContainer, withRollout } from '../../actions/index.ts';
+import { availabilityOf, defineCheck, type Fault, type ProposedFix, refOf, type View } from '../../engine/index.ts';
+import { waitingOnPeers } from '../../facts/calls/last-calls.ts';
+import { ownThrottling } from '../../facts/calls/waits.ts';
+import { logEvidence, readLogStep } from '../../facts/containers/container-log.ts';
+import { failingContainers, faultOf, startingGrace, type Trouble, troublesOf } from '../../facts/containers/trouble.ts';
 import type { FailedProbe } from '../../k8s/container-probes.ts';
 import { isMeshSidecar } from '../../k8s/mesh.ts';
 import type { Workload } from '../../k8s/workload.ts';
@@ -22,17 +23,16 @@ export function faultOfProbe(view: View, workload: Workload, trouble: Trouble, f
   const investigate =
     fixFromLog(view, workload, trouble) ??
     byHand('Find why the application does not pass it', readLogStep(view, trouble));
+  const timesOut = causeOf(failure.event?.message ?? '', 'probe')?.trait === 'timed-out';
+  const { dependsOn = [], passOn = [] } = waitingOnPeers(view, trouble);
+  const evidence = probeEvidence(view, trouble, failure);
   return {
     ...faultOf(workload, trouble),
     summary: `${probeName(trouble, failure)} ${outcome}`,
-    evidence: [...probeEvidence(view, trouble, failure), ...logEvidence(view, trouble)],
-    fixes: [
-      ...(causeOf(failure.event?.message ?? '', 'probe')?.trait === 'timed-out'
-        ? [longerTimeout(workload, trouble, failure)]
-        : []),
-      investigate,
-    ],
-    ...waitingOnPeers(view, trouble),
+    evidence: [...evidence, ...logEvidence(view, trouble)],
+    fixes: [...(timesOut ? [longerTimeout(workload, trouble, failure)] : []), investigate],
+    dependsOn: [...dependsOn, ...(timesOut ? [ownThrottling(refOf(trouble.pod))] : [])],
+    passOn: passOn.length > 0 || !timesOut ? passOn : evidence.slice(-1),
   };
 }
 

@@ -10,6 +10,7 @@ import {
   refKey,
   refOf,
   type Scope,
+  speedOf,
   type View,
 } from '../../engine/index.ts';
 import type { Instance } from '../../k8s/container-state.ts';
@@ -22,6 +23,7 @@ import type { RepeatedError } from '../../logs/calls/repeated-errors.ts';
 import { ownWordsOf } from '../../logs/own-words.ts';
 import { type ErrorSignature, type ErrorStage, isVague, type LineSignature } from '../../signatures/signature.ts';
 import { signatures } from '../../signatures/table.ts';
+import { connectionTimedOut, hostUnreachable } from '../../signatures/topics/connections.ts';
 import { dnsNotAnswering } from '../../signatures/topics/dns.ts';
 import { notReached } from '../../signatures/topics/vague.ts';
 import { ageOf, earliest, MINUTE, SECOND } from '../../text/index.ts';
@@ -30,6 +32,7 @@ import { isOwnLack } from '../containers/own-lack.ts';
 import { CLUSTER_DNS } from '../network/dns.ts';
 import { type Callee, calleeOf, runs, selects, serves } from './callee.ts';
 import { callersInScope, recentLogsOf } from './callers.ts';
+import { onTheWay, whatSlows } from './waits.ts';
 
 export interface FailingCall extends Instance, Callee {
   error: RepeatedError;
@@ -140,17 +143,25 @@ function servedThroughout(view: View, call: FailingCall, owner: Ref): boolean {
   return timing.failingFrom - Math.max(made, timing.quietFrom) > timing.slackMs;
 }
 
+/** The call got no answer, not even a refusal. */
+export const isUnanswered = ({ error: { signature, names } }: FailingCall): boolean =>
+  names.slow !== undefined || [connectionTimedOut, hostUnreachable, dnsNotAnswering].some((each) => each === signature);
+
 /** What a failing call is a symptom of: its Service, the pods behind that, their own calls, or the cluster's DNS. */
 export function suspectsOf(view: View, call: FailingCall): Dependency[] {
   const { service, destination, stage, error } = call;
   const owners = ((service && view.optional(() => backendsOf(view, service))) ?? []).map(({ owner }) => owner);
   const target = service ? refOf(service) : destination?.is === 'missing' ? destination.service : undefined;
   const mayBeAnything = error.signature === notReached;
+  const services = service ? [service] : [];
   return [
     ...[...(target ? [target] : []), ...owners.filter((owner) => !servedThroughout(view, call, owner))].map(
       availabilityOf,
     ),
     ...(stage === 'lookup' || mayBeAnything ? [availabilityOf(CLUSTER_DNS)] : []),
+    ...(isUnanswered(call) || mayBeAnything ? whatSlows(view, [call.pod], services) : []),
+    ...(stage === 'connection' ? onTheWay(view, [call.pod], services) : []),
+    ...(stage === 'lookup' ? [speedOf(CLUSTER_DNS)] : []),
     // A server that takes the connection may be waiting for its own.
     ...(stage === 'answer' || stage === 'other' || mayBeAnything
       ? owners.map(callsOf)

@@ -1,13 +1,13 @@
 import {
   availabilityOf,
   callsOf,
+  type Fault,
   fromLog,
   fromObject,
   isDefined,
   memoized,
   refOf,
   unique,
-  type Fault,
   type View,
 } from '../../engine/index.ts';
 import type { Service } from '../../k8s/kinds/index.ts';
@@ -18,10 +18,11 @@ import { crashLogged } from '../../signatures/topics/programs.ts';
 import { notReached } from '../../signatures/topics/vague.ts';
 import { holdsWord } from '../../text/index.ts';
 import { logOf } from '../containers/container-log.ts';
+import { measuredLackBehind } from '../containers/own-lack.ts';
 import { describeContainer, type Trouble } from '../containers/trouble.ts';
 import { addressesGivenTo, serviceAt } from './addresses.ts';
 import { selects } from './callee.ts';
-import { suspectsOf, toCall, type FailingCall } from './failing.ts';
+import { type FailingCall, suspectsOf, toCall } from './failing.ts';
 
 // The calls that a container which crashes, stays unready or waits ends on. They are judged as a Ready pod's are.
 
@@ -140,7 +141,8 @@ export function waitingOnPeers(view: View, trouble: Trouble): Pick<Fault, 'depen
     ...awaited.map((service) => availabilityOf(refOf(service))),
   ];
   // The recent log of a container that runs may show an old setting, or a server that turns it away.
-  const dependsOn = [...peers, ...(problem === 'unready' ? [callsOf(refOf(pod))] : [])];
+  const lacks = logOf(view, trouble).failures.flatMap(({ signature }) => measuredLackBehind(refOf(pod), signature));
+  const dependsOn = [...peers, ...lacks, ...(problem === 'unready' ? [callsOf(refOf(pod))] : [])];
   if (peers.length === 0) return { dependsOn };
   const line = calls[0]?.error.line || wordsOfWaiting(view, trouble);
   const who = `${describeContainer(trouble).toLowerCase()} of ${pod.metadata.name}`;

@@ -1,10 +1,12 @@
 import { posix } from 'node:path';
 import { byHand, editContainer, editSpec } from '../../actions/index.ts';
-import type { ProposedFix } from '../../engine/index.ts';
+import { callsOf, type Dependency, type ProposedFix, type Ref } from '../../engine/index.ts';
 import type { Container } from '../../k8s/kinds/index.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import type { RepeatedError } from '../../logs/calls/repeated-errors.ts';
+import type { LineSignature } from '../../signatures/signature.ts';
 import { errorSignatures } from '../../signatures/table.ts';
+import { diskFull, outOfMemory } from '../../signatures/topics/programs.ts';
 import { tokenNotMounted } from '../../signatures/topics/rights.ts';
 
 /** Directories that hold nothing of the image's, so an empty volume over them hides nothing. */
@@ -47,6 +49,16 @@ export function fixForOwnLack(
     : undefined;
 }
 
+/** The key of a fault that measures what a program lacks. */
+export const measuredLackKey = (what: string): string => `lack of ${what}`;
+const isMeasuredLack = (key = '') => key.startsWith(measuredLackKey(''));
+
+/** An error that says that something has run out is a symptom of a number that shows it. */
+export function measuredLackBehind(owner: Ref, signature: LineSignature | undefined): Dependency[] {
+  const hasRunOut = signature === diskFull || signature === outOfMemory;
+  return hasRunOut ? [{ ...callsOf(owner), accepts: ({ key }) => isMeasuredLack(key) }] : [];
+}
+
 /** Whether a fault's key says that a program lacks something of its own, such as disk space. */
 export const isOwnLack = (key: string | undefined): boolean =>
-  errorSignatures.some(({ id, stage }) => id === key && stage === 'own');
+  isMeasuredLack(key) || errorSignatures.some(({ id, stage }) => id === key && stage === 'own');

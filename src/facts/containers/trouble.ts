@@ -11,7 +11,7 @@ import { revisionHash } from '../../k8s/revisions.ts';
 import { podsLeftBehind } from '../../k8s/rollout-progress.ts';
 import { parentPodOf, type Workload } from '../../k8s/workload.ts';
 import { ageOf, earliest, HOUR, MINUTE } from '../../text/index.ts';
-import { stoppedWithNode } from '../node-state.ts';
+import { stoppedWithNode } from '../nodes/state.ts';
 import { workloads } from '../subjects/workloads.ts';
 import { hasRecovered } from './recovered.ts';
 

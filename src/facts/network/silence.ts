@@ -7,7 +7,7 @@ import { greeting } from '../../k8s/probes/network.ts';
 import { SERVER_KINDS } from '../../vendors/servers.ts';
 import { runs, textOfError } from '../calls/callee.ts';
 import { type FailingCall, failingCallsTo } from '../calls/failing.ts';
-import { hasTroubledCaller } from '../calls/served.ts';
+import { hasTroubledCaller } from '../calls/troubled-callers.ts';
 import { sampleOf } from './port-survey.ts';
 
 // A port that takes connections says nothing of its program: the kernel accepts them for one that is frozen.

@@ -31,6 +31,13 @@ function selectorHop(view: View, service: Service): Hop {
 
 function endpointsHop(view: View, service: Service): Hop {
   const { all, ready } = endpointsOf(view, service);
+  const names = new Set(view.optional(() => selectedPods(view, service))?.map(({ metadata }) => metadata.name));
+  const lost =
+    selectorOf(service) && view.origin === 'cluster' && names.size > 0
+      ? ready.filter(({ targetRef }) => targetRef?.name && !names.has(targetRef.name))
+      : [];
+  if (lost.length > 0)
+    return { label: 'Endpoints', status: 'warning', text: `${lost.length} of ${all.length} for a pod that has gone` };
   const some = ready.length < all.length ? 'warning' : 'ok';
   return {
     label: 'Endpoints',

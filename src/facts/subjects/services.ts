@@ -5,10 +5,11 @@ import {
   doctor,
   inScope,
   isKind,
+  type Kind,
   objectSubject,
   refOf,
+  speedOf,
 } from '../../engine/index.ts';
-import type { Kind } from '../../engine/index.ts';
 import { EndpointSlice, Service, StatefulSet } from '../../k8s/kinds/index.ts';
 import { backendsOf } from '../../k8s/network/backends.ts';
 import { aliasTarget } from '../../k8s/network/names.ts';
@@ -45,7 +46,7 @@ export const services = objectSubject(Service, {
     const { sweep, namespace, port } = view.scope;
     const followsCalls = !sweep && port === undefined && service.metadata.namespace === namespace;
     return [
-      ...(followsCalls ? backends.map(({ owner }) => callsOf(owner)) : []),
+      ...(followsCalls ? backends.flatMap(({ owner }) => [callsOf(owner), speedOf(owner)]) : []),
       ...[CLUSTER_DNS, ...connectionsTo(view, service), ...(alias ? [alias] : [])].map(availabilityOf),
       ...backends.filter(({ pods }) => !pods.every(isReady)).map(({ owner }) => availabilityOf(owner)),
       ...(isHeadless(service)

@@ -40,6 +40,7 @@ function isHeader(value: Fields): value is Fields & Header {
     unusedIn = [],
     datedBy = [],
     graceMs = 0,
+    prometheus = 'off',
   } = value;
   return (
     typeof version === 'number' &&
@@ -50,6 +51,7 @@ function isHeader(value: Fields): value is Fields & Header {
     !Number.isNaN(Date.parse(takenAt)) &&
     typeof graceMs === 'number' &&
     graceMs >= 0 &&
+    (prometheus === 'off' || isRecord(prometheus)) &&
     isListOf(caveats, isGap) &&
     [unusedIn, datedBy].every((names) => isListOf(names, (each) => typeof each === 'string')) &&
     isRecord(fields) &&
@@ -82,9 +84,12 @@ function openSnapshot(header: Fields | undefined, name: string, redactor: Redact
     );
   }
   if (!header || !isHeader(header)) return undefined;
-  const { origin, context, namespace, takenAt, graceMs, datedBy, unusedIn, caveats, fields } = header;
+  const { origin, context, namespace, takenAt, graceMs, prometheus, datedBy, unusedIn, caveats, fields } = header;
   caveats?.forEach((caveat) => upgradeGap(caveat, 'assumed'));
-  const snapshot = new Snapshot({ origin, context, namespace, takenAt, graceMs, datedBy, unusedIn, caveats }, redactor);
+  const snapshot = new Snapshot(
+    { origin, context, namespace, takenAt, graceMs, prometheus, datedBy, unusedIn, caveats },
+    redactor,
+  );
   for (const [kind, paths] of Object.entries(fields)) snapshot.savedFields.set(kind, paths);
   return snapshot;
 }

@@ -3,16 +3,17 @@ import { EndpointSlice, Ingress, NetworkPolicy, Pod, Service } from '../../k8s/k
 import { kindsInUse } from '../../k8s/probes/discovery.ts';
 import { callerName } from '../../k8s/probes/helm.ts';
 import { dialFromOwnPod } from '../../k8s/probes/network.ts';
+import { monitoringServices } from '../../k8s/probes/numbers.ts';
 import { objectNames, serverVersion, tlsSecretNames } from '../../k8s/probes/reads.ts';
 import { MINUTE, SECOND } from '../../text/index.ts';
-import { pauseAfter, type Backoff } from './timing.ts';
+import { type Backoff, pauseAfter } from './timing.ts';
 
 const REPEATS: Backoff = { firstMs: 2 * SECOND, mostMs: 30 * SECOND };
 const BETWEEN_TRIALS_MS = 10 * MINUTE;
 /** A probe rests for at least this many times as long as it ran. */
 const REST_FACTOR = 3;
 /** These only colour a finding, and some are lists. */
-const ASKED_ONCE = [objectNames, tlsSecretNames, serverVersion, callerName].map(({ id }) => id);
+const ASKED_ONCE = [objectNames, tlsSecretNames, serverVersion, callerName, monitoringServices].map(({ id }) => id);
 
 function partOf({ request }: ProbeWant, field: string): string | undefined {
   const value = isRecord(request) ? request[field] : undefined;
@@ -27,7 +28,9 @@ function isTrial(want: ProbeWant): boolean {
 /** Checks weigh the probes of one pod against each other, so those must be of the same moment. */
 export function areWeighedTogether(one: ProbeWant, other: ProbeWant): boolean {
   const isSame = (field: string) => partOf(one, field) !== undefined && partOf(one, field) === partOf(other, field);
-  return one.probe.level !== 'off' && other.probe.level !== 'off' && isSame('pod') && isSame('namespace');
+  // A reading of numbers, which has a budget of its own, differs every time.
+  const isTest = ({ probe }: ProbeWant) => probe.level !== 'off' && probe.ownBudgetMs === undefined;
+  return isTest(one) && isTest(other) && isSame('pod') && isSame('namespace');
 }
 
 /** How long a result serves, if nothing that it rests on changes. */

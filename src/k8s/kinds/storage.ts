@@ -39,7 +39,7 @@ export const StorageClass = defineKind<V1StorageClass>()({
   plural: 'storageclasses',
   aliases: ['sc'],
   namespaced: false,
-  keep: whole('provisioner', 'volumeBindingMode', 'allowedTopologies', 'reclaimPolicy'),
+  keep: whole('provisioner', 'volumeBindingMode', 'allowedTopologies', 'reclaimPolicy', 'allowVolumeExpansion'),
 });
 export type StorageClass = ObjectOf<typeof StorageClass>;
 

@@ -109,7 +109,11 @@ function judge(
 }
 
 /** Of requests in the order of time. A part that fails counts even where it is a small share of all. */
-export function failingAmong(requests: readonly ServedRequest[], now: number): FailingRequests | undefined {
+export function failingAmong(
+  requests: readonly ServedRequest[],
+  now: number,
+  leastShare = LEAST_SHARE,
+): FailingRequests | undefined {
   if (!requests.some(({ hasFailed }) => hasFailed)) return undefined;
   const parts = (['pod', 'route', 'upstream'] as const).flatMap((by) =>
     [...groupBy(requests, (request) => request[by] ?? '')].flatMap(([value, own]) => {
@@ -120,7 +124,7 @@ export function failingAmong(requests: readonly ServedRequest[], now: number): F
       return found ? { ...found, isOver: found.isOver || isIdle, only: { by, value } } : [];
     }),
   );
-  const whole = judge(requests, LEAST_SHARE, now);
+  const whole = judge(requests, leastShare, now);
   const since = ({ failed: [first] }: Pick<FailingRequests, 'failed'>) =>
     requests.slice(first ? requests.indexOf(first) : 0);
   const isAlone = (part: (typeof parts)[number]) => {

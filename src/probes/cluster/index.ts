@@ -1,4 +1,4 @@
-import type { Runner } from '../runner.ts';
+import { componentRunners } from './components.ts';
 import { leftoversRunner } from './leftovers.ts';
 
-export const clusterRunners: readonly Runner[] = [leftoversRunner];
+export const clusterRunners = [leftoversRunner, ...componentRunners];

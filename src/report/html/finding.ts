@@ -1,9 +1,10 @@
-import { describeRef, groupBy, unique, type Command, type Finding, type Fix, type Table } from '../../engine/index.ts';
+import { type Command, describeRef, type Finding, type Fix, groupBy, type Table, unique } from '../../engine/index.ts';
 import { count, quoteCommand } from '../../text/index.ts';
 import type { Style } from '../style.ts';
 import { affected, headline, otherCauses, SEVERITY_MARKS } from '../wording.ts';
 import { drawChain } from './chain.ts';
-import { markup, type Content, type Markup } from './markup.ts';
+import { type Content, markup, type Markup } from './markup.ts';
+import { plots } from './plot.ts';
 import { timeline, timeOf } from './timeline.ts';
 
 const SEVERITY_NAMES = { error: 'Error', warning: 'Warning', info: 'Note' };
@@ -66,7 +67,7 @@ export function findingArticle(finding: Finding, anchor: string, style: Style): 
       ${!table && drawChain(finding)}
       <div>
         ${table && sideBySide(table)}
-        ${evidence.length > 0 && markup`<h4>Evidence</h4>${bullets(evidence)}`}
+        ${evidence.length > 0 && markup`<h4>Evidence</h4>${bullets(evidence)}`}${plots(finding)}
         ${affects.length > 0 && markup`<h4>Affects</h4>${reach}`}${otherCauses(finding).map((other) => markup`<h4>Also fits</h4><p>${other}</p>`)}
         ${changes.length > 0 && markup`<h4>Changed before it</h4>${timeline(changes, since, 'the fault began')}`}
         ${!finding.inProgress && finding.fixes.map((fix, index) => fixSection(fix, index, style))}

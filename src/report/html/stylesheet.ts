@@ -63,6 +63,14 @@ svg text { fill: var(--quiet); font: 12px system-ui, sans-serif; }
 .axis text { text-anchor: middle; }
 .axis .first { text-anchor: start; }
 .axis .last { text-anchor: end; }
+.plots { display: flex; flex-wrap: wrap; gap: 0 1.5rem; }
+figure { width: 22.5rem; max-width: 100%; margin: 0.5rem 0 0; }
+figcaption { color: var(--quiet); font-size: 0.85rem; }
+.plot path, .plot line { fill: none; stroke: var(--quiet); }
+.plot polyline { fill: none; stroke: var(--red); stroke-width: 2; }
+.plot rect { fill: var(--red); }
+.plot .other { stroke: var(--blue); stroke-dasharray: 5 3; }
+.plot .end { text-anchor: end; }
 .changes { padding-left: 2.2rem; }
 .run { position: relative; margin: 0.3rem 0; padding: 0.5rem 0.7rem; border-radius: 6px; background: var(--panel); }
 .run code + code { margin-top: 0.3rem; }

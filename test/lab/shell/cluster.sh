@@ -77,6 +77,14 @@ api() {
   if [[ $1 == start ]]; then retry 90 api_is_ready; else retry 30 api_is_down; fi
 }
 
+# A daemon's process id holds in the cluster's own PID namespace, so the signal can reach nothing outside it.
+signal() {
+  local lab
+  lab=$(cat "$DIR/lab.pid")
+  [[ $1 =~ ^(etcd|scheduler|controller-manager|node[0-9]+-[a-z-]+)$ && -f $DIR/log/$1.id ]] || fail "$NAME has no daemon $1"
+  nsenter "--pid=/proc/$lab/ns/pid_for_children" kill -s "$2" "$(cat "$DIR/log/$1.id")"
+}
+
 down() {
   [[ -d $DIR ]] || return 0
   local file pid group

@@ -31,11 +31,22 @@ start_api_server() {
   API_PID=$!
 }
 
+# A leader exits once it has lost its Lease.
+keep_running() {
+  while :; do
+    daemon "$@"
+    wait $! || sleep 1
+  done &
+}
+
+# Only the full run holds elections: after a busy spell they stop the controllers for a while.
 start_controllers() {
-  local common=(--kubeconfig "$DIR/kubeconfig.inside" --leader-elect=false --secure-port 0)
-  daemon controller-manager kube-controller-manager "${common[@]}" --kube-api-qps 200 --kube-api-burst 400 \
+  local elects=false
+  [[ ${LAB_ALL:-} != yes ]] || elects=true
+  local common=(--kubeconfig "$DIR/kubeconfig.inside" "--leader-elect=$elects" --secure-port 0)
+  keep_running controller-manager kube-controller-manager "${common[@]}" --kube-api-qps 200 --kube-api-burst 400 \
     --root-ca-file "$DIR/pki/ca.crt" --service-account-private-key-file "$DIR/pki/sa.key"
-  daemon scheduler kube-scheduler "${common[@]}"
+  keep_running scheduler kube-scheduler "${common[@]}"
 }
 
 # The cluster's folder in each cgroup v1 hierarchy, below the caller's own group so that its limits hold.

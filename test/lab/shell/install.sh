@@ -41,6 +41,16 @@ install_shop() {
     cryptography requests openjdk=21
 }
 
+# Unpacked and not installed, since the packages would start their servers on this machine.
+install_monitoring() (
+  [[ ! -x $ROOT/monitoring/usr/bin/prometheus-alertmanager ]] || exit 0
+  mkdir -p "$ROOT/monitoring"
+  cd "$ROOT/monitoring"
+  apt-get download -qq prometheus prometheus-alertmanager
+  for package in *.deb; do dpkg -x "$package" .; done
+  rm ./*.deb
+)
+
 install() (
   check_machine
   mkdir -p "$ROOT"
@@ -65,6 +75,6 @@ install() (
   fetch_sources
   install_server $OLDEST_VERSION
   install_krew
-  [[ ${LAB_ALL:-} != yes ]] || install_shop
+  [[ ${LAB_ALL:-} != yes ]] || { install_shop; install_monitoring; }
   for name in busybox pause coredns; do build_image "$name" "$ROOT/images"; done
 )

@@ -9,10 +9,11 @@ const fromSecret = (name, key) => ({ secretKeyRef: { name, key } });
 const DB_PASSWORD = fromSecret('db', 'password');
 
 /** The programs come to gigabytes, so pods mount them from the machine. */
-function installed(env = {}, { mounts = [], volumes = [], ...container } = {}) {
+export function installed(env = {}, { mounts = [], volumes = [], ...container } = {}) {
   const shop = `${setting('LAB_ROOT')}/shop`;
   const folders = Object.entries({
     [shop]: shop,
+    '/monitoring': `${setting('LAB_ROOT')}/monitoring`,
     '/usr': '/usr',
     '/lib': '/usr/lib',
     '/lib64': '/usr/lib64',
@@ -35,19 +36,19 @@ function installed(env = {}, { mounts = [], volumes = [], ...container } = {}) {
   };
 }
 
-function server(name, port, run, env = {}, { replicas = 1, ...container } = {}) {
+function server(name, port, run, env = {}, { replicas = 1, annotations, ...container } = {}) {
   const readinessProbe = { tcpSocket: { port }, periodSeconds: 2, failureThreshold: 30 };
   return [
-    app(name, { run: `exec ${run}`, replicas, ...installed(env, { readinessProbe, ...container }) }),
+    app(name, { run: `exec ${run}`, replicas, annotations, ...installed(env, { readinessProbe, ...container }) }),
     service(name, { ports: [{ port }] }),
   ];
 }
 
-const configured = (name) => ({
+export const configured = (name) => ({
   mounts: [{ name: 'config', mountPath: '/config' }],
   volumes: [{ name: 'config', configMap: { name } }],
 });
-const configMap = (name, data) => object('v1', 'ConfigMap', name, { data });
+export const configMap = (name, data) => object('v1', 'ConfigMap', name, { data });
 const secret = (name, stringData) => object('v1', 'Secret', name, { stringData });
 
 export const FIRST = { password: 'first-s3cret-w0rd', key: 'k3y-0f-the-first-m0nth' };
@@ -65,19 +66,23 @@ export const servers = () => [
     },
   ),
   ...server('memcached', 11211, 'memcached -m 16', {}, { securityContext: { runAsUser: 999 } }),
-  configMap('rabbitmq', { 'rabbitmq.conf': 'loopback_users = none\nlog.console = true\nlog.file = false\n' }),
+  configMap('rabbitmq', {
+    'rabbitmq.conf': 'loopback_users = none\nlog.console = true\nlog.file = false\n',
+    plugins: '[rabbitmq_prometheus].',
+  }),
   ...server(
     'rabbitmq',
     5672,
     'rabbitmq-server',
     {
       RABBITMQ_CONFIG_FILE: '/config/rabbitmq.conf',
+      RABBITMQ_ENABLED_PLUGINS_FILE: '/config/plugins',
       RABBITMQ_MNESIA_BASE: '/tmp/data',
       RABBITMQ_LOG_BASE: '/tmp/log',
       RABBITMQ_NODENAME: 'rabbit@localhost',
       RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS: '+S 1 +sbwt none',
     },
-    configured('rabbitmq'),
+    { ...configured('rabbitmq'), annotations: { 'prometheus.io/scrape': 'true', 'prometheus.io/port': '15692' } },
   ),
 ];
 
@@ -89,7 +94,13 @@ export const payments = () => [
 ];
 
 export const applications = (paymentsNamespace: string) => [
-  app('worker', { run: 'exec python worker.py', ...installed({ QUEUE_URL }) }),
+  app('worker', {
+    run: 'exec python worker.py',
+    ...installed(
+      { QUEUE_URL },
+      { resources: { requests: { cpu: '10m', memory: '16Mi' }, limits: { memory: '200Mi' } } },
+    ),
+  }),
   ...server(
     'pricing',
     8080,

@@ -3,9 +3,9 @@ import { eventually, must, object, service, uniqueName, type Scenario, type Stag
 import { FIRST } from '../../lab/shop/objects.ts';
 import { sells } from '../../lab/shop/open.ts';
 
-const podOf = async (s: Stage, app: string) => (await s.pods(app))[0].metadata.name;
+export const podOf = async (s: Stage, app: string) => (await s.pods(app))[0].metadata.name;
 
-async function within(s: Stage, app: string, command) {
+export async function within(s: Stage, app: string, command) {
   const { status, stdout, stderr } = await s.exec(await podOf(s, app), command);
   if (status !== 0) throw new Error(`${command} ended with ${status}: ${stdout}${stderr}`);
 }
@@ -25,7 +25,7 @@ const signal = (app: string, name: string) => async (s: Stage) => {
 };
 
 /** With a new variable, or only new pods. */
-async function release(s: Stage, app: string, variable?: string) {
+export async function release(s: Stage, app: string, variable?: string) {
   await s.kubectl(variable ? `set env deploy/${app} ${variable}` : `rollout restart deploy/${app}`);
   await s.rollout(`deploy/${app}`);
 }
@@ -36,14 +36,14 @@ const configure = (data) => async (s: Stage) => {
 };
 
 /** Whether a workload has lately logged this often. */
-const logs =
+export const logs =
   (app: string, pattern: RegExp, times: number, since = '--since=20s') =>
   async (s: Stage) =>
     (await s.kubectl(`logs -l app=${app} ${since} --tail=-1`)).split(pattern).length > times;
-const FAILED = /" 50\d /;
+export const FAILED = /" 50\d /;
 
 /** It has settled once visitors have had errors since the setup ended. */
-function outage({ setup, ...scenario }: Scenario): Scenario {
+export function outage({ setup, ...scenario }: Scenario): Scenario {
   let began;
   return {
     async setup(s) {
@@ -241,9 +241,16 @@ export default (bank: () => Stage): Record<string, Scenario> => ({
         'mysql',
         `${MYSQL.join(' ')} "insert into shop.orders (note) values (repeat('x', 20000))" >/dev/null 2>&1 &`,
       );
+      // The kubelet measures a volume every minute or two.
+      const isFull = async () => (await s.stats('mysql')).volume.some(({ availableBytes }) => availableBytes === 0);
+      await eventually(isFull, { seconds: 180 });
     },
-    finds: ['call-resource-lacking Deployment/mysql'],
-    says: ['Disk is full'],
+    finds: ['usage-volume-full Deployment/mysql'],
+    says: ['300Mi of 300Mi', 'Disk is full'],
+    afterFix: (s) =>
+      eventually(async () => (await s.stats('mysql')).volume.every(({ availableBytes }) => availableBytes > 0), {
+        seconds: 180,
+      }),
     repair: (s) => within(s, 'mysql', 'rm /data/filler'),
   }),
 

@@ -13,8 +13,10 @@ import {
 import { isTelemetry, textOfError } from '../../../facts/calls/callee.ts';
 import { callersInScope } from '../../../facts/calls/callers.ts';
 import { calleeKey, type FailingCall, failingCallsOf, timingOf } from '../../../facts/calls/failing.ts';
-import { describeOdd, failingRequestsOf, oddAmong, type OddReplicas, requestsOf } from '../../../facts/calls/served.ts';
+import { describeOdd, oddAmong, type OddReplicas } from '../../../facts/calls/odd-replicas.ts';
+import { failingRequestsOf, requestsOf } from '../../../facts/calls/served.ts';
 import { callers } from '../../../facts/calls/subject.ts';
+import { badNodeUnder } from '../../../facts/calls/waits.ts';
 import type { Trouble } from '../../../facts/containers/trouble.ts';
 import { type Pod, Service } from '../../../k8s/kinds/index.ts';
 import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
@@ -119,7 +121,10 @@ function complete(view: View, call: Call, fault: Fault): Fault {
     since,
     timing: error.isUnrepeated ? undefined : timingOf(call),
     untilNeeded: isDispensable(call) ? undefined : fault.untilNeeded,
-    dependsOn: [...(fault.dependsOn ?? []), ...(isNote ? [] : passedUpFrom(view, call))],
+    dependsOn: [
+      ...(fault.dependsOn ?? []),
+      ...(isNote ? [] : [...passedUpFrom(view, call), ...badNodeUnder(call.odd?.failing)]),
+    ],
     ...(!isNote && { grace: { since: since ?? status.state?.running?.startedAt, ms: CALL_GRACE_MS } }),
   };
 }

@@ -1,8 +1,8 @@
 import { type Dependency, type Fault, View } from '../../../engine/index.ts';
 import { type Address, addressesGivenTo } from '../../../facts/calls/addresses.ts';
+import { behind, servicesCalledBy } from '../../../facts/calls/called.ts';
 import { destinationFor, isTelemetry } from '../../../facts/calls/callee.ts';
 import { type FailingCall, toCall } from '../../../facts/calls/failing.ts';
-import { behind, servicesCalledBy } from '../../../facts/calls/served.ts';
 import { type Instance, instancesOf } from '../../../k8s/container-state.ts';
 import { type Container, Pod, Service } from '../../../k8s/kinds/index.ts';
 import { applicationContainers, isHeadless } from '../../../k8s/network/ports.ts';

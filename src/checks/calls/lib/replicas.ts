@@ -1,6 +1,6 @@
 import { deletePods } from '../../../actions/index.ts';
 import type { ProposedFix } from '../../../engine/index.ts';
-import type { OddReplicas } from '../../../facts/calls/served.ts';
+import type { OddReplicas } from '../../../facts/calls/odd-replicas.ts';
 import { controllerRefOf } from '../../../k8s/workload.ts';
 
 /** The key of the fault that says only that requests fail. */

@@ -1,6 +1,6 @@
 import { refOf, type ProposedFix, type Symptom } from '../../../engine/index.ts';
 import { backendTrouble, describeCall, type BackendTrouble, type ServiceAddress } from '../../../facts/api-backends.ts';
-import { conditionEvidence } from '../../../facts/node-state.ts';
+import { conditionEvidence } from '../../../facts/nodes/state.ts';
 import { mergePatch } from '../../../actions/index.ts';
 import { conditionOf, type APIService, type Condition } from '../../../k8s/kinds/index.ts';
 import { MINUTE } from '../../../text/index.ts';

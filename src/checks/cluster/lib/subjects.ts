@@ -1,7 +1,18 @@
-import { formatSelector, inScope, isKind, matchesSelector, objectSubject, refOf } from '../../../engine/index.ts';
-import type { Kind, KubeObject, Ref, Subject, View } from '../../../engine/index.ts';
+import {
+  formatSelector,
+  inScope,
+  isKind,
+  type Kind,
+  type KubeObject,
+  matchesSelector,
+  objectSubject,
+  type Ref,
+  refOf,
+  type Subject,
+  type View,
+} from '../../../engine/index.ts';
 import { webhookKinds } from '../../../facts/webhooks.ts';
-import { APIService, Namespace, Node, type Webhook, type WebhookConfiguration } from '../../../k8s/kinds/index.ts';
+import { APIService, Namespace, type Webhook, type WebhookConfiguration } from '../../../k8s/kinds/index.ts';
 
 /** Objects outside namespaces: all of them for -A, else those that concern the namespace. */
 function concerning<T extends KubeObject>(
@@ -16,8 +27,6 @@ function concerning<T extends KubeObject>(
     .filter((object) => concerns(object, namespace))
     .map(refOf);
 }
-
-export const nodes = objectSubject(Node, { area: 'Nodes' });
 
 /** A namespace's sweep covers those that it serves. */
 export const apiServices = objectSubject(APIService, {

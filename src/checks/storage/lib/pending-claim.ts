@@ -1,9 +1,9 @@
-import { refOf, View, type Symptom } from '../../../engine/index.ts';
+import { refOf, type Symptom, View } from '../../../engine/index.ts';
+import { claims } from '../../../facts/subjects/claims.ts';
 import type { PersistentVolumeClaim } from '../../../k8s/kinds/index.ts';
 import { earliest, latest, MINUTE } from '../../../text/index.ts';
 import { nearestVolume } from './static-volumes.ts';
-import { claims } from './subject.ts';
-import { isPending, unboundOf, type Unbound } from './unbound.ts';
+import { isPending, type Unbound, unboundOf } from './unbound.ts';
 
 /** A claim that should have a volume by now. The last causes hold only where the first ones do not. */
 export const pendingClaim: Symptom<Unbound, PersistentVolumeClaim> = {

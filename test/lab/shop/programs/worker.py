@@ -1,12 +1,26 @@
 import json
 import logging
 import os
+import threading
 import time
 
 import pika
 
 logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
 logging.getLogger("pika").setLevel(logging.CRITICAL)
+
+
+def hoard():
+    """Stops short of its limit of 200Mi."""
+    kept = [b"x" * 125 * 2**20]
+    for _ in range(160):
+        kept.append(b"x" * 250 * 2**10)
+        time.sleep(1)
+    threading.Event().wait()
+
+
+if "KEEP_ORDERS" in os.environ:
+    threading.Thread(target=hoard, daemon=True).start()
 
 
 def ship(channel, delivery, _, body):

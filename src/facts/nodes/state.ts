@@ -1,8 +1,8 @@
-import { fromObject, groupBy, memoized, type Evidence, type Fault, type View } from '../engine/index.ts';
-import { instancesOf, lastExit, type Instance } from '../k8s/container-state.ts';
-import { conditionOf, Pod, type Condition, type Node } from '../k8s/kinds/index.ts';
-import { containerStatuses } from '../k8s/pods.ts';
-import { ageOf, clip, formatDuration, MINUTE } from '../text/index.ts';
+import { fromObject, groupBy, memoized, type Evidence, type Fault, type View } from '../../engine/index.ts';
+import { instancesOf, lastExit, type Instance } from '../../k8s/container-state.ts';
+import { conditionOf, Pod, type Condition, type Node } from '../../k8s/kinds/index.ts';
+import { containerStatuses } from '../../k8s/pods.ts';
+import { ageOf, clip, formatDuration, MINUTE } from '../../text/index.ts';
 
 const JOINING_MS = 5 * MINUTE;
 const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];
@@ -24,11 +24,20 @@ export function pressuresOn(node: Node): Condition[] {
 }
 
 /** A node is not ready for a while as it is added or removed. */
-export function outageGrace({ metadata, spec }: Node, { lastTransitionTime }: Condition, now: number): Fault['grace'] {
+export function outageGrace(
+  { metadata, spec }: Node,
+  { status, message = '', lastTransitionTime }: Condition,
+  now: number,
+): Fault['grace'] {
   if (ageOf(metadata.creationTimestamp, now) < JOINING_MS) return { since: metadata.creationTimestamp, ms: JOINING_MS };
   const isLeaving =
     Boolean(metadata.deletionTimestamp) || spec?.taints?.some(({ key }) => LEAVING_TAINTS.includes(key));
-  return { since: lastTransitionTime, ms: isLeaving ? JOINING_MS : MINUTE };
+  if (isLeaving) return { since: lastTransitionTime, ms: JOINING_MS };
+  // A node is marked for a silent kubelet or runtime only after that has lasted about a minute.
+  const hasWaited =
+    status === 'Unknown' || /container runtime is down|PLEG is not healthy: pleg was last seen/.test(message);
+  const began = Date.parse(lastTransitionTime ?? '') - (hasWaited && !spec?.unschedulable ? MINUTE : 0);
+  return { since: began ? new Date(began).toISOString().replace('.000Z', 'Z') : undefined, ms: MINUTE };
 }
 
 export function conditionEvidence(

@@ -1,0 +1,58 @@
+import { byHand } from '../../actions/index.ts';
+import { availabilityOf, defineCheck, type Fault, fromMeasurement, refOf } from '../../engine/index.ts';
+import { behind } from '../../facts/calls/called.ts';
+import { whatSlows } from '../../facts/calls/waits.ts';
+import { Service } from '../../k8s/kinds/index.ts';
+import { METRIC } from '../../k8s/metrics.ts';
+import { formatAmount } from '../../text/index.ts';
+import { slowForApiServer } from './lib/api-times.ts';
+import { webhookConfigurations } from './lib/subjects.ts';
+
+const LEAST_SECONDS = 1;
+
+export const webhookSlow = defineCheck({
+  id: 'webhook-slow',
+  title: 'An admission webhook is slow',
+  explanation: `The API server's metrics show that it takes over a second on average, and every change that it judges waits that long. One that
+    fails open may be timing out, which shows nowhere else. It is folded into whatever is wrong with the workload that serves it.`,
+  subject: webhookConfigurations,
+  aspect: 'upkeep',
+  run(view, configuration) {
+    const faults = view.each(configuration.webhooks ?? [], ({ name, clientConfig: { service: address } }): Fault[] => {
+      const slow = slowForApiServer(
+        view,
+        `the time that webhook ${name} takes`,
+        METRIC.webhookTime,
+        { name },
+        LEAST_SECONDS,
+      );
+      if (!slow) return [];
+      const service = address && view.optional(() => view.get(Service, address.namespace, address.name));
+      const services = service ? [service] : [];
+      return [
+        {
+          object: refOf(configuration),
+          key: name,
+          severity: 'warning',
+          confidence: 'confirmed',
+          unless: slow.isNow ? undefined : 'it has become quick again, since it was not called while it was watched',
+          summary: `Its webhook ${name} takes ${formatAmount(slow.measurement.value, 'seconds')}, and every change that it judges waits that long`,
+          measurements: [slow.measurement],
+          evidence: [],
+          passOn: [fromMeasurement(slow.measurement)],
+          fixes: [
+            byHand(
+              `Give ${address ? `the pods of Service ${address.namespace}/${address.name}` : 'its server'} more CPU or replicas, or narrow its rules`,
+            ),
+          ],
+          dependsOn: [
+            availabilityOf(refOf(configuration)),
+            ...behind(view, services),
+            ...whatSlows(view, [], services),
+          ],
+        },
+      ];
+    });
+    return faults.flat();
+  },
+});

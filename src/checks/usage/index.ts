@@ -1,0 +1,28 @@
+import type { Area } from '../../engine/index.ts';
+import { alertChecks } from './alert-firing.ts';
+import { usages } from './lib/subject.ts';
+import { cpuThrottled } from './usage-cpu-throttled.ts';
+import { ephemeralStorageFilling } from './usage-ephemeral-storage-filling.ts';
+import { memoryRunningOut } from './usage-memory-running-out.ts';
+import { nodeRunningOut } from './usage-node-running-out.ts';
+import { processLimitReached } from './usage-process-limit-reached.ts';
+import { queueUnconsumed } from './usage-queue-unconsumed.ts';
+import { claimFilling, emptyDirFilling } from './usage-volume-filling.ts';
+import { claimFull, volumeFull } from './usage-volume-full.ts';
+
+export const usageArea: Area = {
+  subjects: [usages],
+  checks: [
+    cpuThrottled,
+    memoryRunningOut,
+    volumeFull,
+    claimFull,
+    emptyDirFilling,
+    claimFilling,
+    ephemeralStorageFilling,
+    processLimitReached,
+    queueUnconsumed,
+    nodeRunningOut,
+    ...alertChecks,
+  ],
+};

@@ -1,0 +1,88 @@
+import { fieldValue } from '../../engine/index.ts';
+import type { Point } from '../../k8s/metrics.ts';
+import { type Alert, firingAlerts, isAboutNode, storeQuery } from '../../k8s/probes/numbers.ts';
+import { type Fields, fieldsOf, itemsOf, textOf } from '../../kube/fields.ts';
+import { Redactor } from '../../redact/index.ts';
+import { clip, SECOND } from '../../text/index.ts';
+import { defineRunner } from '../runner.ts';
+import { askStore } from './ask-store.ts';
+import { serverTime } from './proxy.ts';
+import { keptLabels } from './text-format.ts';
+
+const STEPS = 120;
+const MOST_SERIES = 2000;
+const MOST_ALERTS = 1000;
+
+const queryRunner = defineRunner({
+  probe: storeQuery,
+  needs: 'get on services/proxy',
+  async run({ address, query, minutes }, context) {
+    const end = Math.floor(serverTime(context) / SECOND);
+    const range = minutes && {
+      start: String(end - 60 * minutes),
+      end: String(end),
+      step: String((60 * minutes) / STEPS),
+    };
+    const answer = await askStore(context, address, `/api/v1/query${range ? '_range' : ''}`, {
+      query,
+      timeout: '3s',
+      ...range,
+    });
+    const series = itemsOf(fieldValue(answer, 'data.result'))
+      .slice(0, MOST_SERIES)
+      .map(fieldsOf)
+      .map(({ metric, value, values = [value] }) => ({
+        name: textOf(fieldsOf(metric).__name__) ?? '',
+        labels: keptLabels(fieldsOf(metric), context.redactor),
+        points: itemsOf(values)
+          .map(itemsOf)
+          .map(([time, amount]): Point => [Math.round(Number(time) * SECOND), Number(amount)])
+          .filter((point) => point.every(Number.isFinite)),
+      }));
+    return { series: series.filter(({ points }) => points.length > 0) };
+  },
+});
+
+const ALERT_LABELS = [
+  ...[
+    'severity',
+    'cluster',
+    'namespace',
+    'persistentvolumeclaim',
+    'deployment',
+    'statefulset',
+    'daemonset',
+    'job_name',
+  ],
+  ...['horizontalpodautoscaler', 'node', 'instance', 'pod', 'service', 'workload', 'app'],
+];
+
+function alertOf({ labels, annotations, state, status, activeAt, startsAt }: Fields, redactor: Redactor): Alert[] {
+  const name = textOf(fieldsOf(labels).alertname);
+  if (!name || (state !== undefined && state !== 'firing')) return [];
+  const { summary, description, message } = fieldsOf(annotations);
+  const [said, since] = [textOf(summary ?? description ?? message), Date.parse(String(activeAt ?? startsAt))];
+  return [
+    {
+      name: redactor.text(clip(name, 100)),
+      labels: keptLabels(fieldsOf(labels), redactor, ALERT_LABELS),
+      ...(said && { summary: clip(redactor.text(said).trim().replace(/\s+/g, ' '), 200) }),
+      ...(since > 0 && { since: new Date(since).toISOString() }),
+      ...(fieldsOf(status).state === 'suppressed' && { isSuppressed: true }),
+    },
+  ];
+}
+
+const alertsRunner = defineRunner({
+  probe: firingAlerts,
+  needs: 'get on services/proxy',
+  async run({ keeps, address, namespace }, context) {
+    const answer = await askStore(context, address, keeps === 'alerts' ? '/api/v2/alerts' : '/api/v1/alerts');
+    const alerts = itemsOf(keeps === 'alerts' ? answer : fieldValue(answer, 'data.alerts'))
+      .flatMap((each) => alertOf(fieldsOf(each), context.redactor))
+      .filter((alert) => namespace === undefined || alert.labels.namespace === namespace || isAboutNode(alert));
+    return { alerts: alerts.slice(0, MOST_ALERTS) };
+  },
+});
+
+export const storeRunners = [queryRunner, alertsRunner];

@@ -1,0 +1,168 @@
+// The shop's incidents that show in numbers, or in the cluster's own components.
+import { eventually, type Scenario, type Stage } from '../../lab/index.ts';
+import { askMonitoring } from '../../lab/shop/monitoring.ts';
+import { sells } from '../../lab/shop/open.ts';
+import { FAILED, logs, outage, podOf, release, within } from './shop.ts';
+
+const leaseAge = async (s: Stage, namespace: string, name: string) =>
+  Date.now() - Date.parse((await s.in(namespace).get(`leases/${name}`)).spec.renewTime);
+
+/** The first finding is the same with no Prometheus. */
+const alsoWithout: Scenario['check'] = async (t, { report }, s) => {
+  const [{ id, object }] = report.findings;
+  t.like((await s.doctor('--prometheus off')).report.findings, [{ id, object }]);
+};
+
+/** The fault is something that `begin` does, and that the function which it gives undoes. */
+function until(begin: (s: Stage) => Promise<() => unknown>, { setup, ...scenario }: Scenario): Scenario {
+  let end;
+  return {
+    async setup(s) {
+      end = await begin(s);
+      s.defer(end);
+      await setup?.(s);
+    },
+    repair: () => end(),
+    check: alsoWithout,
+    ...scenario,
+  };
+}
+const frozen = (daemon: string, scenario: Scenario) => until((s) => s.cluster.freeze(daemon), scenario);
+
+export default (monitoring: () => Stage): Record<string, Scenario> => {
+  const fires = async (name: string) =>
+    (await askMonitoring(monitoring(), 'alertmanager:9093', '/api/v2/alerts')).some(
+      ({ labels }) => labels.alertname === name,
+    );
+  let allow;
+  return {
+    'the worker is scaled to 0': {
+      setup: (s) => s.kubectl('scale deploy/worker --replicas=0'),
+      settled: () => fires('QueueHasNoConsumer'),
+      finds: ['usage-queue-unconsumed Deployment/worker'],
+      says: ['no consumer', 'the backlog grows', 'alert QueueHasNoConsumer'],
+      check: alsoWithout,
+      works: logs('worker', /shipped/, 3, '--since=3s'),
+      afterFix: () => eventually(async () => !(await fires('QueueHasNoConsumer')), { seconds: 180 }),
+    },
+
+    'one replica is throttled to 10m': {
+      async setup(s) {
+        const limits = JSON.stringify({
+          spec: { containers: [{ name: 'main', resources: { limits: { cpu: '10m' } } }] },
+        });
+        await s.kubectl(['patch', 'pod', await podOf(s, 'web'), '--subresource=resize', '-p', limits]);
+      },
+      settled: () => fires('CPUThrottlingHigh'),
+      finds: ['usage-cpu-throttled Deployment/web'],
+      says: [/of web-\S+ is throttled/, '10m', 'alert CPUThrottlingHigh', 'delete pod'],
+      check: alsoWithout,
+      works: async (s) => !(await s.shows('pods', '"limits":{"cpu":"10m"')) && sells(s),
+    },
+
+    'an alert that nothing explains, behind a firewall that keeps the API server out': {
+      async setup(s) {
+        const alert = [{ labels: { alertname: 'OrdersStalled', namespace: s.namespace, deployment: 'web' } }];
+        await within(monitoring(), 'prometheus', [
+          'wget',
+          '-qO-',
+          '--header=Content-Type: application/json',
+          `--post-data=${JSON.stringify(alert)}`,
+          'http://127.0.0.1:9093/api/v2/alerts',
+        ]);
+        allow = await s.iptables(
+          `FORWARD -s 10.0.0.1 -d ${await monitoring().podIP('prometheus')} -p tcp --syn -m multiport --dports 9090,9093 -j DROP`,
+        );
+      },
+      settled: () => true,
+      finds: ['alert-firing Deployment/web'],
+      says: ['OrdersStalled'],
+      status: 0,
+      works: () => !allow,
+      async repair() {
+        await allow();
+        allow = undefined;
+        await within(
+          monitoring(),
+          'prometheus',
+          '/monitoring/usr/bin/amtool --alertmanager.url=http://127.0.0.1:9093 silence add OrdersStalled -a test -c test',
+        );
+      },
+    },
+
+    'a release leaks memory': {
+      setup: (s) => release(s, 'worker', 'KEEP_ORDERS=yes'),
+      settled: async (s) => (await s.stats('worker')).containers[0].memory.rssBytes > 150 * 2 ** 20,
+      finds: ['usage-memory-running-out Deployment/worker'],
+      says: ['200Mi', 'rising', 'rollout undo'],
+      status: 0,
+      works: async (s) => !(await s.shows('deploy/worker', 'KEEP_ORDERS')) && s.ready('deploy/worker'),
+    },
+
+    '15% of DNS packets are lost': until(
+      (s) => s.iptables('FORWARD -p udp --dport 53 -m statistic --mode random --probability 0.15 -j DROP'),
+      {
+        settled: logs('traefik', / 5[0-4]\d\dms/, 15, '--since=60s'),
+        finds: ['dns-lookups-failing Service/kube-system/kube-dns'],
+        says: ['just over 5s'],
+        works: async (s) => !(await logs('traefik', / \d{4,}ms/, 1, '--since=10s')(s)),
+      },
+    ),
+
+    "one node's pods cannot reach the other's": until(
+      (s) => s.iptables('FORWARD -s 10.244.2.0/24 -d 10.244.1.0/24 -j DROP'),
+      {
+        settled: async (s) =>
+          (await logs('web', /timed out|Temporary failure/, 8, '--since=60s')(s)) &&
+          logs('edge', /timed out/, 8, '--since=60s')(s),
+        finds: ['node-cut-off Node/node*'],
+        says: ['node1', 'node2'],
+        async check(t, _, s) {
+          t.like((await s.doctor('--probe deep')).report.findings, [{ id: 'node-cut-off', confidence: 'confirmed' }]);
+        },
+        works: sells,
+      },
+    ),
+
+    'kube-proxy is frozen on a node, and then a rollout': frozen(
+      'node2-kube-proxy',
+      outage({
+        setup: (s) => release(s, 'pricing'),
+        finds: ['node-proxy-stopped Node/node2'],
+        says: ['kube-proxy hangs'],
+      }),
+    ),
+
+    'the controller manager is frozen, and a pod is deleted': frozen('controller-manager', {
+      setup: async (s) => s.delete(`pod/${await podOf(s, 'web')}`),
+      settled: async (s) =>
+        (await leaseAge(s, 'kube-system', 'kube-controller-manager')) > 20_000 && logs('traefik', FAILED, 5)(s),
+      finds: ['control-plane-leader-stopped Cluster/*'],
+      says: ['kube-controller-manager', 'has gone'],
+      works: async (s) => (await s.pods('web')).length === 3 && sells(s),
+    }),
+
+    'the scheduler is frozen': frozen('scheduler', {
+      setup: (s) => s.kubectl('scale deploy/edge --replicas=3'),
+      settled: async (s) => (await leaseAge(s, 'kube-system', 'kube-scheduler')) > 16_000,
+      finds: ['control-plane-leader-stopped Cluster/*'],
+      says: ['kube-scheduler'],
+      works: (s) => s.ready('deploy/edge'),
+    }),
+
+    'containerd is frozen': frozen('node2-containerd', {
+      settled: () => true,
+      finds: ['node-runtime-stopped Node/node2'],
+      says: ['containerd'],
+      works: (s) =>
+        s.kubectl('get --raw /api/v1/nodes/node2/proxy/runningpods/ --request-timeout=2s').then(Boolean, () => false),
+    }),
+
+    'the kubelet is frozen': frozen('node2-kubelet', {
+      settled: async (s) => (await leaseAge(s, 'kube-node-lease', 'node2')) > 21_000,
+      finds: ['node-kubelet-stopped Node/node2'],
+      check: undefined,
+      works: async (s) => (await leaseAge(s, 'kube-node-lease', 'node2')) < 10_000,
+    }),
+  };
+};
