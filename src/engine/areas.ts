@@ -50,6 +50,12 @@ export class Areas {
   lines(causes: readonly Cause[], { origin, scope }: View): Hop[] {
     const faultsOf = (some: readonly Cause[]) => some.flatMap(({ members, symptoms }) => [...members, ...symptoms]);
     const troubles = faultsOf(causes.filter(({ members }) => members[0].fault.severity !== 'info'));
+    // What only threatens is failing, once something is down because of it.
+    const felt = new Set(
+      causes
+        .filter(({ symptoms }) => symptoms.some(({ fault }) => fault.severity === 'error'))
+        .flatMap(({ members }) => members),
+    );
     const waits = faultsOf(causes.filter(isInGrace));
     return [...this.#tallies].flatMap(([label, { examined, failed, isIncomplete }]): Hop[] => {
       const line = (status: Hop['status'], text: string) => [{ label, status, text }];
@@ -57,7 +63,8 @@ export class Areas {
       const share = (some: readonly WeighedFault[]) =>
         `${new Set(some.map((at) => refKey(at.examined))).size} of ${examined.size}`;
       const [own, waiting] = [troubles.filter(isOwn), waits.filter(isOwn)];
-      if (own.some(({ fault }) => fault.severity === 'error')) return line('failed', `${share(own)} failing`);
+      if (own.some((each) => each.fault.severity === 'error' || felt.has(each)))
+        return line('failed', `${share(own)} failing`);
       if (own.length > 0) return line('warning', `${share(own)} at risk`);
       if (waiting.length > 0) return line('warning', `${share(waiting)} ${TOO_EARLY}`);
       const unshown = [...failed].filter((key) => examined.has(key)).length;

@@ -13,8 +13,10 @@ const web = () => withEndpoints(deployment('web', { replicas: 2 }), service('web
 
 test('an area with something in its grace has no tick', (t) => {
   const sweep = (status) => diagnose([node('a', 'True', 900), node('b', status, 5)], { allNamespaces: true });
-  t.deepEqual(sweep('Unknown').found, []);
-  t.like(hop(sweep('Unknown'), 'Nodes'), {
+  t.deepEqual(sweep('False').found, []);
+  // A node is marked Unknown only once it has been silent for most of a minute.
+  t.deepEqual(sweep('Unknown').found, ['node-not-ready Node/b']);
+  t.like(hop(sweep('False'), 'Nodes'), {
     status: 'warning',
     text: '1 of 2 not working yet, but may still be starting',
   });

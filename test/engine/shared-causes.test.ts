@@ -109,7 +109,8 @@ test('what users reach from outside comes first', (t) => {
 });
 
 test('a healthy object with no path says what was ruled out', (t) => {
-  const { path } = diagnose([node('fine')], { target: 'node/fine' });
+  const budget = { kind: 'PodDisruptionBudget', metadata: { name: 'fine' }, spec: { maxUnavailable: 1 } };
+  const { path } = diagnose([budget], { target: 'pdb/fine' });
   t.like(path, [{ label: 'Ruled out', status: 'ok' }]);
-  t.regex(path[0].text, /a node is not ready/);
+  t.regex(path[0].text, /budget/i);
 });

@@ -191,7 +191,8 @@ export default {
     objects: [
       app('batch', { kind: 'Job', run: 'while :; do :; done', container: { resources: { limits: { cpu: '20m' } } } }),
     ],
-    settled: async (s) => (await s.stats('batch')).containers[0].cpu.usageNanoCores > 1e7,
+    settled: async (s) =>
+      (await s.shows('pods', '"phase":"Running"')) && (await s.stats('batch')).containers[0].cpu.usageNanoCores > 1e7,
   },
 
   'ephemeral storage fills': {

@@ -10,20 +10,18 @@ import {
   only,
   type ProposedFix,
   type Ref,
-  refKey,
   speedOf,
-  unique,
-  uniqueBy,
   View,
 } from '../../engine/index.ts';
-import { behind, replicasCalledBy, servicesCalledBy } from '../../facts/calls/called.ts';
-import { destinationFor, isTelemetry, selects } from '../../facts/calls/callee.ts';
+import { behind, replicasCalledBy, servicesCalledBy, upstreamsOf } from '../../facts/calls/called.ts';
+import { isTelemetry } from '../../facts/calls/callee.ts';
 import { failingCallsOf } from '../../facts/calls/failing.ts';
 import { describeOdd, oddInFailing } from '../../facts/calls/odd-replicas.ts';
 import { failingRequestsOf, requestsOf } from '../../facts/calls/served.ts';
-import { SLOW_MS } from '../../facts/calls/slowness.ts';
+import { SLOW_MS, waitedForBy } from '../../facts/calls/slowness.ts';
 import { callers } from '../../facts/calls/subject.ts';
-import { badNodeUnder, onTheWay, ownThrottling, whatSlows } from '../../facts/calls/waits.ts';
+import { badNodeUnder, onTheWay, whatSlows } from '../../facts/calls/waits.ts';
+import { canDial } from '../../facts/network/client.ts';
 import { CLUSTER_DNS } from '../../facts/network/dns.ts';
 import { Pod, Service } from '../../k8s/kinds/index.ts';
 import { applicationContainers } from '../../k8s/network/ports.ts';
@@ -38,17 +36,6 @@ import { replaceOdd, REQUESTS } from './lib/replicas.ts';
 const LEAST_GRAVE_PART = 0.02;
 const PROXY = /ingress|traefik|envoy|haproxy|contour|kong|gateway/;
 
-/** The workloads and Services that a proxy passed the failed requests to. */
-function upstreamsOf(view: View, pod: Pod, { failed }: FailingRequests) {
-  const hosts = unique(failed.flatMap(({ upstream }) => upstream?.replace(/:\d+$/, '') ?? [])).slice(0, 10);
-  const ends = view.each(hosts, (host) => destinationFor(view, pod, host));
-  const services = unique(
-    ends.flatMap((end) => (end.is === 'service' && !selects(end.service, pod) ? end.service : [])),
-  );
-  const owners = view.each(ends, (end) => (end.is === 'pod' && end.pod !== pod ? ownerOf(view, end.pod) : [])).flat();
-  return { services, owners: uniqueBy(owners, refKey) };
-}
-
 const MEANINGS: Partial<Record<number, string>> = {
   502: 'A 502 says that what it passes requests to refuses them or breaks off',
   503: 'A 503 says that it has nothing to pass requests to, or sheds them itself',
@@ -59,7 +46,16 @@ function adviceFor(view: View, pod: Pod, { failed }: FailingRequests, callees: r
   const logs = inlineCommand(view, kubectl(pod.metadata.namespace, 'logs', pod.metadata.name, '--all-containers'));
   const meaning = MEANINGS[failed.at(-1)?.status ?? 0];
   if (meaning && callees.length > 0)
-    return byHand(`Restore ${listOf(callees, 3, 'or')}, which it calls`, meaning, `Its whole log: ${logs}`);
+    return byHand(
+      `Restore ${listOf(callees, 3, 'or')}, which it calls`,
+      meaning,
+      `Its whole log: ${logs}`,
+      ...(canDial(view)
+        ? []
+        : [
+            `If that looks well, test DNS and the network on the way: ${inlineCommand(view, doctor(pod.metadata.namespace, '--probe', 'deep'))}`,
+          ]),
+    );
   return byHand(
     'Undo the last change to its code, its settings or its data',
     meaning ?? 'It answers with the error itself, and logs no reason: a higher log level may show one',
@@ -80,7 +76,14 @@ function waitsBehind(
     ({ status, code = '', ms = 0 }) => status === 504 || status === 499 || /deadline/i.test(code) || ms >= SLOW_MS,
   );
   if (gaveUp.length < failed.length / 3) return onTheWay(view, pods, callees);
-  return [ownThrottling(own), ...upstreams.map(speedOf), ...whatSlows(view, pods, callees)];
+  const further = waitedForBy(view, { pods: [...pods], requests: gaveUp }).services.filter(
+    (each) => !callees.includes(each),
+  );
+  return [
+    ...[own, ...upstreams].map(speedOf),
+    ...behind(view, further),
+    ...whatSlows(view, pods, [...callees, ...further]),
+  ];
 }
 
 export const requestsFailing = defineCheck({
@@ -99,7 +102,7 @@ Probes and scrapes do not count. It is a symptom of any error that began with it
     const { failed, among, only: part, share, isFromStart } = failing;
     const began = failed[0]?.time;
     const odd = oddInFailing(view, pods, failing);
-    const upstreams = upstreamsOf(view, pod, failing);
+    const upstreams = upstreamsOf(view, pod, failing.failed);
     const callees =
       upstreams.services.length + upstreams.owners.length > 0 ? upstreams.services : servicesCalledBy(view, pod);
     const names = [...callees.map(({ metadata }) => metadata.name), ...upstreams.owners.map(({ name }) => name)];

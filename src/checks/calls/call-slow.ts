@@ -11,13 +11,14 @@ import {
   type Severity,
   View,
 } from '../../engine/index.ts';
-import { behind, replicasCalledBy, servicesCalledBy } from '../../facts/calls/called.ts';
+import { behind, replicasCalledBy, upstreamsOf } from '../../facts/calls/called.ts';
 import {
   measuredSlowness,
   SLOW_MS,
   type Slowness,
   slownessOf,
   timedRequestsOf,
+  waitedForBy,
   waitsForCallee,
 } from '../../facts/calls/slowness.ts';
 import { callers } from '../../facts/calls/subject.ts';
@@ -101,6 +102,30 @@ function onCommonCallee(view: View, replicas: readonly Pod[], fault: Fault): Fau
   };
 }
 
+/** A proxy logs the time of the server that it passed a request to. */
+function onUpstream(view: View, proxy: Pod, slowness: Slowness, fault: Fault): Fault {
+  const { replicas } = waitedForBy(view, slowness);
+  const [server] = replicas[0] ?? [];
+  const { services, owners } = upstreamsOf(view, proxy, slowness.requests ?? []);
+  if (!server || services.length + owners.length !== 1) return fault;
+  const object = ownerOf(view, server);
+  const further = replicas.slice(1).flatMap(([callee]) => (callee ? ownerOf(view, callee).name : []));
+  return {
+    ...fault,
+    object,
+    confidence: 'likely',
+    summary: describeSlowness(slowness, ''),
+    measurements: [{ ...measuredSlowness(object, slowness), source: `the log of ${fault.object.name}` }],
+    evidence: further.length > 0 ? [fromLog(`nothing shows that what it calls is slow: ${listOf(further, 6)}`)] : [],
+    fixes: [
+      byHand(
+        `Find what ${object.name} waits for or computes`,
+        'A log of request times there and behind it would show which hop is slow',
+      ),
+    ],
+  };
+}
+
 export const callSlow = defineCheck({
   id: 'call-slow',
   title: 'A workload has become slow, or one of its replicas is',
@@ -117,7 +142,7 @@ export const callSlow = defineCheck({
     const { against, began, readFrom, odd } = slowness;
     const [severity, callees, waits] = [
       severityOf(slowness),
-      servicesCalledBy(view, pod),
+      waitedForBy(view, slowness).services,
       waitsForCallee(view, slowness),
     ];
     const isOddReplica = odd && !odd.isOfRevision;
@@ -174,6 +199,8 @@ export const callSlow = defineCheck({
         ),
       ],
     };
+    const isPassedOn = !waits && !isOddReplica && slowness.requests?.some(({ upstream }) => upstream);
+    if (isPassedOn) return onUpstream(view, pod, slowness, fault);
     const shared = against === 'past' && !waits && !spent?.isComputing ? commonCallee(view, pod, slowness) : undefined;
     if (shared) return onCommonCallee(view, shared, fault);
     return rollout && !waits ? withRollout(view, workload, rollout.pods, fault) : fault;

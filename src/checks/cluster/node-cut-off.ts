@@ -58,7 +58,7 @@ export const nodeCutOff = defineCheck({
         dialled.length > 0 ? fromProbe(text) : fromLog(text),
       ),
       fixes: [
-        ...(other === undefined || isOdd(node) ? [leaveNode(view, node, look)] : []),
+        ...(other === undefined || isOdd(node) ? leaveNode(view, node, [], look) : []),
         byHand('Repair the network between the nodes', look, ...confirm),
       ],
       verify: sweepAgain(view),

@@ -55,7 +55,7 @@ export const nodeLosingPackets = defineCheck({
       summary: `It loses packets: ${formatAmount(measurement.value, 'share')} of its TCP segments are sent again, far more than on other nodes`,
       measurements: [measurement],
       evidence: [],
-      fixes: [leaveNode(view, name, look), byHand(look)],
+      fixes: [...leaveNode(view, name, [], look), byHand(look)],
     };
   },
 });

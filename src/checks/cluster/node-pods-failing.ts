@@ -120,7 +120,7 @@ export const podsFailingOnNode = defineCheck({
       evidence: odd.slice(0, 3).map((each) => fromLog(`${each.ref.name} ${each.how}: ${describeOdd(each)}`)),
       fixes: zone
         ? [byHand(`Check the provider's status for zone ${zone}, and the network into it`)]
-        : [leaveNode(view, name, look), byHand(look)],
+        : [...leaveNode(view, name, failing, look), byHand(look)],
       verify: sweepAgain(view),
       dependsOn: [
         { ...callsOf(nodeRef(name)), accepts: ({ key }) => key !== ON_NODE.pods && key !== ON_NODE.packets },

@@ -1,12 +1,15 @@
 import { availabilityOf, defineCheck, fromProbe, isDefined, only, refOf, View } from '../../engine/index.ts';
-import { lostCallsInScope, oddWorkloads } from '../../facts/calls/in-trouble.ts';
+import { servicesCalledBy } from '../../facts/calls/called.ts';
+import { callersInScope } from '../../facts/calls/callers.ts';
+import { lostCallsOf, oddWorkloads } from '../../facts/calls/in-trouble.ts';
+import { failingRequestsOf } from '../../facts/calls/served.ts';
 import { ON_NODE } from '../../facts/calls/waits.ts';
 import { askNode, leaveNode, nodeRef, sweepAgain } from '../../facts/nodes/health.ts';
 import { proxyOn, restartProxy } from '../../facts/nodes/service-proxy.ts';
 import { outageOf } from '../../facts/nodes/state.ts';
 import { nodesInBudget } from '../../facts/numbers/budget.ts';
 import { hosts } from '../../facts/subjects/nodes.ts';
-import { Node } from '../../k8s/kinds/index.ts';
+import { Node, Pod } from '../../k8s/kinds/index.ts';
 import { isReady, nodesOf } from '../../k8s/pods.ts';
 import { latest, MINUTE } from '../../text/index.ts';
 
@@ -32,6 +35,15 @@ function answeringPeer(view: View, name: string): string | undefined {
     .find(isDefined);
 }
 
+function failingCallersOn(view: View, name: string): Pod[] {
+  const fails = (pod: Pod) =>
+    lostCallsOf(view, pod).some(({ service }) => service) ||
+    (failingRequestsOf(view, [pod]) !== undefined && servicesCalledBy(view, pod).length > 0);
+  return callersInScope(view, view.scope).read.flatMap(({ replicas }) =>
+    replicas.filter((pod) => pod.spec?.nodeName === name && fails(pod)),
+  );
+}
+
 const STATES = {
   hangs: ['hangs', 'gives no answer'],
   refused: ['is not running', 'refuses connections'],
@@ -50,9 +62,7 @@ export const proxyStopped = defineCheck({
     const outcome = askNode(view, name, 'proxy');
     if (outcome !== 'hangs' && outcome !== 'refused' && outcome !== 'unhealthy') return undefined;
     const peer = answeringPeer(view, name);
-    const victims = lostCallsInScope(view, view.scope).filter(
-      ({ pod, service }) => service && pod.spec?.nodeName === name,
-    );
+    const victims = failingCallersOn(view, name);
     if (!peer && outcome !== 'unhealthy' && (outcome === 'refused' || victims.length === 0)) return undefined;
     const node = view.optional(() => view.get(Node, undefined, name));
     if (!node || outageOf(node) || isExempt(node) || askNode(view, name, 'kubelet') !== 'healthy') return undefined;
@@ -75,8 +85,8 @@ export const proxyStopped = defineCheck({
       evidence: [fromProbe(`its health port 10256 ${answer}${peer ? `, and that of ${peer} answers` : ''}`)],
       fixes:
         proxy || victims.length === 0
-          ? [byItself, leaveNode(view, name)]
-          : [leaveNode(view, name, 'Then restart kube-proxy on the machine'), byItself],
+          ? [byItself, ...leaveNode(view, name, victims)]
+          : [...leaveNode(view, name, victims, 'Then restart kube-proxy on the machine'), byItself],
       verify: view.scope.sweep || victims.length > 0 ? sweepAgain(view) : undefined,
       grace: { since: latest([node.metadata.creationTimestamp, proxy?.metadata.creationTimestamp]), ms: 2 * MINUTE },
       dependsOn: proxy && !isReady(proxy) ? [availabilityOf(refOf(proxy))] : [],

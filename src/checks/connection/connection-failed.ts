@@ -1,24 +1,33 @@
-import { availabilityOf, defineCheck, fromProbe, ref, refOf, unique } from '../../engine/index.ts';
-import type { Fault, View } from '../../engine/index.ts';
+import { byHand } from '../../actions/index.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  type Fault,
+  fromProbe,
+  ref,
+  refOf,
+  unique,
+  type View,
+} from '../../engine/index.ts';
 import { OUTCOME_WORDS } from '../../facts/network/client.ts';
 import {
   attempt,
   attempts,
-  hasFailure,
   clientName,
   connectionRef,
-  entersFromOutside,
+  type DialAttempt,
   didNotConnect,
+  entersFromOutside,
   farEnd,
+  hasFailure,
+  type TcpConnection,
 } from '../../facts/network/connection.ts';
-import type { DialAttempt, TcpConnection } from '../../facts/network/connection.ts';
 import { hasListener, listeningOn } from '../../facts/network/listening.ts';
 import { arePoliciesKnown, ownPodIsStranger } from '../../facts/network/policy-flows.ts';
-import { byHand } from '../../actions/index.ts';
 import { Node } from '../../k8s/kinds/index.ts';
 import { hostPort } from '../../k8s/network/addresses.ts';
 import { listOf } from '../../text/index.ts';
-import { connections } from './lib/subject.ts';
+import { connections, lostOnTheWay } from './lib/subject.ts';
 
 const NOT_EVALUATED =
   "Look at what was not evaluated: the network plugin's own policies, a mesh's policies, security groups and the nodes' firewalls";
@@ -142,7 +151,9 @@ export const connectionFailed = defineCheck({
       confidence: 'confirmed',
       evidence: (evidence.length > 0 ? evidence : [`${hostPort(host, port)} ${OUTCOME_WORDS[outcome]}`]).map(fromProbe),
       affects: service ? [refOf(service)] : [],
-      dependsOn: [connectionRef(namespace, host, port), ...itsEnds].map(availabilityOf),
+      dependsOn: [connectionRef(namespace, host, port), ...itsEnds]
+        .map(availabilityOf)
+        .concat(lostOnTheWay(view, connection)),
     };
   },
 });

@@ -1,5 +1,13 @@
-import { availabilityOf, defineCheck, fromObject, fromProbe, refOf } from '../../engine/index.ts';
-import type { Fault, View } from '../../engine/index.ts';
+import { byHand, editSpec } from '../../actions/index.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  type Fault,
+  fromObject,
+  fromProbe,
+  refOf,
+  type View,
+} from '../../engine/index.ts';
 import { dial, OUTCOME_WORDS } from '../../facts/network/client.ts';
 import {
   attempt,
@@ -11,13 +19,12 @@ import {
 } from '../../facts/network/connection.ts';
 import { CLUSTER_DNS, dnsService } from '../../facts/network/dns.ts';
 import { computedBlocks, isIsolated, ownPodIsStranger } from '../../facts/network/policy-flows.ts';
-import { byHand, editSpec } from '../../actions/index.ts';
 import type { Pod } from '../../k8s/kinds/index.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { clusterDomainOf } from '../../k8s/network/names.ts';
 import { isHeadless } from '../../k8s/network/ports.ts';
 import { workloadAt } from '../../k8s/workload.ts';
-import { connections } from './lib/subject.ts';
+import { connections, lostOnTheWay } from './lib/subject.ts';
 
 type Cause = Pick<Fault, 'object' | 'summary' | 'fixes' | 'dependsOn'> & { why?: string };
 
@@ -129,6 +136,7 @@ export const nameUnresolved = defineCheck({
       confidence: 'confirmed',
       evidence: [tried, ...(why ? [fromObject(why)] : [])],
       passOn: [tried],
+      dependsOn: [...(cause.dependsOn ?? []), ...lostOnTheWay(view, connection)],
     };
   },
 });

@@ -16,7 +16,7 @@ import { addressesGivenTo } from '../../facts/calls/addresses.ts';
 import { servicesCalledBy } from '../../facts/calls/called.ts';
 import { callersInScope } from '../../facts/calls/callers.ts';
 import { failingCallsOf, isUnanswered } from '../../facts/calls/failing.ts';
-import { lostCallsInScope } from '../../facts/calls/in-trouble.ts';
+import { lostCallsInScope, lostCallsOf } from '../../facts/calls/in-trouble.ts';
 import { failingRequestsOf, requestsOf } from '../../facts/calls/served.ts';
 import { slownessOf, timedRequestsOf } from '../../facts/calls/slowness.ts';
 import { badNodeUnder, onTheWay, ownThrottling } from '../../facts/calls/waits.ts';
@@ -25,6 +25,7 @@ import { clusterDns } from '../../facts/network/dns.ts';
 import { isIsolated } from '../../facts/network/policy-flows.ts';
 import { sampleOf } from '../../facts/network/port-survey.ts';
 import { sweepAgain } from '../../facts/nodes/health.ts';
+import { median } from '../../facts/numbers/compare.ts';
 import { ownMetricsOf, watchedInPod } from '../../facts/numbers/own-metrics.ts';
 import { type Numbers, riseOf } from '../../facts/numbers/series.ts';
 import { Pod, Service } from '../../k8s/kinds/index.ts';
@@ -48,24 +49,29 @@ type Sign = Pick<Fault, 'confidence' | 'evidence' | 'measurements'> & { what: st
 /** A lost query adds a whole number of retries to a request that is otherwise quick. */
 function inRequestTimes(view: View): Sign | undefined {
   const signs = callersInScope(view, view.scope).read.flatMap(({ ref, pod, replicas }) => {
-    const times = timedRequestsOf(view, replicas)
-      .filter(({ time = view.now }) => view.now - time < 2 * MINUTE)
-      .map(({ ms = 0 }) => ms);
+    const recent = timedRequestsOf(view, replicas).filter(({ time = view.now }) => view.now - time < 2 * MINUTE);
+    const sinceFirst = recent.slice(
+      Math.max(
+        0,
+        recent.findIndex(({ ms = 0 }) => ms >= RETRY_MS),
+      ),
+    );
+
+    const times = sinceFirst.slice(-100).map(({ ms = 0 }) => ms);
     const [late, quick] = [times.filter((ms) => ms >= LATE_MS), times.filter((ms) => ms < SECOND)];
-    const retried = late.filter((ms) => ms >= RETRY_MS && ms % RETRY_MS < 700);
-    const isTelling =
-      retried.length >= 5 &&
-      retried.length >= 0.8 * late.length &&
-      quick.length >= 0.2 * times.length &&
-      retried.length >= 0.05 * times.length;
-    if (!isTelling) return [];
+    // Requests also queue behind those that wait, so it is enough that the times pile up there.
+    const retried = late.filter((ms) => ms >= RETRY_MS && ms % RETRY_MS < 150 + 2 * median(quick));
+    const isTelling = retried.length >= Math.max(5, 0.15 * late.length) && quick.length >= 0.1 * times.length;
+    // A call of its own may have a timeout of five seconds too.
+    if (!isTelling || replicas.some((each) => lostCallsOf(view, each).some(({ stage }) => stage !== 'lookup')))
+      return [];
     // One that looks no name up waits for something else, and so then do its callers.
     const looksUp = applicationContainers(pod).some((each) =>
       addressesGivenTo(view, ref.namespace, pod, each).some(({ host }) => !isAddress(host) && !isLoopbackHost(host)),
     );
     return {
       looksUp,
-      text: `${retried.length} of ${times.length} requests to ${ref.name} took just over 5s or 10s, which is how long a resolver waits; the others are quick`,
+      text: `${retried.length} of ${times.length} requests to ${ref.name} took just over 5s or 10s, which is how long a resolver waits`,
     };
   });
   const evidence = signs.slice(0, 2).map(({ text }) => fromLog(text));
@@ -74,7 +80,7 @@ function inRequestTimes(view: View): Sign | undefined {
     : undefined;
 }
 
-/** Lookups time out in several workloads, which do their work in between. */
+/** Lookups time out in several workloads or on several nodes, in pods that do their work in between. */
 function inErrors(view: View): Sign | undefined {
   const lost = lostCallsInScope(view, view.scope).filter(
     ({ error, pod }) =>
@@ -83,13 +89,13 @@ function inErrors(view: View): Sign | undefined {
         .slice(-50)
         .some(({ hasFailed }) => !hasFailed),
   );
-  const distinct = uniqueBy(lost, ({ caller }) => refKey(caller));
+  const distinct = uniqueBy(lost, ({ caller, pod }) => `${refKey(caller)} ${pod.spec?.nodeName ?? ''}`);
   if (distinct.length < 2 || distinct.some(({ pod }) => view.optional(() => isIsolated(view, pod, 'egress')) !== false))
     return undefined;
   return {
     what: 'Some lookups get no answer',
     confidence: 'likely',
-    evidence: [fromLog(`lookups time out now and then in ${listOf(distinct.map(({ caller }) => caller.name))}`)],
+    evidence: [fromLog(`lookups time out now and then in ${listOf(distinct.map(({ pod }) => pod.metadata.name))}`)],
   };
 }
 

@@ -1,7 +1,8 @@
 import { byHand, deletePods, editContainer, sourceOf, withRollout } from '../../actions/index.ts';
 import { defineCheck, type Fault, isDefined, type ProposedFix, View } from '../../engine/index.ts';
 import { replicasToRead } from '../../facts/calls/callers.ts';
-import { SLOW_MS, slownessOf, waitsForCallee } from '../../facts/calls/slowness.ts';
+import { requestsOf } from '../../facts/calls/served.ts';
+import { SLOW_MS, slownessOf, timedRequestsOf, waitsForCallee } from '../../facts/calls/slowness.ts';
 import { describeContainer } from '../../facts/containers/trouble.ts';
 import { oddAmongPeers } from '../../facts/numbers/compare.ts';
 import { cadvisorOf, numbersOfPod, watchedOnNode } from '../../facts/numbers/readings.ts';
@@ -105,21 +106,30 @@ export const cpuThrottled = defineCheck({
     if (!throttling || throttling.share < LEAST_SHARE) return undefined;
 
     const { pod, container, share, source, isSinceStart } = throttling;
-    const peers = all
+    // A replica with no limit has no such counter.
+    const peers = runningInstances(pods)
       .filter((each) => each.pod !== pod && each.container.name === container.name)
-      .map((each) => each.share);
+      .flatMap((each) =>
+        limitOf(each.container) > 0
+          ? (all.find((other) => other.pod === each.pod && other.container === each.container)?.share ?? [])
+          : 0,
+      );
     const comparedWith = oddAmongPeers(share, peers, LEAST_SHARE);
     const [limit, used] = [container.resources?.limits?.cpu ?? '', useOf(view, throttling)];
     const isFelt =
       slowness &&
       slowness.ms >= SLOW_MS &&
       (slowness.against !== 'none' || (share >= 0.5 && isNearLimit(view, throttling)));
+    // Where nothing times its requests, a replica that is held back while its twins are not is taken to serve them slowly.
+    const isBehindPeers =
+      comparedWith && share >= 0.5 && requestsOf(view, pod).length > 0 && timedRequestsOf(view, [pod]).length === 0;
+    const isHarmful = Boolean(isFelt) || Boolean(isBehindPeers);
     const effect = isFelt ? `, and requests take ${formatAmount(slowness.ms / SECOND, 'seconds')}` : '';
     const fault: Fault = {
       object: sourceOf(workload),
       key: container.name,
-      severity: isFelt ? 'warning' : 'info',
-      untilNeeded: { isHidden: !isFelt },
+      severity: isHarmful ? 'warning' : 'info',
+      untilNeeded: { isHidden: !isHarmful },
       confidence: isFelt ? 'confirmed' : 'likely',
       summary: `${describeContainer(throttling)}${comparedWith ? ` of ${pod.metadata.name}` : ''} is throttled ${formatAmount(share, 'share')} of the time at its CPU limit of ${limit}${effect}`,
       measurements: [
@@ -143,7 +153,7 @@ export const cpuThrottled = defineCheck({
             ]),
       ],
       evidence: [],
-      fixes: [moreCpu(workload, throttling), byHand('Or find why it needs more CPU than it did')],
+      fixes: [moreCpu(workload, throttling), byHand('Find why it needs more CPU than it did')],
     };
     return comparedWith ? fault : withRollout(view, workload, workload.pods.filter(isActive), fault);
   },

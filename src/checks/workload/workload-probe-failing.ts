@@ -1,9 +1,18 @@
 import { byHand, editContainer, withRollout } from '../../actions/index.ts';
-import { availabilityOf, defineCheck, type Fault, type ProposedFix, refOf, type View } from '../../engine/index.ts';
+import {
+  availabilityOf,
+  defineCheck,
+  type Fault,
+  type ProposedFix,
+  refOf,
+  speedOf,
+  type View,
+} from '../../engine/index.ts';
 import { waitingOnPeers } from '../../facts/calls/last-calls.ts';
 import { ownThrottling } from '../../facts/calls/waits.ts';
 import { logEvidence, readLogStep } from '../../facts/containers/container-log.ts';
 import { failingContainers, faultOf, startingGrace, type Trouble, troublesOf } from '../../facts/containers/trouble.ts';
+import { CLUSTER_DNS } from '../../facts/network/dns.ts';
 import type { FailedProbe } from '../../k8s/container-probes.ts';
 import { isMeshSidecar } from '../../k8s/mesh.ts';
 import type { Workload } from '../../k8s/workload.ts';
@@ -31,7 +40,7 @@ export function faultOfProbe(view: View, workload: Workload, trouble: Trouble, f
     summary: `${probeName(trouble, failure)} ${outcome}`,
     evidence: [...evidence, ...logEvidence(view, trouble)],
     fixes: [...(timesOut ? [longerTimeout(workload, trouble, failure)] : []), investigate],
-    dependsOn: [...dependsOn, ...(timesOut ? [ownThrottling(refOf(trouble.pod))] : [])],
+    dependsOn: [...dependsOn, ...(timesOut ? [ownThrottling(refOf(trouble.pod)), speedOf(CLUSTER_DNS)] : [])],
     passOn: passOn.length > 0 || !timesOut ? passOn : evidence.slice(-1),
   };
 }

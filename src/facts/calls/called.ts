@@ -4,15 +4,19 @@ import {
   type Dependency,
   isDefined,
   memoized,
+  refKey,
   refOf,
   unique,
+  uniqueBy,
   View,
 } from '../../engine/index.ts';
 import { Pod, Service } from '../../k8s/kinds/index.ts';
 import { backendsOf } from '../../k8s/network/backends.ts';
 import { applicationContainers } from '../../k8s/network/ports.ts';
+import { ownerOf } from '../../k8s/workload.ts';
+import type { ServedRequest } from '../../logs/requests/failures.ts';
 import { addressesGivenTo, serviceAt } from './addresses.ts';
-import { isTelemetry, selects } from './callee.ts';
+import { destinationFor, isTelemetry, selects } from './callee.ts';
 import { replicasToRead } from './callers.ts';
 
 // What a workload calls, going by its settings.
@@ -39,10 +43,23 @@ export function behind(view: View, services: readonly Service[]): Dependency[] {
   return [...[...services.map(refOf), ...owners].map(availabilityOf), ...owners.map(callsOf)];
 }
 
-/** The replicas whose logs are read, of each workload that a pod calls. */
-export const replicasCalledBy = memoized((view, pod: Pod): Pod[][] =>
-  view
-    .each(servicesCalledBy(view, pod), (service) => view.optional(() => backendsOf(view, service)) ?? [])
-    .flat()
-    .map(({ pods }) => replicasToRead(pods, view.scope)),
+const replicasOfService = memoized((view, service: Service): Pod[][] =>
+  (view.optional(() => backendsOf(view, service)) ?? []).map(({ pods }) => replicasToRead(pods, view.scope)),
 );
+
+/** The replicas whose logs are read, of each workload behind these Services. */
+export const replicasBehind = (view: View, services: readonly Service[]): Pod[][] =>
+  view.each(services, (service) => replicasOfService(view, service)).flat();
+
+export const replicasCalledBy = (view: View, pod: Pod): Pod[][] => replicasBehind(view, servicesCalledBy(view, pod));
+
+/** The workloads and Services that a proxy passed these requests to. */
+export function upstreamsOf(view: View, pod: Pod, requests: readonly ServedRequest[]) {
+  const hosts = unique(requests.flatMap(({ upstream }) => upstream?.replace(/:\d+$/, '') ?? [])).slice(0, 10);
+  const ends = view.each(hosts, (host) => destinationFor(view, pod, host));
+  const services = unique(
+    ends.flatMap((end) => (end.is === 'service' && !selects(end.service, pod) ? end.service : [])),
+  );
+  const owners = view.each(ends, (end) => (end.is === 'pod' && end.pod !== pod ? ownerOf(view, end.pod) : [])).flat();
+  return { services, owners: uniqueBy(owners, refKey) };
+}

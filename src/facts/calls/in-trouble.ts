@@ -7,7 +7,7 @@ import { callersInScope, type CallingWorkload } from './callers.ts';
 import { type FailingCall, failingCallsOf, isUnanswered } from './failing.ts';
 import { oddAmong, oddInFailing, type OddReplicas } from './odd-replicas.ts';
 import { failingRequestsOf } from './served.ts';
-import { slownessOf } from './slowness.ts';
+import { slownessOf, waitedForBy } from './slowness.ts';
 
 // Which workloads in scope are seen to fail, and where their failing replicas run.
 
@@ -18,8 +18,10 @@ export function showsTrouble(view: View, replicas: readonly Pod[]): boolean {
 
 const failingWorkloads = memoized((view, scope: Scope) => {
   const failing = view.each(callersInScope(view, scope).read, ({ ref, pod, replicas }) => {
-    if (!showsTrouble(view, replicas) && !slownessOf(view, replicas)) return [];
-    return [ref, ...replicasCalledBy(view, pod).flatMap(([callee]) => (callee ? ownerOf(view, callee) : []))];
+    const slowness = slownessOf(view, replicas);
+    if (!slowness && !showsTrouble(view, replicas)) return [];
+    const callees = slowness ? waitedForBy(view, slowness).replicas : replicasCalledBy(view, pod);
+    return [ref, ...callees.flatMap(([callee]) => (callee ? ownerOf(view, callee) : []))];
   });
   return new Set(failing.flat().map(refKey));
 });

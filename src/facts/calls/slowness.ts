@@ -1,14 +1,17 @@
-import { groupBy, type Measurement, memoized, type Ref, View } from '../../engine/index.ts';
-import { Pod } from '../../k8s/kinds/index.ts';
+import { groupBy, type Measurement, memoized, type Ref, unique, View } from '../../engine/index.ts';
+import { Pod, Service } from '../../k8s/kinds/index.ts';
 import { type Point, REQUEST_TIMES } from '../../k8s/metrics.ts';
+import { servicesSelecting } from '../../k8s/network/backends.ts';
 import { describePods, isReady } from '../../k8s/pods.ts';
+import { workloadAt } from '../../k8s/workload.ts';
 import { failingAmong, inOrderOfTime, type ServedRequest } from '../../logs/requests/failures.ts';
 import { MINUTE, SECOND } from '../../text/index.ts';
 import { median, standsOut, usualIn } from '../numbers/compare.ts';
 import { ownMetricsOf, watchedInPod } from '../numbers/own-metrics.ts';
 import { meanOf, type Numbers, plotted } from '../numbers/series.ts';
 import { matching, queried } from '../numbers/stores.ts';
-import { replicasCalledBy } from './called.ts';
+import { replicasBehind, servicesCalledBy, upstreamsOf } from './called.ts';
+import { selects } from './callee.ts';
 import { oddAmong, type OddReplicas } from './odd-replicas.ts';
 import { failingRequestsOf, logsReadAt, requestsOf } from './served.ts';
 import { callersOfPod } from './troubled-callers.ts';
@@ -25,6 +28,8 @@ export interface Slowness {
   /** The replicas that are slow. */
   pods: Pod[];
   odd?: OddReplicas;
+  /** Those that took long, where they are known one by one. */
+  requests?: ServedRequest[];
   began?: number;
   /** The first request that was read. */
   readFrom?: number;
@@ -79,6 +84,7 @@ function slowerThanUsual(
     route: routes.size === 1 && usual.size > 1 ? first.route : undefined,
     pods: slowPods.length > 0 ? slowPods : [...pods],
     odd: isOdd ? odd : undefined,
+    requests: found.failed,
     began: first.time,
     readFrom: wasBetter ? before[0]?.time : undefined,
   };
@@ -224,11 +230,44 @@ export function measuredSlowness(
 export const accountsFor = (callee: Slowness | undefined, caller: Slowness): boolean =>
   !!callee && (callee.against !== 'none' || callee.ms >= (caller.ms - (caller.usualMs ?? 0)) / 2);
 
+const MOST_HOPS = 4;
+
+/** What a slow workload may wait for: what it calls or passes requests to, and what those call in turn where they log no times. */
+export const waitedForBy = memoized(
+  (
+    view,
+    { pods: [pod], requests = [] }: Pick<Slowness, 'pods' | 'requests'>,
+  ): { services: Service[]; replicas: Pod[][] } => {
+    if (!pod) return { services: [], replicas: [] };
+    const upstreams = upstreamsOf(view, pod, requests);
+    const behindProxy = upstreams.owners.flatMap(
+      (owner) => view.optional(() => workloadAt(view, owner))?.pods.slice(0, 1) ?? [],
+    );
+    const passedTo = [
+      ...upstreams.services,
+      ...behindProxy.flatMap(({ metadata }) => servicesSelecting(view, metadata.namespace, metadata.labels)),
+    ];
+    const services = new Set(passedTo.length > 0 ? passedTo : servicesCalledBy(view, pod));
+    const replicas: Pod[][] = [];
+    for (let [hop, next] = [0, [...services]]; hop < MOST_HOPS && next.length > 0; hop++) {
+      const called = replicasBehind(view, next).filter((each) => !each.includes(pod));
+      const further = view.each(called, (each) =>
+        each[0] && timedRequestsOf(view, each).length === 0 && !slownessOf(view, each)
+          ? servicesCalledBy(view, each[0])
+          : [],
+      );
+      replicas.push(...called);
+      next = unique(further.flat()).filter((service) => !services.has(service) && !selects(service, pod));
+      for (const service of next) services.add(service);
+    }
+    return { services: [...services], replicas };
+  },
+);
+
 /** Whether a slow workload only waits for another. */
 export function waitsForCallee(view: View, slowness: Slowness): boolean {
-  const [pod] = slowness.pods;
-  if (!pod || (slowness.odd && !slowness.odd.isOfRevision)) return false;
+  if (slowness.odd && !slowness.odd.isOfRevision) return false;
   return view
-    .each(replicasCalledBy(view, pod), (callee) => accountsFor(slownessOf(view, callee), slowness))
+    .each(waitedForBy(view, slowness).replicas, (callee) => accountsFor(slownessOf(view, callee), slowness))
     .some(Boolean);
 }

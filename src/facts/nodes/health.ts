@@ -1,16 +1,18 @@
-import { byHand, inlineCommand, uncordon } from '../../actions/index.ts';
+import { byHand, deletePods, inlineCommand, patch, uncordon } from '../../actions/index.ts';
 import {
   availabilityOf,
   type Command,
   type Dependency,
   doctor,
+  groupBy,
   isKind,
   type ProposedFix,
   ref,
   type Ref,
+  unique,
   View,
 } from '../../engine/index.ts';
-import { DaemonSet, Node, Pod } from '../../k8s/kinds/index.ts';
+import { DaemonSet, Node, Pod, ReplicaSet } from '../../k8s/kinds/index.ts';
 import { isActive, nodesOf } from '../../k8s/pods.ts';
 import { type HealthOutcome, nodeHealth, type NodeQuestion } from '../../k8s/probes/components.ts';
 import { controllerRefOf } from '../../k8s/workload.ts';
@@ -23,32 +25,41 @@ export const askNode = (view: View, node: string, question: NodeQuestion): Healt
 
 export const nodeRef = (name: string): Ref => ref(Node, undefined, name);
 
-/** Moves all pods off a node. It has no command where they may have nowhere to go. */
-export function leaveNode(view: View, name: string, ...steps: string[]): ProposedFix {
+/** Ways to move pods off a node: all of them, or first only those that fail where a drain would lose data. */
+export function leaveNode(view: View, name: string, failing: readonly Pod[], ...steps: string[]): ProposedFix[] {
   const summary = `Move the pods off ${name}`;
   const takesPods = (node: Node) =>
     node.metadata.name !== name &&
     !outageOf(node) &&
     !node.spec?.unschedulable &&
     !node.spec?.taints?.some(({ effect }) => effect !== 'PreferNoSchedule');
-  if (!view.held(Node).some(takesPods)) return byHand(`${summary}, once another node can take them`, ...steps);
+  if (!view.held(Node).some(takesPods)) return [byHand(`${summary}, once another node can take them`, ...steps)];
+  const isMoved = (pod: Pod) => isActive(pod) && !isKind(controllerRefOf(pod), DaemonSet);
+  const hasEmptyDir = (pod: Pod) => !!pod.spec?.volumes?.some(({ emptyDir }) => emptyDir);
   const losesEmptyDirs = view
     .held(Pod, { fields: { 'spec.nodeName': name } })
-    .some(
-      (pod) =>
-        isActive(pod) &&
-        !isKind(controllerRefOf(pod), DaemonSet) &&
-        pod.spec?.volumes?.some(({ emptyDir }) => emptyDir),
-    );
-  return {
+    .some((pod) => isMoved(pod) && hasEmptyDir(pod));
+  const after = [...steps, `Once it is repaired, let pods back: ${inlineCommand(view, uncordon([name]))}`];
+  const drain: ProposedFix = {
     summary,
     actions: [{ type: 'drain', target: nodeRef(name), losesEmptyDirs }],
-    steps: [
-      ...(losesEmptyDirs ? ['What its pods keep in an emptyDir is lost'] : []),
-      ...steps,
-      `Once it is repaired, let pods back: ${inlineCommand(view, uncordon([name]))}`,
-    ],
+    steps: [...(losesEmptyDirs ? ['What its pods keep in an emptyDir is lost'] : []), ...after],
   };
+  if (!losesEmptyDirs) return [drain];
+  const replaced = groupBy(
+    failing.filter((pod) => isMoved(pod) && isKind(controllerRefOf(pod), ReplicaSet)),
+    ({ metadata }) => metadata.namespace,
+  );
+  const deletions = [...replaced].map(([namespace, pods]) =>
+    deletePods(namespace, unique(pods.map(({ metadata }) => metadata.name))),
+  );
+  const cordon: ProposedFix = {
+    summary: `Keep new pods off ${name}${deletions.length > 0 ? ', and replace those that fail there' : ''}`,
+    risk: 'disruptive',
+    actions: [patch(nodeRef(name), { spec: { unschedulable: true } }), ...deletions],
+    steps: after,
+  };
+  return [cordon, drain];
 }
 
 /** The question that shows a fault which only the pods in scope show. */

@@ -120,7 +120,8 @@ export function failingAmong(
       const found = value && own.length < requests.length ? judge(own, LEAST_SHARE_OF_A_PART, now) : undefined;
       // A replica that has had no request since, while the others served many, fails nobody.
       const later = !found ? [] : requests.slice(requests.findLastIndex((request) => request[by] === value) + 1);
-      const isIdle = by !== 'route' && later.length >= 10 * FEWEST && !later.some(({ hasFailed }) => hasFailed);
+      const isIdle =
+        by !== 'route' && later.length >= 10 * FEWEST && !later.slice(-10 * FEWEST).some(({ hasFailed }) => hasFailed);
       return found ? { ...found, isOver: found.isOver || isIdle, only: { by, value } } : [];
     }),
   );

@@ -110,14 +110,18 @@ test('two workloads that fail on one node are that node, and one is a bad replic
   );
 });
 
-test('slow pods name their node too, and a drain says what it loses', (t) => {
+test('slow pods name their node too, and a drain that would lose data comes second', (t) => {
   const scratch = spread(app('batch', {}, { spec: { volumes: [{ name: 'tmp', emptyDir: {} }] } }), ['node2']);
   const report = withComponents({}, { ...WELL, 'web-r1-1': slowLately(2000), 'admin-r1-1': slowLately(1800) }, [
     SHOP,
     scratch,
   ]);
   t.deepEqual(report.found, ['node-pods-failing Node/node2']);
-  t.is(report.findings[0].fixes[0].risk, 'destructive');
+  t.deepEqual(commands(report), [
+    'patch node node2 -p {"spec":{"unschedulable":true}}',
+    'delete pod admin-r1-1 web-r1-1',
+  ]);
+  t.is(report.findings[0].fixes[1].risk, 'destructive');
 });
 
 test('nodes that fail alike may be a zone', (t) => {

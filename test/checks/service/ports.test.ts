@@ -7,7 +7,9 @@ const check = (objects, probes, options = {}) =>
 const declares = (...ports) => deployment('web', { ports });
 const to = (targetPort, more = {}) => service('web', { ports: [{ port: 80, targetPort, ...more }] });
 const probed = ({ wants }) =>
-  wants.filter(({ probe }) => probe && probe.level !== 'off').map(({ request }) => request.port);
+  wants
+    .filter(({ probe }) => probe?.level === 'connect' && probe.ownBudgetMs === undefined)
+    .map(({ request }) => request.port);
 
 test('a closed target port is pointed at the one that answers', (t) => {
   const { found, findings } = check([declares({ containerPort: 8080 }), to(8000)], listensOn(8080));

@@ -39,13 +39,10 @@ function provisioner(name, replicas) {
   ];
 }
 
-test('a bound claim costs no further read', (t) => {
+test('a bound claim costs no read but of the pods that mount it', (t) => {
   const { found, wants } = diagnose([claim('fast', {}, {}, 'Bound')], { target: 'pvc/data' });
   t.deepEqual(found, []);
-  t.deepEqual(
-    wants.map(({ kind }) => kind.kind),
-    ['PersistentVolumeClaim'],
-  );
+  t.deepEqual([...new Set(wants.flatMap(({ kind }) => kind?.kind ?? []))], ['PersistentVolumeClaim', 'Pod']);
 });
 
 test('a misspelt class takes its workload down: storage-pod-waits-for-claim folds into it', (t) => {

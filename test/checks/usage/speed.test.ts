@@ -181,3 +181,14 @@ test('a probe that times out is a symptom of throttling', (t) => {
     'usage-cpu-throttled Deployment/prices',
   ]);
 });
+
+test('a slow caller is followed through a proxy that logs no times', (t) => {
+  const logs = { web: slowLately(2600), prices: slowLately(2500) };
+  t.deepEqual(sweep(CHAIN, logs).found, ['call-slow Deployment/prices']);
+});
+
+test("a proxy's slow requests are those of the server that it passes them to", (t) => {
+  const passedOn = slowLately(1900).replaceAll('"status"', '"upstream":"10.96.0.9:80","status"');
+  const report = sweep([app('edge'), server('api', 80)], { edge: passedOn });
+  t.like(report.findings, [{ id: 'call-slow', object: { name: 'api' }, confidence: 'likely' }]);
+});

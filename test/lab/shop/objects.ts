@@ -9,11 +9,11 @@ const fromSecret = (name, key) => ({ secretKeyRef: { name, key } });
 const DB_PASSWORD = fromSecret('db', 'password');
 
 /** The programs come to gigabytes, so pods mount them from the machine. */
-export function installed(env = {}, { mounts = [], volumes = [], ...container } = {}) {
+function installed(env = {}, { mounts = [], volumes = [], ...container } = {}) {
   const shop = `${setting('LAB_ROOT')}/shop`;
   const folders = Object.entries({
     [shop]: shop,
-    '/monitoring': `${setting('LAB_ROOT')}/monitoring`,
+
     '/usr': '/usr',
     '/lib': '/usr/lib',
     '/lib64': '/usr/lib64',
@@ -44,7 +44,7 @@ function server(name, port, run, env = {}, { replicas = 1, annotations, ...conta
   ];
 }
 
-export const configured = (name) => ({
+const configured = (name) => ({
   mounts: [{ name: 'config', mountPath: '/config' }],
   volumes: [{ name: 'config', configMap: { name } }],
 });

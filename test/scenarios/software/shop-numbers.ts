@@ -29,6 +29,17 @@ function until(begin: (s: Stage) => Promise<() => unknown>, { setup, ...scenario
 }
 const frozen = (daemon: string, scenario: Scenario) => until((s) => s.cluster.freeze(daemon), scenario);
 
+/** Visitors, who stand for the outside, still get in. */
+async function partition(s: Stage) {
+  const visitors = (await s.get('pod/client')).status.podIP;
+  const ends = [
+    await s.iptables('FORWARD -s 10.244.2.0/24 -d 10.244.1.0/24 -j DROP'),
+    await s.iptables(`FORWARD -s ${visitors} -j ACCEPT`),
+    await s.iptables(`FORWARD -d ${visitors} -j ACCEPT`),
+  ];
+  return () => Promise.all(ends.map((end) => end()));
+}
+
 export default (monitoring: () => Stage): Record<string, Scenario> => {
   const fires = async (name: string) =>
     (await askMonitoring(monitoring(), 'alertmanager:9093', '/api/v2/alerts')).some(
@@ -53,7 +64,7 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
         });
         await s.kubectl(['patch', 'pod', await podOf(s, 'web'), '--subresource=resize', '-p', limits]);
       },
-      settled: () => fires('CPUThrottlingHigh'),
+      settled: async (s) => (await fires('CPUThrottlingHigh')) && logs('traefik', / \d{4,}ms/, 10)(s),
       finds: ['usage-cpu-throttled Deployment/web'],
       says: [/of web-\S+ is throttled/, '10m', 'alert CPUThrottlingHigh', 'delete pod'],
       check: alsoWithout,
@@ -85,7 +96,7 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
         await within(
           monitoring(),
           'prometheus',
-          '/monitoring/usr/bin/amtool --alertmanager.url=http://127.0.0.1:9093 silence add OrdersStalled -a test -c test',
+          '/usr/bin/amtool --alertmanager.url=http://127.0.0.1:9093 silence add OrdersStalled -a test -c test',
         );
       },
     },
@@ -102,27 +113,21 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
     '15% of DNS packets are lost': until(
       (s) => s.iptables('FORWARD -p udp --dport 53 -m statistic --mode random --probability 0.15 -j DROP'),
       {
-        settled: logs('traefik', / 5[0-4]\d\dms/, 15, '--since=60s'),
+        settled: logs('traefik', / 200 .* 50\d\dms/, 12, '--since=60s'),
         finds: ['dns-lookups-failing Service/kube-system/kube-dns'],
         says: ['just over 5s'],
         works: async (s) => !(await logs('traefik', / \d{4,}ms/, 1, '--since=10s')(s)),
       },
     ),
 
-    "one node's pods cannot reach the other's": until(
-      (s) => s.iptables('FORWARD -s 10.244.2.0/24 -d 10.244.1.0/24 -j DROP'),
-      {
-        settled: async (s) =>
-          (await logs('web', /timed out|Temporary failure/, 8, '--since=60s')(s)) &&
-          logs('edge', /timed out/, 8, '--since=60s')(s),
-        finds: ['node-cut-off Node/node*'],
-        says: ['node1', 'node2'],
-        async check(t, _, s) {
-          t.like((await s.doctor('--probe deep')).report.findings, [{ id: 'node-cut-off', confidence: 'confirmed' }]);
-        },
-        works: sells,
-      },
-    ),
+    "one node's pods cannot reach the other's": until(partition, {
+      settled: logs('traefik', /" (?:50\d|499) /, 40),
+      run: '--probe deep',
+      finds: ['node-cut-off Node/node*'],
+      says: ['node1', 'node2'],
+      check: undefined,
+      works: sells,
+    }),
 
     'kube-proxy is frozen on a node, and then a rollout': frozen(
       'node2-kube-proxy',
@@ -140,6 +145,8 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
       finds: ['control-plane-leader-stopped Cluster/*'],
       says: ['kube-controller-manager', 'has gone'],
       works: async (s) => (await s.pods('web')).length === 3 && sells(s),
+      // nginx would go on logging its connections to the lost pod for a minute.
+      afterFix: (s) => release(s, 'edge'),
     }),
 
     'the scheduler is frozen': frozen('scheduler', {

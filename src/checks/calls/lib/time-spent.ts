@@ -11,8 +11,7 @@ import {
   typeAndName,
   View,
 } from '../../../engine/index.ts';
-import { replicasCalledBy } from '../../../facts/calls/called.ts';
-import { type Slowness, timedRequestsOf } from '../../../facts/calls/slowness.ts';
+import { type Slowness, timedRequestsOf, waitedForBy } from '../../../facts/calls/slowness.ts';
 import { cadvisorOf, numbersOfPod } from '../../../facts/numbers/readings.ts';
 import { lastValue } from '../../../facts/numbers/series.ts';
 import { autoscalerOf } from '../../../facts/sleepers.ts';
@@ -46,11 +45,11 @@ function busyShare(view: View, pod: Pod): number {
   return times.length > 0 ? Math.min(1, times.reduce((sum, { ms = 0 }) => sum + ms, 0) / (30 * SECOND)) : 1;
 }
 
-export function whereTimeGoes(
-  view: View,
-  workload: Workload,
-  { pods: [pod], against }: Slowness,
-): TimeSpent | undefined {
+export function whereTimeGoes(view: View, workload: Workload, slowness: Slowness): TimeSpent | undefined {
+  const {
+    pods: [pod],
+    against,
+  } = slowness;
   const numbers = pod && numbersOfPod(view, pod);
   const used = pod
     ? applicationContainers(pod).flatMap(({ name }) => lastValue(numbers, METRIC.cpu, { container: name }) ?? [])
@@ -78,7 +77,7 @@ export function whereTimeGoes(
     const fixes = [...scaleUp, byHand('Profile it, to find what it computes', changes)];
     return { verdict: 'the time goes to its CPU', isComputing: true, measurements, evidence: [], fixes };
   }
-  const callees = replicasCalledBy(view, pod).flatMap((replicas) =>
+  const callees = waitedForBy(view, slowness).replicas.flatMap((replicas) =>
     replicas[0] ? { name: ownerOf(view, replicas[0]).name, isTimed: timedRequestsOf(view, replicas).length > 0 } : [],
   );
   const named = (isTimed: boolean) =>

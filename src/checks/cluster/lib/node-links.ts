@@ -1,18 +1,28 @@
-import { groupBy, memoized, refKey, sameRef, type Scope, unique, uniqueBy, View } from '../../../engine/index.ts';
+import {
+  groupBy,
+  type KubeObject,
+  memoized,
+  refKey,
+  type Scope,
+  unique,
+  uniqueBy,
+  View,
+} from '../../../engine/index.ts';
 import { servicesCalledBy } from '../../../facts/calls/called.ts';
 import { callersInScope } from '../../../facts/calls/callers.ts';
 import { isUnanswered } from '../../../facts/calls/failing.ts';
 import { lostCallsInScope, showsTrouble } from '../../../facts/calls/in-trouble.ts';
 import { requestsOf } from '../../../facts/calls/served.ts';
-import { canDial, clientPods, dial, OUTCOME_WORDS } from '../../../facts/network/client.ts';
+import { canDial, clientPods, OUTCOME_WORDS } from '../../../facts/network/client.ts';
 import { dnsService } from '../../../facts/network/dns.ts';
 import { isIsolated } from '../../../facts/network/policy-flows.ts';
-import { Pod } from '../../../k8s/kinds/index.ts';
+import { Pod, Service } from '../../../k8s/kinds/index.ts';
 import { meshAround } from '../../../k8s/mesh.ts';
 import { readyPods } from '../../../k8s/network/backends.ts';
 import type { Direction } from '../../../k8s/network/policy.ts';
-import { podPortOf, protocolOf } from '../../../k8s/network/ports.ts';
-import { nodesOf, podAddresses } from '../../../k8s/pods.ts';
+import { applicationContainers, podPortOf, protocolOf } from '../../../k8s/network/ports.ts';
+import { nodesOf, podAddresses, podTarget } from '../../../k8s/pods.ts';
+import { dialFromPod } from '../../../k8s/probes/network.ts';
 import { listOf } from '../../../text/index.ts';
 
 // Whether pods on one node reach pods on another: by dialling where the probe level allows, and else by their logs.
@@ -21,13 +31,17 @@ export interface NodeLink {
   from: string;
   /** Several, where a log does not say which endpoint of a Service was tried. */
   to: string[];
+  /** The pod or the Service. */
+  server?: KubeObject;
   works: boolean;
   text: string;
 }
 
 const MOST_NODES = 4;
 const nodeOf = ({ spec }: Pod) => spec?.nodeName ?? '';
-const onePerNode = (pods: readonly Pod[]) => uniqueBy(pods, nodeOf).slice(0, MOST_NODES);
+const MOST_SERVICES = 20;
+const perNode = <T>(items: readonly T[], node: (item: T) => string, most: number): T[][] =>
+  [...groupBy(items, node).values()].slice(0, MOST_NODES).map((own) => own.slice(0, most));
 
 /** A policy may drop packets on purpose. */
 const isOpenTo = (view: View, pods: readonly Pod[], direction: Direction) =>
@@ -36,23 +50,33 @@ const isOpenTo = (view: View, pods: readonly Pod[], direction: Direction) =>
 const unansweredCalls = (view: View) =>
   lostCallsInScope(view, view.scope).filter((call) => isUnanswered(call) && isOpenTo(view, [call.pod], 'egress'));
 
-/** From a failing caller on each node, to a pod on each node of the Services that it calls. */
-export const dialledLinks = memoized((view, { probe }: Scope): NodeLink[] => {
-  const calls = canDial(view) ? unansweredCalls(view) : [];
-  const replicas = callersInScope(view, view.scope)
-    .read.filter(({ ref }) => calls.some(({ caller }) => sameRef(caller, ref)))
-    .flatMap((each) => each.replicas);
-  const clients =
-    calls.length === 0
-      ? []
-      : probe === 'deep'
-        ? onePerNode([...calls.map(({ pod }) => pod), ...replicas])
-        : clientPods(view);
-  const services = unique(
-    clients.length > 0
-      ? [...calls.flatMap(({ service }) => service ?? []), ...replicas.flatMap((pod) => servicesCalledBy(view, pod))]
-      : [],
+/** The first of a node's pods that has a program to dial with. */
+function firstDial(view: View, clients: readonly Pod[], host: string, port: number) {
+  for (const client of clients) {
+    const containers = applicationContainers(client).map(({ name }) => name);
+    const outcome = view.observe(
+      dialFromPod,
+      { ...podTarget(client), containers, host, port },
+      { suspect: true },
+    )?.outcome;
+    if (outcome !== 'no-tool') return outcome && { client, outcome };
+  }
+  return undefined;
+}
+
+/** From a pod on each node, to pods behind Services on each node. */
+export const dialledLinks = memoized((view, { probe, sweep, namespace }: Scope): NodeLink[] => {
+  const failing = canDial(view) ? unansweredCalls(view).map(({ pod }) => pod) : undefined;
+  if (!failing || (!sweep && failing.length === 0)) return [];
+  const replicas = () => callersInScope(view, view.scope).read.flatMap((each) => each.replicas);
+  const candidates = (probe === 'deep' ? unique([...failing, ...replicas()]) : clientPods(view)).filter(
+    (pod) => !meshAround(pod) && isOpenTo(view, [pod], 'egress'),
   );
+  const clients = perNode(candidates, nodeOf, 3);
+  const services = unique([
+    ...failing.flatMap((pod) => servicesCalledBy(view, pod)),
+    ...view.held(Service, { namespace }),
+  ]).slice(0, MOST_SERVICES);
   const ends = services.flatMap((service) => {
     const port = service.spec?.ports?.find((each) => protocolOf(each) === 'TCP');
     return (view.optional(() => readyPods(view, service)) ?? []).flatMap((pod) => {
@@ -63,19 +87,35 @@ export const dialledLinks = memoized((view, { probe }: Scope): NodeLink[] => {
     });
   });
   // Two on each node, so that one server that is down is not taken for its node.
-  const targets = [...groupBy(ends, ({ pod }) => nodeOf(pod)).values()]
-    .slice(0, MOST_NODES)
-    .flatMap((own) => own.slice(0, 2));
-  const pairs = clients.flatMap((client) =>
-    targets.filter(({ pod }) => pod !== client).map((target) => ({ client, ...target })),
+  const targets = perNode(
+    uniqueBy(ends, ({ pod }) => pod),
+    ({ pod }) => nodeOf(pod),
+    2,
+  ).flat();
+  if (nodesOf([...candidates, ...targets.map(({ pod }) => pod)]).length < 2) return [];
+  const links = view.each(
+    clients.flatMap((own) => targets.map((target) => ({ own, ...target }))),
+    ({ own, pod, address, number }): NodeLink[] => {
+      const { client, outcome } =
+        firstDial(
+          view,
+          own.filter((each) => each !== pod),
+          address,
+          number,
+        ) ?? {};
+      if (!client || !outcome) return [];
+      const text = `${pod.metadata.name} on ${nodeOf(pod)} ${OUTCOME_WORDS[outcome]} from ${client.metadata.name} on ${nodeOf(client)}`;
+      return [
+        {
+          from: nodeOf(client),
+          to: [nodeOf(pod)],
+          server: pod,
+          works: outcome === 'open' || outcome === 'refused',
+          text,
+        },
+      ];
+    },
   );
-  const links = view.each(pairs, ({ client, pod, address, number }): NodeLink[] => {
-    const outcome = dial(view, client, client.metadata.namespace ?? '', address, number);
-    const text = `${pod.metadata.name} on ${nodeOf(pod)} ${OUTCOME_WORDS[outcome ?? 'open']} from ${client.metadata.name} on ${nodeOf(client)}`;
-    return outcome
-      ? [{ from: nodeOf(client), to: [nodeOf(pod)], works: outcome === 'open' || outcome === 'refused', text }]
-      : [];
-  });
   return links.flat();
 });
 
@@ -86,11 +126,10 @@ export const loggedLinks = memoized((view, scope: Scope): NodeLink[] => {
     const servers = (callee && error.names.slow === undefined && view.optional(() => readyPods(view, callee))) || [];
     const text = `${caller.name} on ${nodeOf(pod)} cannot reach ${callee?.metadata.name ?? ''} on ${listOf(nodesOf(servers))}`;
     return servers.length > 0 && isOpenTo(view, servers, 'ingress')
-      ? [{ from: nodeOf(pod), to: nodesOf(servers), works: false, text, caller, callee }]
+      ? [{ from: nodeOf(pod), to: nodesOf(servers), works: false, text, caller, server: callee }]
       : [];
   });
-  const isWide =
-    unique(lost.map(({ caller }) => refKey(caller))).length > 1 && unique(lost.map(({ callee }) => callee)).length > 1;
+  const isWide = unique(lost.map(({ caller }) => refKey(caller))).length > 1;
   if (!isWide) return [];
   const serving = callersInScope(view, scope).read.flatMap(({ replicas }) =>
     replicas.filter((pod) => requestsOf(view, pod).length >= 5 && !showsTrouble(view, [pod])),
@@ -109,14 +148,11 @@ export const loggedLinks = memoized((view, scope: Scope): NodeLink[] => {
 /** The nodes that every lost link crosses into or out of, and no link that works crosses in that direction. */
 export function cutOffBy(links: readonly NodeLink[]): string[] {
   const lost = links.filter(({ works }) => !works);
+  if (unique(lost.map(({ server }) => server)).length < 2) return [];
   const directionOf = (node: string, { from, to }: NodeLink) =>
     from === node ? to.some((each) => each !== node) && 'out' : to.includes(node) && 'in';
   return unique(lost.flatMap(({ from, to }) => [from, ...to])).filter((node) => {
     const broken = lost.map((link) => directionOf(node, link));
-    return (
-      lost.length > 1 &&
-      broken.every(Boolean) &&
-      !links.some((link) => link.works && broken.includes(directionOf(node, link)))
-    );
+    return broken.every(Boolean) && !links.some((link) => link.works && broken.includes(directionOf(node, link)));
   });
 }

@@ -1,4 +1,15 @@
-import { availabilityOf, doctor, refOf, type Subject, type View } from '../../../engine/index.ts';
+import {
+  availabilityOf,
+  callsOf,
+  type Dependency,
+  doctor,
+  type Fault,
+  refOf,
+  speedOf,
+  type Subject,
+  type View,
+} from '../../../engine/index.ts';
+import { ON_NODE, onTheWay } from '../../../facts/calls/waits.ts';
 import { canDial, HOW_TO_DIAL } from '../../../facts/network/client.ts';
 import {
   attempt,
@@ -8,6 +19,8 @@ import {
   type TcpConnection,
 } from '../../../facts/network/connection.ts';
 import { CLUSTER_DNS } from '../../../facts/network/dns.ts';
+import { nodeRef } from '../../../facts/nodes/health.ts';
+import { nodesInBudget } from '../../../facts/numbers/budget.ts';
 import { connectionPath } from '../../../facts/paths/connection.ts';
 import { Service } from '../../../k8s/kinds/index.ts';
 import { isAddress } from '../../../k8s/network/addresses.ts';
@@ -53,3 +66,15 @@ export const connections: Subject<TcpConnection> = {
   },
   verify: ({ namespace, name }) => doctor(namespace, 'tcp', name),
 };
+
+/** A sweep dials every Service, so one fault of the network or of DNS would fail many connections. */
+export function lostOnTheWay(view: View, { service }: TcpConnection): Dependency[] {
+  if (!view.scope.sweep) return [];
+  const nodes = [...nodesInBudget(view, view.scope).read].slice(0, 4).map(nodeRef);
+  const accepts = ({ key }: Fault) => key === ON_NODE.network;
+  return [
+    speedOf(CLUSTER_DNS),
+    ...nodes.map((node) => ({ ...callsOf(node), accepts })),
+    ...onTheWay(view, [], service ? [service] : []),
+  ];
+}
