@@ -34,3 +34,6 @@ export function earliest(timestamps: readonly (string | undefined)[]): string | 
 export function latest(timestamps: readonly (string | undefined)[]): string | undefined {
   return timestamps.filter(Boolean).sort().at(-1);
 }
+
+/** As Kubernetes writes a time: in whole seconds. */
+export const timestampOf = (time: number | string): string => new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');

@@ -32,10 +32,13 @@ function everything(text = 'web') {
     fields,
   }));
   const fixes = [{ summary: text, risk: 'disruptive', commands: [['kubectl', text]], steps: [text], caution: text }];
+  const points = [90, 60, 30].map((seconds, at) => ({ time: ago(seconds), value: 100 * (at + 1) }));
+  const measured = { name: text, unit: 'count', value: 300, source: text, comparedWith: { kind: 'limit', value: 400 } };
+  const measurements = [{ ...measured, points }, measured];
   const table = { columns: ['', 'east', 'west', text], rows: [[text, 'on', 'on', text]] };
   return report(
     [
-      finding(text, { changes, fixes }),
+      finding(text, { changes, fixes, measurements }),
       finding('cart', { severity: 'warning', namespace: `${text}-two`, table }),
       finding('mail', { severity: 'info', affects: manyFindings(12).map((each) => each.object) }),
     ],
@@ -143,4 +146,13 @@ test.serial('2,000 findings make less than 5 MB', async (t) => {
   const html = await renderers.html(report(manyFindings(2000)), style);
   t.true(Buffer.byteLength(html) < 5_000_000);
   t.is(await shownCount((await open(t, html)).page), 2000);
+});
+
+test('a series is plotted as a line that climbs toward its limit, and a lone value as a bar', async (t) => {
+  const { page } = await open(t, everything());
+  const [line, limit] = await Promise.all(
+    ['polyline', '.other'].map((part) => page.locator(`.plot ${part}`).first().boundingBox()),
+  );
+  t.true(line.y > limit.y && line.height > 20 && line.width > 200);
+  t.is(await page.locator('.plot rect').count(), 1);
 });

@@ -290,7 +290,7 @@ export default {
       await awaitProxyRules(s);
       await Promise.all([1, 2, 3, 4, 5, 6].map((at) => s.apply(object('v1', 'LimitRange', `range-${at}`))));
     },
-    run: (s) => `validatingwebhookconfiguration/${s.namespace}`,
+
     finds: ['webhook-slow ValidatingWebhookConfiguration/*'],
     says: ['takes 2s'],
     status: 0,

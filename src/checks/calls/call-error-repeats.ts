@@ -96,7 +96,7 @@ about a server that the pod calls. What has always been there while requests suc
   subject: failingCall,
   aspect: 'calls',
   run(view, call) {
-    const { stage, error, workload, container, pod, felt, odd, service } = call;
+    const { stage, error, workload, container, pod, felt, odd } = call;
     if (stage !== 'other') return undefined;
     const { signature, names, line, span, isFromStart } = error;
     const revision = sinceRevision(rolloutAt(view, workload, span?.first, isFromStart));

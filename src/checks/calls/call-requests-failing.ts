@@ -27,7 +27,7 @@ import { Pod, Service } from '../../k8s/kinds/index.ts';
 import { applicationContainers } from '../../k8s/network/ports.ts';
 import { ownerOf, workloadAt } from '../../k8s/workload.ts';
 import { describeFailures, describeShare, type FailingRequests, GRAVE_SHARE } from '../../logs/requests/failures.ts';
-import { listOf, MINUTE } from '../../text/index.ts';
+import { listOf, MINUTE, timestampOf } from '../../text/index.ts';
 import { CALL_GRACE_MS } from './lib/failing-call.ts';
 import { failsWith, rolloutAt, sinceRevision } from './lib/onset.ts';
 import { replaceOdd, REQUESTS } from './lib/replicas.ts';
@@ -108,7 +108,7 @@ Probes and scrapes do not count. It is a symptom of any error that began with it
     const names = [...callees.map(({ metadata }) => metadata.name), ...upstreams.owners.map(({ name }) => name)];
     const rollout = rolloutAt(view, workload, began, isFromStart);
     const said = fromLog(`${workload.ref.name}: ${describeFailures(failing)}`);
-    const since = began && !isFromStart ? new Date(began).toISOString().replace(/\.\d+Z$/, 'Z') : undefined;
+    const since = began && !isFromStart ? timestampOf(began) : undefined;
     // The checks of routes say why a controller has nowhere to send a request.
     const isLost =
       names.length === 0 &&

@@ -29,7 +29,7 @@ import { median } from '../../facts/numbers/compare.ts';
 import { Pod } from '../../k8s/kinds/index.ts';
 import { nodesOf } from '../../k8s/pods.ts';
 import { ownerOf, workloadAt } from '../../k8s/workload.ts';
-import { formatAmount, listOf, MINUTE, SECOND } from '../../text/index.ts';
+import { formatAmount, listOf, MINUTE, SECOND, timestampOf } from '../../text/index.ts';
 import { CALL_GRACE_MS } from './lib/failing-call.ts';
 import { rolloutAt, sinceRevision } from './lib/onset.ts';
 import { replaceOdd, REQUESTS } from './lib/replicas.ts';
@@ -149,7 +149,7 @@ export const callSlow = defineCheck({
     const rollout = rolloutAt(view, workload, began, against === 'none');
     const measurement = measuredSlowness(workload.ref, slowness);
     const spent = waits ? undefined : whereTimeGoes(view, workload, slowness);
-    const since = began && against !== 'none' ? new Date(began).toISOString().replace(/\.\d+Z$/, 'Z') : undefined;
+    const since = began && against !== 'none' ? timestampOf(began) : undefined;
     const isWrong = ({ severity: theirs, untilNeeded }: Fault) => theirs !== 'info' || !untilNeeded?.isHidden;
     const fault: Fault = {
       object: sourceOf(workload),

@@ -51,7 +51,7 @@ function judgeLeader(view: View, leader: Leader): Fault[] {
       summary: `${leader} has stopped: it no longer renews its Lease, so ${EFFECTS[leader]}`,
       evidence,
       passOn: evidence,
-      since: lease.renewed?.replace(/\.\d+Z$/, 'Z'),
+      since: lease.renewed,
       fixes: [byHand(`Restart ${leader}`, how, ...(log ? [log] : []))],
       dependsOn: [
         { ...availabilityOf(CONTROL_PLANE), accepts: ({ key }) => key === READYZ },

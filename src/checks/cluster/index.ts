@@ -35,7 +35,7 @@ import { webhookBlocksItself } from './webhook-blocks-own-pods.ts';
 import { webhookUntrusted } from './webhook-ca-unusable.ts';
 import { webhookCallFailed } from './webhook-call-failed.ts';
 import { webhookPortWrong } from './webhook-port-wrong.ts';
-import { webhookSlow } from './webhook-slow.ts';
+import { openWebhookSlow, webhookSlow } from './webhook-slow.ts';
 
 export const clusterArea: Area = {
   subjects: [
@@ -70,6 +70,7 @@ export const clusterArea: Area = {
     webhookBlocksItself,
     webhookCallFailed,
     webhookSlow,
+    openWebhookSlow,
     apiBackendMissing,
     apiServiceUnavailable,
     namespaceStuck,

@@ -40,7 +40,7 @@ export const kubeletStopped = defineCheck({
         leaseEvidence(`${NODE_LEASES}/${name}`, lease),
         ...(silence ? [fromProbe(`its health port ${silence}, and that of ${peer ?? ''} answers`)] : []),
       ],
-      since: lease.renewed?.replace(/\.\d+Z$/, 'Z'),
+      since: lease.renewed,
       fixes: [
         byHand(
           `Restart the kubelet on ${name}, or the machine`,

@@ -53,7 +53,7 @@ function judgeAlerts(
     summary: `${distinct.length > 1 ? 'Alerts' : 'Alert'} ${listOf(distinct.map(({ name }) => name))} ${distinct.length > 1 ? 'fire' : 'fires'} on it, and no cause was found`,
     evidence,
     passOn: evidence,
-    since: earliest(alerts.map(({ since }) => since))?.replace(/\.\d+Z$/, 'Z'),
+    since: earliest(alerts.map(({ since }) => since)),
     fixes: [
       byHand(
         "Follow the alert's runbook",

@@ -2,8 +2,8 @@ import { byHand, remove } from '../../actions/index.ts';
 import { availabilityOf, defineCheck, fromObject, refOf } from '../../engine/index.ts';
 import { runsDue } from '../../k8s/cron-schedule.ts';
 import { hasSucceeded, runsOf } from '../../k8s/jobs.ts';
-import { ageOf, formatDuration, HOUR, MINUTE } from '../../text/index.ts';
-import { asTimestamp, blockingRun, countRuns, schedules } from './lib/schedules.ts';
+import { ageOf, formatDuration, HOUR, MINUTE, timestampOf } from '../../text/index.ts';
+import { blockingRun, countRuns, schedules } from './lib/schedules.ts';
 
 /** A run is hung once it has taken this many times as long as the slowest that succeeded. */
 const TIMES_AS_LONG = 3;
@@ -60,7 +60,7 @@ export const heldByJob = defineCheck({
         ),
       ],
       affects: [refOf(job)],
-      since: asTimestamp(first),
+      since: timestampOf(first),
       grace: { since: started, ms: slowest === undefined ? HOUR : 10 * MINUTE },
       dependsOn: [availabilityOf(refOf(job))],
       passOn: [

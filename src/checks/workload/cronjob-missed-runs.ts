@@ -1,12 +1,12 @@
 import { byHand, patch, runJob } from '../../actions/index.ts';
-import { defineCheck, fromObject, refOf, type ProposedFix, type View } from '../../engine/index.ts';
+import { defineCheck, fromObject, type ProposedFix, refOf, type View } from '../../engine/index.ts';
 import { runsDue } from '../../k8s/cron-schedule.ts';
 import { eventEvidence, eventsOf, lastSeen } from '../../k8s/events.ts';
 import { runsOf } from '../../k8s/jobs.ts';
 import type { CronJob, Event } from '../../k8s/kinds/index.ts';
 import { lastEditOf } from '../../k8s/writes.ts';
-import { ageOf, formatDuration, latest, MINUTE, SECOND } from '../../text/index.ts';
-import { asTimestamp, countRuns, schedules } from './lib/schedules.ts';
+import { ageOf, formatDuration, latest, MINUTE, SECOND, timestampOf } from '../../text/index.ts';
+import { countRuns, schedules } from './lib/schedules.ts';
 
 /** Clocks differ, and the controller may be busy. */
 const LATE = 30 * SECOND;
@@ -93,13 +93,13 @@ export const missedRuns = defineCheck({
       confidence: known ? 'confirmed' : 'likely',
       summary: `It has missed ${countRuns(missed)}${known ? `, because ${known.why}` : ''}`,
       evidence: [
-        fromObject(`its schedule is "${spec?.schedule ?? ''}"; a run was due at ${asTimestamp(first)}`),
+        fromObject(`its schedule is "${spec?.schedule ?? ''}"; a run was due at ${timestampOf(first)}`),
         fromObject(last ? `the last run was due ${formatDuration(ageOf(last, view.now))} ago` : 'it has never run'),
         ...(warning ? [eventEvidence(view, warning)] : []),
       ],
       fixes: warning?.reason === 'FailedCreate' ? [known?.fix ?? unknown] : [known?.fix ?? unknown, runNow],
-      since: asTimestamp(first),
-      grace: { since: asTimestamp(first), ms: 5 * MINUTE },
+      since: timestampOf(first),
+      grace: { since: timestampOf(first), ms: 5 * MINUTE },
     };
   },
 });

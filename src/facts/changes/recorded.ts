@@ -1,5 +1,5 @@
-import { isRecord, type ChangedField, type RecordedChange, type Ref, type View } from '../../engine/index.ts';
-import { ageOf, clip, SECOND } from '../../text/index.ts';
+import { type ChangedField, isRecord, type RecordedChange, type Ref, type View } from '../../engine/index.ts';
+import { ageOf, clip, SECOND, timestampOf } from '../../text/index.ts';
 
 type Details = Pick<RecordedChange, 'type' | 'summary'> & Partial<Pick<RecordedChange, 'manager' | 'fields'>>;
 
@@ -7,7 +7,7 @@ type Details = Pick<RecordedChange, 'type' | 'summary'> & Partial<Pick<RecordedC
 export function recorded(view: View, object: Ref, time: string | undefined, details: Details): RecordedChange[] {
   if (!Number.isFinite(ageOf(time, view.now))) return [];
   const { type, summary, manager, fields = [] } = details;
-  const whole = new Date(time ?? '').toISOString().replace(/\.\d+/, '');
+  const whole = timestampOf(time ?? '');
   return [
     { time: whole, object: { context: view.context, ...object }, type, summary, ...(manager && { manager }), fields },
   ];

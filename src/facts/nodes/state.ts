@@ -1,8 +1,8 @@
-import { fromObject, groupBy, memoized, type Evidence, type Fault, type View } from '../../engine/index.ts';
-import { instancesOf, lastExit, type Instance } from '../../k8s/container-state.ts';
-import { conditionOf, Pod, type Condition, type Node } from '../../k8s/kinds/index.ts';
+import { type Evidence, type Fault, fromObject, groupBy, memoized, type View } from '../../engine/index.ts';
+import { type Instance, instancesOf, lastExit } from '../../k8s/container-state.ts';
+import { type Condition, conditionOf, type Node, Pod } from '../../k8s/kinds/index.ts';
 import { containerStatuses } from '../../k8s/pods.ts';
-import { ageOf, clip, formatDuration, MINUTE } from '../../text/index.ts';
+import { ageOf, clip, formatDuration, MINUTE, timestampOf } from '../../text/index.ts';
 
 const JOINING_MS = 5 * MINUTE;
 const LEAVING_TAINTS = ['ToBeDeletedByClusterAutoscaler', 'karpenter.sh/disrupted', 'karpenter.sh/disruption'];
@@ -37,7 +37,7 @@ export function outageGrace(
   const hasWaited =
     status === 'Unknown' || /container runtime is down|PLEG is not healthy: pleg was last seen/.test(message);
   const began = Date.parse(lastTransitionTime ?? '') - (hasWaited && !spec?.unschedulable ? MINUTE : 0);
-  return { since: began ? new Date(began).toISOString().replace('.000Z', 'Z') : undefined, ms: MINUTE };
+  return { since: began ? timestampOf(began) : undefined, ms: MINUTE };
 }
 
 export function conditionEvidence(

@@ -47,14 +47,12 @@ function objectsOf(view: View, { labels }: Alert): Ref[] {
 
 /** One that somebody has silenced in Alertmanager still fires in Prometheus, and is left out. */
 const firingIn = memoized((view, namespace: string | undefined): readonly Alert[] => {
-  const lists = view.each(storesInUse(view, view.scope), (store) =>
-    view.observe(firingAlerts, { ...store, ...namespaceToRead(view, namespace) }, { isExtra: true }),
-  );
-  const all = ofOwnCluster(
-    view,
-    lists.flatMap((list) => list?.alerts ?? []),
-  );
-  const alike = groupBy(all, ({ name, labels }) => JSON.stringify([name, { ...labels, cluster: undefined }]));
+  const lists = view.each(storesInUse(view, view.scope), (store) => {
+    const { alerts = [] } =
+      view.observe(firingAlerts, { ...store, ...namespaceToRead(view, namespace) }, { isExtra: true }) ?? {};
+    return ofOwnCluster(view, alerts, store.keeps);
+  });
+  const alike = groupBy(lists.flat(), ({ name, labels }) => JSON.stringify([name, { ...labels, cluster: undefined }]));
   return [...alike.values()].flatMap((same) =>
     NO_FAULT.test(same[0].name) || same.some(({ isSuppressed }) => isSuppressed) ? [] : same[0],
   );

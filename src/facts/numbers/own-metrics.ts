@@ -46,6 +46,14 @@ export const servesMetrics = (view: View, pod: Pod): boolean =>
 export function ownMetricsOf(view: View, pod: Pod): Numbers | undefined {
   const request = servesMetrics(view, pod) ? scrapeOf(view, pod) : undefined;
   const reading = request && view.observe(podMetrics, request, { isExtra: true });
+  // Many control planes never reach pods.
+  if (reading?.isSilent)
+    view.skip({
+      code: 'not-tested',
+      routine: true,
+      what: podMetrics.what,
+      reason: 'no answer came through the API server',
+    });
   return reading?.series.length ? { source: sourceName(pod), series: reading.series } : undefined;
 }
 

@@ -38,7 +38,7 @@ export const matching = (labels: Record<string, string | undefined>): string =>
     .flatMap(([key, value]) => (value === undefined ? [] : `${key}=${JSON.stringify(value)}`))
     .join();
 
-/** A store may hold other clusters too. Ours is the one that knows a pod whose name was generated here. */
+/** A store may hold other clusters too. Ours is the one that knows a pod whose name was generated here; "" if it labels none. */
 const ownCluster = memoized((view, { namespace }: Scope): string | undefined => {
   const pods = view
     .held(Pod, { namespace })
@@ -47,24 +47,28 @@ const ownCluster = memoized((view, { namespace }: Scope): string | undefined => 
     compareText(a.metadata.creationTimestamp ?? '', b.metadata.creationTimestamp ?? ''),
   )[0];
   const series = oldest && ask(view, `count by (cluster) ({${matching(podTarget(oldest))}})`);
-  return only(series ?? [])?.labels.cluster;
+  const clusters = (series ?? []).map(({ labels }) => labels.cluster ?? '');
+  // A program may have a label of that name too, beside the series that have none.
+  return clusters.includes('') ? '' : only(clusters);
 });
 
-/** Leaves out what bears another cluster's label, and what may be another's. */
+/** Leaves out what bears another cluster's label, or may. An Alertmanager can serve clusters that a Prometheus does not. */
 export function ofOwnCluster<T extends { labels: Record<string, string> }>(
   view: View,
   all: readonly T[],
+  keeps: Store['keeps'],
 ): readonly T[] {
   const clusters = unique(all.flatMap(({ labels }) => labels.cluster ?? []));
-  if (clusters.length === 0) return all;
-  const own = ownCluster(view, view.scope) ?? only(clusters);
+  const known = clusters.length > 0 ? ownCluster(view, view.scope) : '';
+  if (known === '' && keeps === 'series') return all;
+  const own = known || only(clusters);
   return all.filter(({ labels }) => (labels.cluster ?? own) === own);
 }
 
 /** The answer to any PromQL: its values now, or over the last minutes. */
 export function queried(view: View, query: string, minutes?: number): Numbers | undefined {
   const series = ask(view, query, minutes);
-  return series?.length ? { source: 'Prometheus', series: ofOwnCluster(view, series) } : undefined;
+  return series?.length ? { source: 'Prometheus', series: ofOwnCluster(view, series, 'series') } : undefined;
 }
 
 /** The series of these names, which may be patterns. One that is scraped twice, or began anew at a restart, comes once. */

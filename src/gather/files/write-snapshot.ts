@@ -19,7 +19,7 @@ import { type Header, SNAPSHOT_FORMAT, SNAPSHOT_VERSION, type SnapshotEntry } fr
 
 const OWNER_ONLY = 0o600;
 const CHUNK_LENGTH = 1 << 16;
-const WRITTEN_BY_PROGRAMS = new Set(['lines', 'message']);
+const WRITTEN_BY_PROGRAMS = new Set(['lines', 'message', 'summary']);
 
 function* entries(snapshot: Snapshot, observations: readonly Observation[]): Iterable<SnapshotEntry> {
   for (const read of snapshot.reads.values()) yield { read };

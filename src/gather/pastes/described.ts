@@ -1,9 +1,10 @@
 import { kindNamed } from '../../k8s/kinds/index.ts';
+import { timestampOf } from '../../text/index.ts';
 import type { Typed } from './command.ts';
 import { containersIn, POD_SPEC_KEYS, podSpecOf } from './containers.ts';
-import { controlledBy, type Body, type Draft } from './draft.ts';
+import { type Body, controlledBy, type Draft } from './draft.ts';
 import type { Happening } from './events.ts';
-import { ageIn, DescribedFields, IS_NAME, iso, labelsIn, numberIn, portIn, timeIn, UNNAMED } from './fields.ts';
+import { ageIn, DescribedFields, IS_NAME, labelsIn, numberIn, portIn, timeIn, UNNAMED } from './fields.ts';
 import { describedPod } from './pod.ts';
 
 type Reader = (lines: readonly string[], events: readonly Happening[]) => Body;
@@ -288,7 +289,7 @@ export function describedIn(
       finalizers: head.text('Finalizers')?.match(/[\w./-]+/g) ?? undefined,
       ownerReferences: IS_NAME.test(owner) ? controlledBy(ownerKind, owner) : undefined,
       ...(head.word('Status') === 'Terminating' && {
-        deletionTimestamp: iso((body.printedAt ?? Date.now()) - (deleted ?? 0)),
+        deletionTimestamp: timestampOf((body.printedAt ?? Date.now()) - (deleted ?? 0)),
       }),
       ...body.metadata,
     },

@@ -1,6 +1,6 @@
 // Reads `kubectl describe` by its keys alone: a paste often loses its indentation.
 
-import { DAY, HOUR, MINUTE, SECOND } from '../../text/index.ts';
+import { DAY, HOUR, MINUTE, SECOND, timestampOf } from '../../text/index.ts';
 
 /** Stand for what a paste does not name. */
 export const UNNAMED = { object: 'NAME', container: 'CONTAINER' };
@@ -64,12 +64,10 @@ export function numberIn(text = ''): number | undefined {
 
 export const portIn = (text = ''): number | string => (/^\d+$/.test(text) ? Number(text) : text);
 
-export const iso = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+Z$/, 'Z');
-
 export function timeIn(text = ''): string | undefined {
   // kubectl prints "no time" as the year 1.
   const ms = / 0001 /.test(text) ? NaN : Date.parse(text);
-  return ms >= 0 && ms < Date.UTC(9999, 0) ? iso(ms) : undefined;
+  return ms >= 0 && ms < Date.UTC(9999, 0) ? timestampOf(ms) : undefined;
 }
 
 export const AGE = String.raw`(?:\d{1,4}[ydhms]){1,3}|<unknown>|<invalid>`;

@@ -1,13 +1,13 @@
 import { groupBy, only, type Read, type Ref, type Skipped, unique } from '../../engine/index.ts';
 import { refTo } from '../../k8s/kinds/index.ts';
 import { LOG_TAIL_LINES, type LogRequest } from '../../k8s/probes/reads.ts';
-import { listOf, type NumberedLine } from '../../text/index.ts';
+import { listOf, type NumberedLine, timestampOf } from '../../text/index.ts';
 import { type Block, blocksOf } from './blocks.ts';
 import { coveredBy } from './coverage.ts';
 import type { Draft } from './draft.ts';
 import { objectsShownIn, type Shown } from './drafts.ts';
 import type { Happening } from './events.ts';
-import { iso, UNNAMED } from './fields.ts';
+import { UNNAMED } from './fields.ts';
 import { addClaims, addOwners } from './owners.ts';
 import { SOME_NODE } from './pod.ts';
 import { unreadRows, type UnreadRows } from './unread.ts';
@@ -54,7 +54,7 @@ function toObjects({ draft, events }: Shown, time: number): object[] {
     ...owner,
     apiVersion: refTo({ kind: owner.kind, name: owner.name }, namespace).apiVersion,
   }));
-  const creationTimestamp = row?.age === undefined ? metadata.creationTimestamp : iso(time - row.age);
+  const creationTimestamp = row?.age === undefined ? metadata.creationTimestamp : timestampOf(time - row.age);
   const toEvent = (event: Happening) => {
     const { type, reason, message, count, from, age, firstAge, line } = event;
     const container = event.container ?? containerIn(event, draft);
@@ -65,8 +65,8 @@ function toObjects({ draft, events }: Shown, time: number): object[] {
       metadata: { name: `line.${String(line).padStart(9, '0')}`, namespace: namespace ?? 'default' },
       involvedObject: { kind, namespace, name: metadata.name, fieldPath: container && `spec.containers{${container}}` },
       ...{ type, reason, message, count, source: { component: from }, status: { conditions: [] } },
-      firstTimestamp: iso(printedAt - firstAge),
-      lastTimestamp: iso(printedAt - age),
+      firstTimestamp: timestampOf(printedAt - firstAge),
+      lastTimestamp: timestampOf(printedAt - age),
     };
   };
   // Conditions mark an object as one that a cluster served.

@@ -1,9 +1,9 @@
 import { isDefined } from '../../engine/index.ts';
-import { HOUR } from '../../text/index.ts';
+import { HOUR, timestampOf } from '../../text/index.ts';
 import { containersIn, type Described, POD_SPEC_KEYS, podSpecOf } from './containers.ts';
 import type { Body } from './draft.ts';
 import { type Happening, statusAfter } from './events.ts';
-import { DescribedFields, iso, numberIn, UNNAMED } from './fields.ts';
+import { DescribedFields, numberIn, UNNAMED } from './fields.ts';
 
 const KEYS = `${POD_SPEC_KEYS}|Node|Start Time|Termination Grace Period|Controlled By|NominatedNodeName|Readiness Gates|Conditions|QoS Class|Events`;
 
@@ -111,7 +111,11 @@ export function describedPod(lines: readonly string[], events: readonly Happenin
       startTime,
       conditions: [
         ...listed.filter(({ type }) => type !== 'Ready' && type !== 'PodScheduled'),
-        { type: 'Ready', status: isReady ? 'True' : 'False', lastTransitionTime: hasEnded && now ? iso(now) : since },
+        {
+          type: 'Ready',
+          status: isReady ? 'True' : 'False',
+          lastTransitionTime: hasEnded && now ? timestampOf(now) : since,
+        },
         ...(isUnanswered ? [] : [scheduling(isScheduled, events)]),
       ],
       containerStatuses: isScheduled ? containers.map(({ status }) => status) : [],

@@ -1,7 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'yaml';
 import { fieldValue, unlessInvalid } from '../../engine/index.ts';
-import { SECOND } from '../../text/index.ts';
+import { SECOND, timestampOf } from '../../text/index.ts';
 import { Message } from './protobuf.ts';
 
 /** A release as Helm stores it, secrets and all. It must not outlive `summarise`. */
@@ -53,7 +53,7 @@ export function itemsAt(object: unknown, path: string): unknown[] {
 
 /** Go writes a time that was never set as the year 1. */
 function timestamp(ms: number): string | undefined {
-  return ms > 0 ? new Date(ms).toISOString().replace(/\.\d+/, '') : undefined;
+  return ms > 0 ? timestampOf(ms) : undefined;
 }
 
 function fromJson(bytes: Buffer): StoredRelease {

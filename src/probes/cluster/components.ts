@@ -9,7 +9,7 @@ import {
   renewalTime,
 } from '../../k8s/probes/components.ts';
 import { ApiError } from '../../kube/api-error.ts';
-import { SECOND } from '../../text/index.ts';
+import { SECOND, timestampOf } from '../../text/index.ts';
 import { readProxyAnswer } from '../network/through-api.ts';
 import { readUntil } from '../numbers/patience.ts';
 import { nodeProxyPath, serverTime, throwIfRefused } from '../numbers/proxy.ts';
@@ -27,7 +27,7 @@ async function readLease(context: ProbeContext, namespace: string, name: string)
   const renewedAt = Date.parse(String(fieldValue(lease, 'spec.renewTime')));
   const durationMs = Number(fieldValue(lease, 'spec.leaseDurationSeconds')) * SECOND;
   if (!renewedAt || !durationMs) return {};
-  return { renewed: new Date(renewedAt).toISOString(), durationMs, ageMs: serverTime(context) - renewedAt };
+  return { renewed: timestampOf(renewedAt), durationMs, ageMs: serverTime(context) - renewedAt };
 }
 
 const leaseRunner = defineRunner({

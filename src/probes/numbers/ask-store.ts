@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http, { type IncomingMessage, type RequestOptions } from 'node:http';
 import https from 'node:https';
-import type { Socket } from 'node:net';
+
 import { fieldValue, type StoreAddress } from '../../engine/index.ts';
 import type { PodPort } from '../../k8s/probes/network.ts';
 import { describeStore } from '../../k8s/probes/numbers.ts';
@@ -98,7 +98,7 @@ async function inCluster(context: ProbeContext, address: InCluster, path: string
   if (!endpoint) throw new NotTested(`${key} has no ready pod`);
   return context.client.tunnel(
     endpoint,
-    (socket) => plainGet(`http://localhost${path}`, query, context, { createConnection: () => socket as Socket }),
+    (socket) => plainGet(`http://localhost${path}`, query, context, { createConnection: () => socket }),
     { signal: context.signal },
   );
 }

@@ -3,7 +3,7 @@ import type { Point } from '../../k8s/metrics.ts';
 import { type Alert, firingAlerts, isAboutNode, storeQuery } from '../../k8s/probes/numbers.ts';
 import { type Fields, fieldsOf, itemsOf, textOf } from '../../kube/fields.ts';
 import { Redactor } from '../../redact/index.ts';
-import { clip, SECOND } from '../../text/index.ts';
+import { clip, SECOND, timestampOf } from '../../text/index.ts';
 import { defineRunner } from '../runner.ts';
 import { askStore } from './ask-store.ts';
 import { serverTime } from './proxy.ts';
@@ -67,7 +67,7 @@ function alertOf({ labels, annotations, state, status, activeAt, startsAt }: Fie
       name: redactor.text(clip(name, 100)),
       labels: keptLabels(fieldsOf(labels), redactor, ALERT_LABELS),
       ...(said && { summary: clip(redactor.text(said).trim().replace(/\s+/g, ' '), 200) }),
-      ...(since > 0 && { since: new Date(since).toISOString() }),
+      ...(since > 0 && { since: timestampOf(since) }),
       ...(fieldsOf(status).state === 'suppressed' && { isSuppressed: true }),
     },
   ];

@@ -81,9 +81,7 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
           `--post-data=${JSON.stringify(alert)}`,
           'http://127.0.0.1:9093/api/v2/alerts',
         ]);
-        allow = await s.iptables(
-          `FORWARD -s 10.0.0.1 -d ${await monitoring().podIP('prometheus')} -p tcp --syn -m multiport --dports 9090,9093 -j DROP`,
-        );
+        allow = await s.iptables(`FORWARD -s 10.0.0.1 -d ${await monitoring().podIP('prometheus')} -j DROP`);
       },
       settled: () => true,
       finds: ['alert-firing Deployment/web'],

@@ -24,7 +24,7 @@ import { backendsOf } from '../../../k8s/network/backends.ts';
 import { isReady } from '../../../k8s/pods.ts';
 import { ownerOf, type Workload, workloadAt } from '../../../k8s/workload.ts';
 import type { FailingRequests } from '../../../logs/requests/failures.ts';
-import { count, formatDuration, SECOND } from '../../../text/index.ts';
+import { count, formatDuration, SECOND, timestampOf } from '../../../text/index.ts';
 import { TELEMETRY } from '../../../vendors/servers.ts';
 import { oldValueBehind } from './old-values.ts';
 import { failsWith, rolloutAt, unloggedCalls } from './onset.ts';
@@ -105,7 +105,7 @@ function complete(view: View, call: Call, fault: Fault): Fault {
       ? error.line
       : `${pod.metadata.name}, ${count(error.count, 'time')}${lasted}${bursts}: ${isCutRecord ? error.words : error.line}`,
   );
-  const since = span && !error.isFromStart ? new Date(span.first).toISOString().replace(/\.\d+Z$/, 'Z') : undefined;
+  const since = span && !error.isFromStart ? timestampOf(span.first) : undefined;
   const mayBeOld = span ? undefined : 'these errors are old, since the log does not show when they were written';
   const seesServices = view.canRead(Service, { namespace: pod.metadata.namespace });
   const isNote = fault.severity === 'info' || isDispensable(call);

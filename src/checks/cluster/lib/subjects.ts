@@ -11,7 +11,7 @@ import {
   type Subject,
   type View,
 } from '../../../engine/index.ts';
-import { webhookKinds } from '../../../facts/webhooks.ts';
+import { failsClosed, webhookKinds } from '../../../facts/webhooks.ts';
 import { APIService, Namespace, type Webhook, type WebhookConfiguration } from '../../../k8s/kinds/index.ts';
 
 /** Objects outside namespaces: all of them for -A, else those that concern the namespace. */
@@ -39,8 +39,7 @@ const EVERYDAY_RESOURCES =
   /^(\*(\/\*)?|pods|services|configmaps|secrets|persistentvolumeclaims|deployments|statefulsets|jobs|ingresses)$/;
 
 /** Whether the namespace serves a webhook, or can deploy nothing ordinary without it: a refused `apply` leaves no symptom. */
-function isConcerned(view: View, hook: Webhook, namespace: string): boolean {
-  if (hook.failurePolicy === 'Ignore') return false;
+export function isConcerned(view: View, hook: Webhook, namespace: string): boolean {
   if (hook.clientConfig.service?.namespace === namespace) return true;
   const isUnconditional = !formatSelector(hook.objectSelector) && !hook.matchConditions?.length;
   const isEveryday = hook.rules?.some(
@@ -62,7 +61,7 @@ export const webhookConfigurations: Subject<WebhookConfiguration> = {
     view
       .each(webhookKinds, (kind) =>
         concerning(view, kind, ({ webhooks = [] }, namespace) =>
-          webhooks.some((hook) => isConcerned(view, hook, namespace)),
+          webhooks.some((hook) => failsClosed(hook) && isConcerned(view, hook, namespace)),
         ),
       )
       .flat(),

@@ -27,5 +27,3 @@ export function blockingRun(view: View, cronJob: CronJob): Job | undefined {
 
 export const countRuns = ({ length }: readonly number[]) =>
   length < MOST_RUNS ? count(length, 'run') : `${length} or more runs`;
-
-export const asTimestamp = (time: number) => new Date(time).toISOString().replace('.000', '');
