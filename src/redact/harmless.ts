@@ -27,7 +27,7 @@ export const isWords = (text: string) => text.split(/[_./:@+*-]/).every((part) =
 
 /** The last word of a name whose value a check reads or a report should show: a place, an identity or a mode. */
 const NAMES_A_SETTING =
-  /(?:^|_)(?:[a-z]*(?:host|hostname|addr|address|server|endpoint|service|namespace|name|class|user|database|port|path|dir|file|url|uri|mode|level)e?s?|svc|upstreams?|backends?|targets?|peers?|seeds?|brokers?|nodes?|domain|bind|listen|db|ns|env|environment|profiles?|active|format|driver|provisioner|provider|region|zone|tz|lang|queue|topic|bucket|schema|type|protocol|scheme|policy|strategy|version|image|tag|selector|labels?|prefix|storage|config|configmap|role|[hnuUdc])$/;
+  /(?:^|_)(?:[a-z]*(?:host|hostname|addr|address|server|endpoint|service|namespace|name|class|user|database|port|path|dir|file|url|uri|mode|level)e?s?|svc|upstreams?|backends?|targets?|peers?|seeds?|brokers?|nodes?|domain|bind|listen|db|ns|env|environment|profiles?|active|format|driver|provisioner|provider|region|zone|tz|lang|queue|topic|group|group_id|subscription|bucket|schema|type|protocol|scheme|policy|strategy|version|image|tag|selector|labels?|prefix|storage|config|configmap|role|[hnuUdc])$/;
 /** These hold a command line. */
 const NAMES_OPTIONS = /(?:^|_)(?:opts|options|args|flags|cmd|command|dsn|connection_?strings?)(?:_|$)/;
 const isName = (text: string) => /^[a-z\d][\w.:/=-]{0,252}$/i.test(text) && !isRandom(text);

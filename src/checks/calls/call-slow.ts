@@ -109,6 +109,19 @@ function onUpstream(view: View, proxy: Pod, slowness: Slowness, fault: Fault): F
   const { services, owners } = upstreamsOf(view, proxy, slowness.requests ?? []);
   if (!server || services.length + owners.length !== 1) return fault;
   const object = ownerOf(view, server);
+  const own = timedRequestsOf(view, replicas[0] ?? []).map(({ ms = 0 }) => ms);
+  if (own.length > 0) {
+    return {
+      ...fault,
+      summary: `Its calls to ${object.name} take ${seconds(slowness.ms)}, though ${object.name} answers in ${seconds(median(own.slice(-20)))}: the time goes to the network on the way`,
+      evidence: packetLossOf(view, server),
+      fixes: [
+        byHand(
+          `Check DNS, the network between ${listOf(nodesOf([proxy, server]))}, and how many connections wait for ${object.name} to accept them`,
+        ),
+      ],
+    };
+  }
   const further = replicas.slice(1).flatMap(([callee]) => (callee ? ownerOf(view, callee).name : []));
   return {
     ...fault,

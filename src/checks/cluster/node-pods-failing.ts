@@ -6,6 +6,8 @@ import {
   fromLog,
   type Measurement,
   only,
+  sameRef,
+  speedOf,
   unique,
   View,
 } from '../../engine/index.ts';
@@ -16,6 +18,7 @@ import { describeOdd } from '../../facts/calls/odd-replicas.ts';
 import { requestsOf } from '../../facts/calls/served.ts';
 import { slownessOf } from '../../facts/calls/slowness.ts';
 import { ON_NODE } from '../../facts/calls/waits.ts';
+import { CLUSTER_DNS } from '../../facts/network/dns.ts';
 import { leaveNode, nodeRef, sweepAgain } from '../../facts/nodes/health.ts';
 import { numbersOfNode } from '../../facts/numbers/readings.ts';
 import { lastValue } from '../../facts/numbers/series.ts';
@@ -125,6 +128,7 @@ export const podsFailingOnNode = defineCheck({
       dependsOn: [
         { ...callsOf(nodeRef(name)), accepts: ({ key }) => key !== ON_NODE.pods && key !== ON_NODE.packets },
         { ...availabilityOf(nodeRef(name)), accepts: ({ severity }) => severity !== 'info' },
+        { ...speedOf(CLUSTER_DNS), accepts: ({ object }) => sameRef(object, nodeRef(name)) },
         ...(isNetwork ? failingNetworkPlugins(view, name).map(availabilityOf) : []),
       ],
       passOn: odd.slice(0, 2).map((each) => fromLog(`${each.ref.name} ${each.how}: ${describeOdd(each)}`)),

@@ -6,6 +6,7 @@ import {
   fromLog,
   fromProbe,
   type Measurement,
+  only,
   refKey,
   refOf,
   unique,
@@ -16,15 +17,15 @@ import { addressesGivenTo } from '../../facts/calls/addresses.ts';
 import { servicesCalledBy } from '../../facts/calls/called.ts';
 import { callersInScope } from '../../facts/calls/callers.ts';
 import { failingCallsOf, isUnanswered } from '../../facts/calls/failing.ts';
-import { lostCallsInScope, lostCallsOf } from '../../facts/calls/in-trouble.ts';
+import { lostCallsInScope, lostCallsOf, type OddWorkload, oddWorkloads } from '../../facts/calls/in-trouble.ts';
 import { failingRequestsOf, requestsOf } from '../../facts/calls/served.ts';
 import { slownessOf, timedRequestsOf } from '../../facts/calls/slowness.ts';
-import { badNodeUnder, onTheWay, ownThrottling } from '../../facts/calls/waits.ts';
+import { onTheWay, ownThrottling } from '../../facts/calls/waits.ts';
 import { clientPods } from '../../facts/network/client.ts';
 import { clusterDns } from '../../facts/network/dns.ts';
 import { isIsolated } from '../../facts/network/policy-flows.ts';
 import { sampleOf } from '../../facts/network/port-survey.ts';
-import { sweepAgain } from '../../facts/nodes/health.ts';
+import { nodeRef, sweepAgain } from '../../facts/nodes/health.ts';
 import { median } from '../../facts/numbers/compare.ts';
 import { ownMetricsOf, watchedInPod } from '../../facts/numbers/own-metrics.ts';
 import { type Numbers, riseOf } from '../../facts/numbers/series.ts';
@@ -34,7 +35,7 @@ import { isLoopbackHost } from '../../k8s/named-hosts.ts';
 import { isAddress } from '../../k8s/network/addresses.ts';
 import { backendsOf, endpointsOf, readyPods } from '../../k8s/network/backends.ts';
 import { applicationContainers } from '../../k8s/network/ports.ts';
-import { podTarget } from '../../k8s/pods.ts';
+import { nodesOf, podTarget } from '../../k8s/pods.ts';
 import { timedLookups } from '../../k8s/probes/numbers.ts';
 import { dnsNotAnswering } from '../../signatures/topics/dns.ts';
 import { formatAmount, listOf, MINUTE, SECOND, uncapitalised } from '../../text/index.ts';
@@ -45,6 +46,14 @@ const RETRY_MS = 5 * SECOND;
 const LEAST_SHARE = 0.1;
 
 type Sign = Pick<Fault, 'confidence' | 'evidence' | 'measurements'> & { what: string };
+
+/** The one node on which pods wait, where their twins elsewhere do not. */
+function nodeThatWaits(view: View, suspects: readonly Pod[]): string | undefined {
+  const node = only(nodesOf(suspects));
+  const isApart = ({ failing, well }: OddWorkload) =>
+    only(nodesOf(failing)) === node && !nodesOf(well).includes(node ?? '');
+  return node && oddWorkloads(view, view.scope).some(isApart) ? node : undefined;
+}
 
 /** A lost query adds a whole number of retries to a request that is otherwise quick. */
 function inRequestTimes(view: View): Sign | undefined {
@@ -180,9 +189,12 @@ export const dnsLookupsFailing = defineCheck({
   run(view, service) {
     if (view.origin !== 'cluster' || endpointsOf(view, service).ready.length === 0) return undefined;
     const waiting = view.each(callersInScope(view, view.scope).read, ({ replicas }) => {
-      const isWaiting = failingRequestsOf(view, replicas) ?? slownessOf(view, replicas);
+      const [failing, slow] = [failingRequestsOf(view, replicas), slownessOf(view, replicas)];
       return replicas.filter(
-        (pod) => isWaiting ?? failingCallsOf(view, pod).some((call) => isUnanswered(call) || call.stage === 'lookup'),
+        (pod) =>
+          failing !== undefined ||
+          slow?.pods.some((each) => each === pod) ||
+          failingCallsOf(view, pod).some((call) => isUnanswered(call) || call.stage === 'lookup'),
       );
     });
     const suspects = waiting.flat();
@@ -196,6 +208,7 @@ export const dnsLookupsFailing = defineCheck({
       timed || (failsLookups ? inServerMetrics(view, service) : undefined) || (timed === false ? undefined : logged);
     if (!sign) return undefined;
     const { what, evidence, ...rest } = sign;
+    const node = nodeThatWaits(view, suspects);
     const owners = backendsOf(view, service).map(({ owner }) => owner);
     const confirm =
       sign.confidence === 'likely'
@@ -203,15 +216,15 @@ export const dnsLookupsFailing = defineCheck({
         : [];
     return {
       ...rest,
-      object: refOf(service),
+      object: node ? nodeRef(node) : refOf(service),
       severity: 'warning',
-      summary: `Cluster DNS is unreliable: ${uncapitalised(what)}`,
+      summary: `Cluster DNS is unreliable${node ? ' for the pods on this node, and not for their twins elsewhere' : ''}: ${uncapitalised(what)}`,
       evidence: unique([...evidence, ...(logged?.evidence ?? [])]),
       passOn: [fromProbe(`cluster DNS is unreliable: ${uncapitalised(what)}`)],
       fixes: [
         byHand(
           'Find where queries are lost',
-          "Look for UDP port 53 being dropped on the nodes, for a full table of tracked connections, and at the DNS pods' log and upstream servers",
+          `Look for UDP port 53 being dropped on ${node ?? 'the nodes'}, for a full table of tracked connections, and at the DNS pods' log and upstream servers`,
           ...confirm,
         ),
         byHand('Run NodeLocal DNSCache, which answers on each node and asks onward over TCP'),
@@ -220,7 +233,6 @@ export const dnsLookupsFailing = defineCheck({
       dependsOn: [
         ...owners.flatMap((owner) => [ownThrottling(owner), availabilityOf(owner)]),
         ...onTheWay(view, suspects, [service]),
-        ...badNodeUnder(suspects),
       ],
     };
   },

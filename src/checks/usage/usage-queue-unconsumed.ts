@@ -1,4 +1,4 @@
-import { byHand, scale, sourceOf } from '../../actions/index.ts';
+import { byHand, guessed, restart, scale, sourceOf } from '../../actions/index.ts';
 import {
   availabilityOf,
   callsOf,
@@ -7,9 +7,8 @@ import {
   type Fault,
   fromObject,
   fromProbe,
-  type Measurement,
   memoized,
-  only,
+  type ProposedFix,
   refKey,
   refOf,
   type Scope,
@@ -21,27 +20,30 @@ import { ownThrottling } from '../../facts/calls/waits.ts';
 import { isKnownToCount, ownMetricsOf, servesMetrics, watchedInPod } from '../../facts/numbers/own-metrics.ts';
 import { plotted, riseOf, spanOfPoints } from '../../facts/numbers/series.ts';
 import { stored } from '../../facts/numbers/stores.ts';
-import { autoscalerOf, sleeperOf } from '../../facts/sleepers.ts';
+import { autoscalerOf } from '../../facts/sleepers.ts';
 import { CronJob, Pod } from '../../k8s/kinds/index.ts';
 import { QUEUE, type Series } from '../../k8s/metrics.ts';
-import { servicesSelecting } from '../../k8s/network/backends.ts';
 import { isReady, podTarget } from '../../k8s/pods.ts';
-import { desiredPods, ownersOf, type Workload } from '../../k8s/workload.ts';
+import { desiredPods, ownersOf, type Workload, workloadAt } from '../../k8s/workload.ts';
 import {
   capitalised,
   count,
+  DAY,
   formatAmount,
   formatDuration,
+  HOUR,
   listOf,
   MINUTE,
   SECOND,
-  uncapitalised,
+  timestampOf,
 } from '../../text/index.ts';
-import { clientsOfBroker, type Queue, queueAgain, queuesIn } from './lib/queues.ts';
+import { type Consumers, consumersOfQueue } from './lib/consumers.ts';
+import { type Queue, queueAgain, queuesIn } from './lib/queues.ts';
 import { usages } from './lib/subject.ts';
 
 const FEWEST_WAITING = { unconsumed: 10, consumed: 100 };
 const MOST_BROKERS = 20;
+const FORGOTTEN_MS = 6 * HOUR;
 /** Messages are put in these to stay. */
 const PARKED = /dead|dlq|dlx|error|fail|retry|delay|park|poison|archive|audit/i;
 
@@ -82,95 +84,84 @@ function troubleOf(
     : undefined;
 }
 
-function judgeQueue(view: View, broker: Workload, pod: Pod, queue: Queue): Fault[] {
-  const { name, waiting, source } = queue;
-  const perMs = (riseOf(waiting) ?? 0) / spanOfPoints(waiting.points);
-  const isGrowing = perMs > 0 && waiting.points.every(([, value], at) => value >= (waiting.points[at - 1]?.[1] ?? 0));
-  const trouble = isGrowing || last(queue.consumers) === 0 ? troubleOf(queue, perMs) : undefined;
-  if (!trouble || perMs < 0) return [];
-  const clients = clientsOfBroker(view, pod, queue);
-  const workloads = clients.flatMap(({ controller }) => (controller.kind === 'CronJob' ? [] : controller));
-  const stopped = only(workloads.filter((each) => desiredPods(each) === 0));
-  const sleeper = stopped
-    ? sleeperOf(view, stopped)
-    : clients.find(({ controller, isNamed }) => controller.kind === 'CronJob' && (isNamed || workloads.length === 0)) &&
-      'A CronJob';
-  if (!isGrowing && (!stopped || sleeper)) return [];
+function fixesFor(view: View, { consumer, candidates, sleeper }: Consumers): ProposedFix[] {
+  const checkName = "Check that the consumer has the queue's name right";
+  const workload = consumer && !sleeper ? workloadAt(view, refOf(consumer)) : undefined;
+  if (!consumer || !workload) {
+    const names = listOf(
+      candidates.map(({ metadata }) => metadata.name),
+      3,
+      'or',
+    );
+    return [byHand(`Start, restart or scale up its consumer${names && `, which may be ${names}`}`, checkName)];
+  }
+  const { ref } = workload;
+  if (desiredPods(consumer) !== 0)
+    return [guessed(restart(workload, `Restart ${ref.name}, after saving its log`)), byHand(checkName)];
+  const replicas = autoscalerOf(view, ref)?.spec?.minReplicas || 1;
+  return [
+    {
+      summary: `Start ${ref.name} again`,
+      risk: 'disruptive',
+      actions: [scale(ref, replicas)],
+      change: `set replicas to ${replicas}`,
+    },
+  ];
+}
 
-  const [backlog, queueName] = [last(waiting) ?? 0, name ? `queue ${name}` : 'a queue'];
-  const consumer =
-    stopped ??
-    only(workloads.filter((each) => clients.some(({ controller, isNamed }) => isNamed && controller === each)));
-  const waits = `${count(backlog, 'message waits', 'messages wait')}${isGrowing ? ', and the backlog grows' : ''}`;
-  const replicas = (stopped && autoscalerOf(view, refOf(stopped))?.spec?.minReplicas) || 1;
-  const measurement: Measurement = {
-    name: `the backlog of ${name ?? broker.ref.name}`,
-    unit: 'count',
-    value: backlog,
-    source,
-    ...plotted(waiting.points),
-  };
-  const candidates = listOf(
-    workloads.map(({ metadata }) => metadata.name),
-    3,
-    'or',
-  );
-  const said = `${capitalised(queueName)} of ${broker.ref.name} ${trouble.what}: ${waits}`;
+function judgeQueue(view: View, broker: Workload, pod: Pod, queue: Queue): Fault[] {
+  const { name, group, waiting, source } = queue;
+  const [backlog, overMs] = [last(waiting) ?? 0, spanOfPoints(waiting.points)];
+  const perMs = (riseOf(waiting) ?? 0) / overMs;
+  const isGrowing = perMs > 0 && waiting.points.every(([, value], at) => value >= (waiting.points[at - 1]?.[1] ?? 0));
+  const trouble = isGrowing || (perMs === 0 && last(queue.consumers) === 0) ? troubleOf(queue, perMs) : undefined;
+  if (!trouble) return [];
+  const consumers = consumersOfQueue(view, pod, queue);
+  const { consumer, candidates, word, sleeper } = consumers;
+  const isStopped = consumer && desiredPods(consumer) === 0;
+  if (!isGrowing && (!isStopped || sleeper)) return [];
+
+  // Brokers keep queues and groups whose consumers were retired long ago.
+  const isForgotten = !consumer && last(queue.consumers) === 0 && backlog / perMs > FORGOTTEN_MS;
+  const which = `${name ? `queue ${name}` : 'a queue'}${group && group !== name ? ` of consumer group ${group}` : ` of ${broker.ref.name}`}`;
+  const said = `${which} ${trouble.what}: ${count(backlog, 'message waits', 'messages wait')}${isGrowing ? ', and the backlog grows' : ''}`;
+  const state = isStopped ? 'is scaled to 0 replicas' : 'does not keep up';
+  const sign = word ? `has ${word} in its settings or its name` : 'is the one client of the broker that is stopped';
   return [
     {
       object: consumer ? refOf(consumer) : sourceOf(broker),
-      key: `queue ${name ?? ''}`,
-      severity: sleeper ? 'info' : isGrowing ? trouble.severity : 'warning',
-      confidence: clients.some(({ isNamed }) => isNamed) || !stopped ? 'confirmed' : 'likely',
-      summary: stopped ? `${stopped.metadata.name} is scaled to 0 replicas, so ${uncapitalised(said)}` : said,
+      key: which,
+      severity: sleeper || isForgotten ? 'info' : isGrowing ? trouble.severity : 'warning',
+      confidence: consumer && !word ? 'likely' : 'confirmed',
+      summary: consumer ? `${consumer.metadata.name} ${state}, so ${said}` : capitalised(said),
       unless:
         consumer || view.canRead(CronJob, { namespace: pod.metadata.namespace }) ? undefined : 'a CronJob empties it',
-      measurements: [measurement],
+      measurements: [
+        {
+          name: `the backlog of ${name ?? broker.ref.name}`,
+          unit: 'count',
+          value: backlog,
+          source,
+          ...plotted(waiting.points),
+        },
+      ],
       evidence: [
         ...(isGrowing
           ? [
               fromProbe(
-                `it grew by ${formatAmount(perMs * MINUTE, 'count')} a minute over the last ${formatDuration(spanOfPoints(waiting.points))}`,
+                `it grew by ${formatAmount(perMs * MINUTE, 'count')} a minute over the last ${formatDuration(overMs)}`,
               ),
             ]
           : []),
-        ...(consumer
-          ? [
-              fromObject(
-                `${describeRef(refOf(consumer))} is ${clients.some(({ isNamed }) => isNamed) ? "given the queue's name" : 'the one client of the broker that is stopped'}`,
-              ),
-            ]
-          : []),
+        ...(consumer ? [fromObject(`${describeRef(refOf(consumer))} ${sign}`)] : []),
         ...(sleeper ? [fromObject(`${sleeper} decides when it is consumed`)] : []),
       ],
-      passOn: [fromProbe(uncapitalised(said))],
-      fixes:
-        stopped && !sleeper
-          ? [
-              {
-                summary: `Start ${stopped.metadata.name} again`,
-                risk: 'disruptive',
-                actions: [scale(refOf(stopped), replicas)],
-                change: `set replicas to ${replicas}`,
-              },
-            ]
-          : [
-              byHand(
-                `Start, restart or scale up its consumer${candidates && `, which may be ${candidates}`}`,
-                "Check that the consumer has the queue's name right",
-              ),
-            ],
-      grace: isGrowing ? { since: new Date(view.now - backlog / perMs).toISOString(), ms: MINUTE } : undefined,
-      dependsOn: stopped
-        ? [availabilityOf(refOf(stopped))]
-        : workloads
-            .filter(
-              (each) =>
-                consumer === each ||
-                servicesSelecting(view, each.metadata.namespace, each.spec?.template?.metadata?.labels).length === 0,
-            )
-            .map(refOf)
-            .flatMap((each) => [availabilityOf(each), callsOf(each), ownThrottling(each)]),
+      passOn: [fromProbe(said)],
+      fixes: fixesFor(view, consumers),
+      grace: isGrowing ? { since: timestampOf(view.now - Math.min(DAY, backlog / perMs)), ms: MINUTE } : undefined,
+      dependsOn: (consumer ? [consumer] : candidates)
+        .map(refOf)
+        .flatMap((each) => [availabilityOf(each), callsOf(each), ownThrottling(each)]),
     },
   ];
 }

@@ -4,6 +4,7 @@ import {
   describeClimb,
   describeDeadline,
   describeUse,
+  fillsFast,
   forecastOf,
   type Samples,
   shareOf,
@@ -49,13 +50,14 @@ function watchInMemory(view: View, reserve: VolumeReserve): Samples | undefined 
 function judgeFilling(view: View, reserve: VolumeReserve, workload?: Workload): Fault[] {
   const { claim, pod, unit, isEnforcedByEviction } = reserve;
   const share = shareOf(reserve);
-  if (share < 0.7 || isFull(view, reserve)) return [];
+  const isFast = !claim && fillsFast(view, reserve, pod?.status?.startTime);
+  if ((share < 0.7 && !isFast) || isFull(view, reserve)) return [];
   const history = (minutes: number) =>
     claim && storedReservesOf(view, claim, minutes).find((each) => each.unit === unit);
   const forecast = forecastOf(view, reserve, {
     noise: unit === 'bytes' ? NOISE : 10,
     history: () => [360, 20].map(history).find((samples) => (samples?.points.length ?? 0) >= 9),
-    watch: () => (share >= 0.8 ? watchInMemory(view, reserve) : undefined),
+    watch: () => (share >= 0.8 || isFast ? watchInMemory(view, reserve) : undefined),
     emptyAt: !claim && share >= 0.8 ? pod?.status?.startTime : undefined,
   });
   const due =

@@ -96,6 +96,7 @@ export interface ReadLog {
   /** Those that are over too. */
   errors: RepeatedError[];
   requests: ServedRequest[];
+  calls: ServedRequest[];
   messages: number;
   /** When it was read. */
   at: number;
@@ -117,7 +118,8 @@ function readLog(view: View, { pod, container }: Instance, isFirst: boolean): Re
       const requests = requestsIn(log, request.pod).filter(
         ({ route }) => !probed.some((path) => route.endsWith(` ${path}`)),
       );
-      return { errors: repeatedErrorsIn(log, at, request.pod), requests, messages: log.messages, at };
+      const calls = requestsIn({ requests: log.calls }, request.pod);
+      return { errors: repeatedErrorsIn(log, at, request.pod), requests, calls, messages: log.messages, at };
     })
   );
 }

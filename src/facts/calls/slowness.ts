@@ -12,8 +12,9 @@ import { meanOf, type Numbers, plotted } from '../numbers/series.ts';
 import { matching, queried } from '../numbers/stores.ts';
 import { replicasBehind, servicesCalledBy, upstreamsOf } from './called.ts';
 import { selects } from './callee.ts';
+import { recentLogsOf } from './callers.ts';
 import { oddAmong, type OddReplicas } from './odd-replicas.ts';
-import { failingRequestsOf, logsReadAt, requestsOf } from './served.ts';
+import { failingRequestsOf, logsReadAt } from './served.ts';
 import { callersOfPod } from './troubled-callers.ts';
 
 // How long a workload takes to answer, against its own past and its peers.
@@ -185,11 +186,20 @@ function slownessInMetrics(view: View, pods: readonly Pod[]): Slowness | undefin
 }
 
 /** A request that failed took as long as its caller's patience, and a WebSocket as long as its visitor stayed. */
+const isTimed = ({ ms, hasFailed, status }: ServedRequest) => ms !== undefined && !hasFailed && status !== 101;
+
+/** A proxy and the program beside it both log a request, and the outer one takes longer. A client has only its calls. */
+const timedIn = memoized((view, pod: Pod): ServedRequest[] => {
+  const logs = recentLogsOf(view, pod).flatMap(({ log }) => log ?? []);
+  const served = logs.map(({ requests }) => requests.filter(isTimed)).filter(({ length }) => length > 0);
+  const lately = (requests: readonly ServedRequest[]) => median(requests.slice(-FEWEST).map(msOf));
+  return served.sort((a, b) => lately(b) - lately(a))[0] ?? logs.flatMap(({ calls }) => calls.filter(isTimed));
+});
+
 export const timedRequestsOf = (view: View, pods: readonly Pod[]): ServedRequest[] =>
   view
-    .each(pods.filter(isReady), (pod) => requestsOf(view, pod))
+    .each(pods.filter(isReady), (pod) => timedIn(view, pod))
     .flat()
-    .filter(({ ms, hasFailed, status }) => ms !== undefined && !hasFailed && status !== 101)
     .sort(inOrderOfTime);
 
 const loggedSlowness = memoized((view, pods: readonly Pod[]) =>

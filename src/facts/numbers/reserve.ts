@@ -106,6 +106,14 @@ export function forecastOf(
   return { ...latest, ...climb, leftMs: Math.max(0, reserve.limit - usedOf(latest)) / climb.perMs };
 }
 
+export const SOON_MS = 30 * MINUTE;
+
+/** Whether a good part is used, and the rest would soon be at the average pace since it was empty. */
+export function fillsFast(view: View, reserve: Reserve, emptyAt: string | undefined): boolean {
+  const share = shareOf(reserve);
+  return share >= 0.25 && (ageOf(emptyAt, view.now) * (1 - share)) / share < SOON_MS;
+}
+
 /** "in about 4m" */
 export const describeDeadline = ({ leftMs }: Forecast): string =>
   leftMs < MINUTE ? 'within a minute' : `in about ${formatDuration(Math.max(leftMs, 2 * MINUTE))}`;

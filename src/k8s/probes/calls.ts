@@ -28,6 +28,8 @@ export interface RequestGroup extends Pick<LogShape, 'places' | 'times'> {
 export interface RecentLog {
   shapes: LogShape[];
   requests?: RequestGroup[];
+  /** Its own calls to Services, where it logs how long they took. */
+  calls?: RequestGroup[];
   /** How many messages were read. */
   messages: number;
   /** The log has earlier lines that were not read. */

@@ -10,12 +10,12 @@ import {
   MINUTE,
   namesAnError,
   SECOND,
-  stampOf,
   soundsLikeError,
+  stampOf,
 } from '../../text/index.ts';
 import { isException, tellingLine } from '../own-words.ts';
 import { isRelayed } from '../relayed.ts';
-import { type AccessLine, requestIn } from '../requests/access-line.ts';
+import { type AccessLine, requestIn, timedCallIn } from '../requests/access-line.ts';
 import { groupRequests, IS_MONITORING } from '../requests/routes.ts';
 import { failureInLine, failureKey, failuresIn, wordingIn } from './failures-in.ts';
 
@@ -173,5 +173,17 @@ export function shapesIn(
       request && !IS_MONITORING.test(line) && !isRelayed(line, pod) ? { ...request, place, time } : [],
     ),
   );
-  return { shapes, ...(requests.length > 0 && { requests }), messages: messages.length, ...(isCut && { isCut }) };
+  const calls = groupRequests(
+    messages.flatMap(({ request, place, time, lines: [line = ''] }) => {
+      const call = request ? undefined : timedCallIn(line);
+      return call ? { ...call, place, time } : [];
+    }),
+  );
+  return {
+    shapes,
+    ...(requests.length > 0 && { requests }),
+    ...(calls.length > 0 && { calls }),
+    messages: messages.length,
+    ...(isCut && { isCut }),
+  };
 }

@@ -132,3 +132,22 @@ export function requestIn(line: string): AccessLine | undefined {
   if (!MAY_BE_ONE.test(text)) return undefined;
   return text.startsWith('{') ? (inKeys(text) ?? inText(unescaped(text))) : (inText(text) ?? inKeys(text));
 }
+
+/** A name in the cluster. Any other host may be a visitor's own. */
+const SERVICE = String.raw`[a-z][a-z\d-]*(?:\.[a-z\d-]+\.svc[a-z.]*|\.[a-z\d-]{5,})?`;
+const OUTGOING = new RegExp(
+  String.raw`\b${METHOD} +"?https?://(?<host>${SERVICE})(?::\d+)?${PATH}?"? [^\d]{0,20}(?:[\d.]{3} )?${STATUS}(?<rest>.*)`,
+);
+
+/** The call that a client's line tells of, if it says how long that took. */
+export function timedCallIn(line: string): AccessLine | undefined {
+  const {
+    method,
+    host,
+    path,
+    status,
+    rest = '',
+  } = (line.includes('://') && OUTGOING.exec(line.slice(0, 4000))?.groups) || {};
+  const ms = withUnit(rest);
+  return ms === undefined ? undefined : { method, path, status: Number(status), upstream: host, ms };
+}

@@ -38,7 +38,7 @@ const isFailure = (status: number, ms = 0) =>
   (status >= 500 && status !== 501 && status !== 505) || (status === 499 && ms >= 2 * SECOND);
 
 /** Those of visitors and callers, the oldest first. */
-export function requestsIn({ requests = [] }: RecentLog, pod: string): ServedRequest[] {
+export function requestsIn({ requests = [] }: Pick<RecentLog, 'requests'>, pod: string): ServedRequest[] {
   return requests
     .filter(({ route }) => !FOR_MONITORING.test(route))
     .flatMap(({ places, times, durations, ...group }) =>

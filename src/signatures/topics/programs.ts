@@ -148,7 +148,11 @@ export const diskFull: ErrorSignature = {
   repeats: true,
   advise: ({ limit }) => ({
     summary: limit ? "The node's limit on file watches is reached" : 'The disk that the program writes to is full',
-    fixes: [byHand(limit ? 'Raise fs.inotify.max_user_watches on the node' : 'Grow the volume, or free space on it')],
+    fixes: [
+      limit
+        ? byHand('Raise fs.inotify.max_user_watches on the node')
+        : byHand('Grow the volume, or free space on it', 'If `df -h` shows room, it is out of inodes: see `df -i`'),
+    ],
   }),
 };
 

@@ -47,6 +47,10 @@ export const badAnswer: VagueSignature = {
       'status',
       re`\b(?:url|upstream|target|endpoint)"?[=:] ?"?https?://\S{1,300}.{0,100}\bstatus\w{0,5}"?[=:] ?"?${SERVER_ERROR}`,
     ],
+    ...['-> 5', '=> 5', 'HTTP/1.1 5'].map(
+      (cue) =>
+        [cue, re`(?:GET|POST|PUT|PATCH|DELETE) https?://\S{1,300} "?(?:->|=>|HTTP/1\.1) ${SERVER_ERROR}`] as const,
+    ),
     ['HTTP Error 5', re`Error ${SERVER_ERROR}`],
     ['server error', re`${SERVER_ERROR} (?:Internal )?Server Error(?=.{0,80}://)|://.{0,200}${SERVER_ERROR} Internal`],
     ['bad gateway', re`://`],

@@ -297,3 +297,7 @@ test('timed lookups confirm that, or clear it', (t) => {
   );
   t.deepEqual(withComponents({}, { ...WELL, web: RETRIES }, SHOP, timing(0)).found, ['call-slow Deployment/web']);
 });
+
+test('lookups that are lost on one node name that node', (t) => {
+  t.deepEqual(withComponents({}, { ...WELL, 'web-r1-1': RETRIES }).found, ['dns-lookups-failing Node/node2']);
+});

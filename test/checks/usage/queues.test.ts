@@ -72,3 +72,34 @@ test('a busy queue, a draining one, a dead-letter queue and one that a CronJob e
     t.deepEqual(report.found, []);
   t.false(asked(withQueue(mailer, { waiting: [3, 4, 2] }), 'second-reading'));
 });
+
+const KAFKA = { kafka_consumergroup_lag: [2000, 2080, 2160], kafka_consumergroup_current_offset: [8100, 8100, 8100] };
+
+function withGroup(others, lag = KAFKA.kafka_consumergroup_lag) {
+  const series = [
+    ...Object.entries({ ...KAFKA, kafka_consumergroup_lag: lag }).map(([name, values]) => ({
+      name,
+      labels: { topic: 'orders', consumergroup: 'billing' },
+      points: samples(values, 3),
+    })),
+    { name: 'kafka_consumergroup_members', labels: { consumergroup: 'billing' }, points: samples([0, 0, 0], 3) },
+  ];
+  const probes = {
+    ...kubelet({ 'broker-r1-0': { [METRIC.processes]: 1 } }),
+    'pod-metrics': () => ({ series }),
+    'second-reading': () => ({ series }),
+  };
+  return sweep([BROKER, others], {}, { probes });
+}
+
+test("a consumer group's backlog is on the workload of that group, and not on another of its topic", (t) => {
+  const member = (name, group) => app(name, { KAFKA_TOPIC: 'orders', KAFKA_GROUP_ID: group });
+  const report = withGroup([member('invoicer', 'billing'), member('auditor', 'audit')]);
+  t.deepEqual(report.found, ['usage-queue-unconsumed Deployment/invoicer']);
+  t.regex(words(report), /queue orders of consumer group billing has no consumer/);
+  t.deepEqual(commands(report), ['rollout restart deployment invoicer']);
+});
+
+test('a group whose consumer was retired long ago is a note', (t) => {
+  t.like(withGroup([], [9e6, 9e6 + 5, 9e6 + 10]), { found: [], notes: ['usage-queue-unconsumed Deployment/broker'] });
+});

@@ -1,4 +1,5 @@
 import test from 'ava';
+import { shapesIn } from '../../../src/logs/calls/shapes.ts';
 import { event, revision, running } from '../workload/objects.ts';
 import { repeating } from '../calls/objects.ts';
 import {
@@ -191,4 +192,52 @@ test("a proxy's slow requests are those of the server that it passes them to", (
   const passedOn = slowLately(1900).replaceAll('"status"', '"upstream":"10.96.0.9:80","status"');
   const report = sweep([app('edge'), server('api', 80)], { edge: passedOn });
   t.like(report.findings, [{ id: 'call-slow', object: { name: 'api' }, confidence: 'likely' }]);
+});
+
+test('a throttled sidecar is found, though the program beside it answers at once', (t) => {
+  const withProxy = limited('prices', { cpu: '25m' }).map((each) =>
+    each.kind === 'Pod'
+      ? {
+          ...each,
+          spec: { ...each.spec, containers: [...each.spec.containers, { name: 'app', image: 'app' }] },
+          status: {
+            ...each.status,
+            containerStatuses: [...each.status.containerStatuses, { name: 'app', ...running() }],
+          },
+        }
+      : each,
+  );
+  const logs = {
+    'recent-log': ({ container }, redactor) => shapesIn(container === 'app' ? QUICK : timed(() => 9000), redactor),
+  };
+  t.deepEqual(sweep(withProxy, {}, { probes: { ...kubelet(throttled(970)), ...logs } }).found, [
+    'usage-cpu-throttled Deployment/prices',
+  ]);
+});
+
+const calling = (url, outcomeAt) =>
+  Array.from({ length: 120 }, (_, index) =>
+    at(
+      120 - index,
+      `${outcomeAt(120 - index).startsWith('5') ? 'ERROR' : 'INFO'} GET ${url} -> ${outcomeAt(120 - index)}`,
+    ),
+  ).join('');
+const CLIENT = [app('agent', { URL: 'http://api' }), server('api', 80)];
+
+test("a client's own lines give the times of its calls", (t) => {
+  const slow = (url) => calling(url, (age) => `200 in ${age < 50 ? 1900 : 5}ms`);
+  t.deepEqual(sweep(CLIENT, { agent: slow('http://api/flags') }).found, ['call-slow Deployment/api']);
+  t.regex(
+    words(sweep(CLIENT, { agent: slow('http://api/flags'), api: QUICK })),
+    /though api answers in 8ms: the time goes to the network/,
+  );
+  t.deepEqual(sweep(CLIENT, { agent: slow('https://example.com/feed') }).findings, []);
+});
+
+test("a client's line with a 500 is a symptom of its server", (t) => {
+  const logs = {
+    agent: calling('http://api/flags', (age) => `${age < 50 ? 500 : 200} in 2ms`),
+    api: timed(() => 2, { status: 500, from: 50 }),
+  };
+  t.deepEqual(sweep(CLIENT, logs).found, ['call-requests-failing Deployment/api']);
 });

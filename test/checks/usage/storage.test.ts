@@ -207,3 +207,14 @@ test('a full table of tracked connections is the cause of calls that time out', 
   t.deepEqual(withEntries(65_530), ['usage-node-running-out Node/node1']);
   t.deepEqual(withEntries(9000), ['call-failing Service/db']);
 });
+
+test('a pod that has written much in little time is watched before it is nearly full', (t) => {
+  const since = (seconds) =>
+    sweep(
+      limited('web', { 'ephemeral-storage': '150Mi' }, { status: { startTime: ago(seconds) } }),
+      {},
+      { probes: kubelet({ 'web-r1-0/main': { [METRIC.rootfs]: [50 * Mi, 53 * Mi] } }) },
+    );
+  t.regex(since(240).findings[0].summary, /evicted at that limit in about 6m/);
+  t.deepEqual(since(90_000).findings, []);
+});

@@ -6,6 +6,7 @@ import { sampleOf } from '../../../facts/network/port-survey.ts';
 import { sweepAgain } from '../../../facts/nodes/health.ts';
 import { isInBudget, nodesInBudget } from '../../../facts/numbers/budget.ts';
 import { numbersOfPod } from '../../../facts/numbers/readings.ts';
+import { describeUse, fullest, shareOf } from '../../../facts/numbers/reserve.ts';
 import { lastValue } from '../../../facts/numbers/series.ts';
 import { workloads } from '../../../facts/subjects/workloads.ts';
 import { type Instance, instancesOf } from '../../../k8s/container-state.ts';
@@ -15,6 +16,7 @@ import { containerStatuses, isActive, isReady } from '../../../k8s/pods.ts';
 import { parseQuantity } from '../../../k8s/quantity.ts';
 import { controllerKinds, ownersOf, type Workload, workloadAt } from '../../../k8s/workload.ts';
 import { ageOf, formatAmount, MINUTE, type Unit } from '../../../text/index.ts';
+import { ephemeralOf } from './ephemeral.ts';
 
 /** A workload, and those of its pods that have numbers. */
 export interface Usage {
@@ -53,8 +55,15 @@ function usageHops(view: View, { pods }: Usage): Hop[] {
     );
   };
   const [cpu, memory] = [most('cpu', METRIC.cpu, 'cores'), most('memory', METRIC.workingSet, 'bytes')];
-  const text = [cpu && `CPU ${cpu.text}`, memory && `memory ${memory.text}`].filter(Boolean).join(', ');
-  const status = cpu?.isHigh || memory?.isHigh ? 'warning' : 'ok';
+  const disk = fullest(pods.flatMap((pod) => ephemeralOf(view, pod)));
+  const text = [
+    cpu && `CPU ${cpu.text}`,
+    memory && `memory ${memory.text}`,
+    disk && `ephemeral storage ${describeUse(disk)}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+  const status = cpu?.isHigh || memory?.isHigh || (disk && shareOf(disk) >= 0.85) ? 'warning' : 'ok';
   return text
     ? [{ label: 'Usage', status, text: text + (instances.length > 1 ? ', in the busiest container' : '') }]
     : [];
