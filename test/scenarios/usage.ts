@@ -198,8 +198,11 @@ export default {
   'ephemeral storage fills': {
     objects: [
       app('web', {
-        run: 'head -c 42m /dev/zero >/trace; sync; for i in $(seq 150); do sleep 1; head -c 40k /dev/zero >>/trace; done; sleep 1d',
-        container: { resources: { limits: { 'ephemeral-storage': '50Mi' } } },
+        run: 'head -c 42m /dev/zero >/trace; sync; [ $LIMIT -gt 60000000 ] || for i in $(seq 150); do sleep 1; head -c 40k /dev/zero >>/trace; done; sleep 1d',
+        container: {
+          env: [{ name: 'LIMIT', valueFrom: { resourceFieldRef: { resource: 'limits.ephemeral-storage' } } }],
+          resources: { limits: { 'ephemeral-storage': '50Mi' } },
+        },
       }),
     ],
     settled: async (s) => (await s.stats('web')).containers[0].rootfs.usedBytes > 42 * 2 ** 20,
@@ -225,10 +228,12 @@ export default {
     finds: ['usage-process-limit-reached Deployment/web'],
     says: ['open files', 'of 64'],
   },
+  // Beside other scenarios it would grow too unevenly.
   'a volume in memory fills': {
+    exclusive: true,
     objects: [
       app('web', {
-        run: 'head -c 82m /dev/zero >/data/log; for i in $(seq 300); do sleep 1; head -c 50k /dev/zero >>/data/log; done; sleep 1d',
+        run: 'head -c 82m /dev/zero >/data/log; df -m /data | grep -q " 200 " || for i in $(seq 250); do sleep 1; head -c 50k /dev/zero >>/data/log; done; sleep 1d',
         container: { volumeMounts: [{ name: 'data', mountPath: '/data' }], resources: { limits: { memory: '256Mi' } } },
         pod: { volumes: [{ name: 'data', emptyDir: { medium: 'Memory', sizeLimit: '100Mi' } }] },
       }),

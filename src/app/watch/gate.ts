@@ -17,7 +17,7 @@ import {
 } from '../../engine/index.ts';
 import { CronJob, DaemonSet, Deployment, Pod, StatefulSet } from '../../k8s/kinds/index.ts';
 import { containerStatuses } from '../../k8s/pods.ts';
-import { recentLog, type RecentLog } from '../../k8s/probes/calls.ts';
+import { recentLog } from '../../k8s/probes/calls.ts';
 import { podLog } from '../../k8s/probes/reads.ts';
 import { progressOf } from '../../k8s/rollout-progress.ts';
 import { type Controller, controllerKinds, controllerRefOf } from '../../k8s/workload.ts';
@@ -94,7 +94,7 @@ export function unfinishedRollouts(snapshot: Snapshot): Skipped[] {
 
 export function hasSeenTraffic({ observations }: Snapshot): boolean {
   return [...observations.values()].some(
-    ({ probe, result }) => probe === recentLog.id && result && requestsIn(result as RecentLog, '').length > 0,
+    ({ probe, result }) => probe === recentLog.id && result && requestsIn(result, '').length > 0,
   );
 }
 

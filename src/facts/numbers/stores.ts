@@ -21,7 +21,7 @@ export const storesInUse = memoized((view, scope: Scope): Store[] => {
   if (view.origin !== 'cluster' || prometheus === 'off') return [];
   const found = view.observe(monitoringServices, namespaceToRead(view), { isExtra: true })?.stores;
   const all = [...(prometheus ? [{ keeps: 'series' as const, address: prometheus }] : []), ...(found ?? [])];
-  if (found && all.length === 0) view.skip(NONE_FOUND);
+
   return uniqueBy(all, ({ keeps }) => keeps);
 });
 

@@ -81,3 +81,9 @@ test('a user who may not ask kubelets gets no tick for numbers, and no finding f
   const report = sweep(web(), {}, { probes: { 'metrics-api': () => ({ series }) } });
   t.deepEqual([report.findings, markOf(report, 'Usage')], [[], 'untested']);
 });
+
+test('the lack of a Prometheus is named only where a history was wanted', (t) => {
+  const skipped = (mebibytes) =>
+    sweep(web(), {}, { probes: using(mebibytes, mebibytes) }).skipped.map(({ what }) => what);
+  t.deepEqual([skipped(20), skipped(180)], [[], ['History and alerts']]);
+});
