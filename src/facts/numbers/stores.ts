@@ -27,6 +27,8 @@ export const storesInUse = memoized((view, scope: Scope): Store[] => {
 
 function ask(view: View, query: string, minutes?: number): readonly Series[] | undefined {
   const address = storesInUse(view, view.scope).find(({ keeps }) => keeps === 'series')?.address;
+  // Most questions need no history, and then nothing is lacking.
+  if (!address && minutes && view.origin === 'cluster' && view.scope.prometheus !== 'off') view.skip(NONE_FOUND);
   return (
     address && view.observe(storeQuery, { address, query, ...(minutes && { minutes }) }, { isExtra: true })?.series
   );

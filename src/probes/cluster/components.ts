@@ -76,17 +76,27 @@ const healthRunner = defineRunner({
   },
 });
 
-export const readinessRunner = defineRunner({
+async function askReadiness({ client, signal }: ProbeContext): Promise<{ failing: string[] } | undefined> {
+  // Each of its two checks of etcd waits for 2 s.
+  const { status, body } = await client.raw('/readyz', {
+    signal,
+    timeoutMs: 6 * SECOND,
+    maxBytes: 65_536,
+    isRead: true,
+  });
+  throwIfRefused(status, body);
+  const failing = [...body.matchAll(/^\[-\]([\w/.-]{1,100}) failed/gm)].map(([, name = '']) => name);
+  return failing.length > 0 || (status === 200 && body.trim() === 'ok') ? { failing } : undefined;
+}
+
+const readinessRunner = defineRunner({
   probe: apiReadiness,
   needs: 'get on /readyz',
-  async run(_request, { client, signal }) {
-    // Each of its two checks of etcd waits for 2 s.
-    const { status, body } = await client.raw('/readyz', { signal, timeoutMs: 6 * SECOND, maxBytes: 65_536 });
-    throwIfRefused(status, body);
-    const failing = [...body.matchAll(/^\[-\]([\w/.-]{1,100}) failed/gm)].map(([, name = '']) => name);
-    if (failing.length === 0 && (status !== 200 || body.trim() !== 'ok'))
-      throw new NotTested(`/readyz gave no verdict (status ${status})`);
-    return { failing };
+  async run(_request, context) {
+    // A status of 500 is its answer when a check fails, so a passing error of that status is not retried for it.
+    const verdict = (await askReadiness(context)) ?? (await askReadiness(context));
+    if (!verdict) throw new NotTested('/readyz gave no verdict');
+    return verdict;
   },
 });
 
