@@ -157,3 +157,19 @@ test('--prometheus refuses what is no address, and a login in one', async (t) =>
   const { status, stderr } = await cli(['--prometheus', 'https://ada:hunter2@prometheus.example.com']);
   t.deepEqual([status, stderr.includes('hunter2'), stderr.includes('cannot hold a login')], [2, false, true]);
 });
+
+test('the metrics API gives quantities, and a cluster without it gives nothing', async (t) => {
+  const items = [
+    {
+      metadata: { namespace: 'shop', name: 'web' },
+      timestamp: '2030-01-01T00:00:00Z',
+      containers: [{ name: 'main', usage: { cpu: '250000000n', memory: '2Ki' } }],
+    },
+  ];
+  const reading = await probe(t, 'metrics-api', { namespace: 'shop' }, () => ({ items }));
+  t.deepEqual(
+    gist(reading).map((each) => each[2]),
+    [0.25, 2048],
+  );
+  t.deepEqual(await probe(t, 'metrics-api', {}, (_, response) => refuse(response, 404)), { series: [] });
+});

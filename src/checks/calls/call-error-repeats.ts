@@ -4,7 +4,7 @@ import { behind, servicesCalledBy } from '../../facts/calls/called.ts';
 import { textOfError } from '../../facts/calls/callee.ts';
 import { suspectsOf, timingOf } from '../../facts/calls/failing.ts';
 import { requestsOf } from '../../facts/calls/served.ts';
-import { ownThrottling, whatSlows } from '../../facts/calls/waits.ts';
+import { badNodeUnder, ownThrottling, whatSlows } from '../../facts/calls/waits.ts';
 import { RECENT_MS } from '../../k8s/probes/calls.ts';
 import { isException, remedyForWords } from '../../logs/own-words.ts';
 import { describeShare } from '../../logs/requests/failures.ts';
@@ -139,7 +139,7 @@ about a server that the pod calls. What has always been there while requests suc
       ],
       // Where its callers fail, it is the best that is known.
       ...(isNote && mayBeCause && { untilNeeded: { isHidden: !severity } }),
-      dependsOn: isNote ? [] : mayExplain(view, call, revision !== ''),
+      dependsOn: isNote ? [] : [...mayExplain(view, call, revision !== ''), ...badNodeUnder(odd?.failing)],
     };
     if (!severity && !fault.untilNeeded) return undefined;
     return isNote ? fault : withChange(view, call, fault, revision !== '');

@@ -12,6 +12,7 @@ import {
 import { describeSetting } from '../../facts/calls/addresses.ts';
 import { selects } from '../../facts/calls/callee.ts';
 import { suspectsOf } from '../../facts/calls/failing.ts';
+import { badNodeUnder } from '../../facts/calls/waits.ts';
 import { type DialOutcome, OUTCOME_WORDS } from '../../facts/network/client.ts';
 import { isLoopbackHost } from '../../k8s/named-hosts.ts';
 import { hostPort } from '../../k8s/network/addresses.ts';
@@ -99,7 +100,7 @@ export const callFailing = defineCheck({
         summary: `Calls to ${name} ${how}, but only from ${listOf(call.odd?.failing.map(({ metadata }) => metadata.name) ?? [])}`,
         evidence: [],
         fixes: [...replacing, ...(test ? [byHand(`Test each hop from it: ${inlineCommand(view, test)}`)] : [])],
-        dependsOn: suspectsOf(view, call),
+        dependsOn: [...suspectsOf(view, call), ...badNodeUnder(call.odd?.failing)],
       };
     const isOnService = service && stage !== 'lookup';
     return sinceRollout(view, call, server ?? (service ? undefined : workload), {

@@ -1,6 +1,7 @@
 import { sourceOf } from '../../actions/index.ts';
 import { defineCheck, fromObject } from '../../engine/index.ts';
 import { callersRecovered } from '../../facts/calls/troubled-callers.ts';
+import { badNodeUnder } from '../../facts/calls/waits.ts';
 import { fixForOwnLack, measuredLackBehind } from '../../facts/containers/own-lack.ts';
 import { adviceForLine } from '../../signatures/match.ts';
 import { isVague } from '../../signatures/signature.ts';
@@ -34,7 +35,7 @@ export const resourceLacking = defineCheck({
       summary: `Container ${container.name} is Ready, but ${uncapitalised(advice.summary)}`,
       evidence: lacksToken ? [fromObject(`${pod.metadata.name} has no volume for the token`)] : [],
       fixes: [fixForOwnLack(workload, container, error) ?? advice.fixes].flat(),
-      dependsOn: measuredLackBehind(workload.ref, signature),
+      dependsOn: [...measuredLackBehind(workload.ref, signature), ...badNodeUnder(call.odd?.failing)],
     });
   },
 });

@@ -29,6 +29,7 @@ import { median } from '../../facts/numbers/compare.ts';
 import { Pod } from '../../k8s/kinds/index.ts';
 import { nodesOf } from '../../k8s/pods.ts';
 import { ownerOf, workloadAt } from '../../k8s/workload.ts';
+import { GRAVE_SHARE } from '../../logs/requests/failures.ts';
 import { formatAmount, listOf, MINUTE, SECOND, timestampOf } from '../../text/index.ts';
 import { CALL_GRACE_MS } from './lib/failing-call.ts';
 import { rolloutAt, sinceRevision } from './lib/onset.ts';
@@ -37,10 +38,10 @@ import { packetLossOf, whereTimeGoes } from './lib/time-spent.ts';
 
 const seconds = (ms: number) => formatAmount(ms / SECOND, 'seconds');
 
-/** Ten times as long as before, and longer than most callers wait, is an outage. */
-function severityOf({ against, ms, usualMs = 0 }: Slowness): Severity {
+/** Ten times as long as before, and longer than most callers wait, is an outage, unless few requests meet it. */
+function severityOf({ against, ms, usualMs = 0, share = 1 }: Slowness): Severity {
   if (against === 'none' || ms < SLOW_MS) return 'info';
-  return ms >= 2 * SLOW_MS && ms >= 10 * usualMs ? 'error' : 'warning';
+  return ms >= 2 * SLOW_MS && ms >= 10 * usualMs && share >= GRAVE_SHARE ? 'error' : 'warning';
 }
 
 function describeSlowness({ against, ms, usualMs = 0, route, odd }: Slowness, revision: string): string {

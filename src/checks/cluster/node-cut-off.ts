@@ -32,7 +32,8 @@ export const nodeCutOff = defineCheck({
     // Where the twins on one of them work, the other is at fault.
     const isOdd = (node: string) =>
       oddWorkloads(view, view.scope).some(({ failing }) => only(nodesOf(failing)) === node);
-    if (!cut.includes(name)) return undefined;
+    // Where every Service has pods on every node, the logs fit any node.
+    if (!cut.includes(name) || cut.length > 2) return undefined;
     const lost = links.filter(({ works }) => !works);
     const lostFrom = (node: string) => lost.filter(({ from }) => from === node).length;
     const [node = name, other] = cut.toSorted(
@@ -51,7 +52,7 @@ export const nodeCutOff = defineCheck({
     return {
       object: nodeRef(node),
       key: ON_NODE.network,
-      severity: 'warning',
+      ...(dialled.length > 0 ? { severity: 'warning' } : { severity: 'info', untilNeeded: { isHidden: true } }),
       confidence: dialled.length > 0 ? 'confirmed' : 'likely',
       summary: `The pod network between it and ${other ?? 'the other nodes'} is broken: connections from one to the other get no answer`,
       evidence: [...lost.slice(0, 3), ...(within ? [within] : [])].map(({ text }) =>

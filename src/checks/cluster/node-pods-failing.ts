@@ -110,7 +110,9 @@ export const podsFailingOnNode = defineCheck({
     return {
       object: nodeRef(name),
       key: ON_NODE.pods,
-      severity: 'warning',
+      // Failures that have causes of their own may lie on one node by chance.
+      severity: 'info',
+      untilNeeded: { isHidden: true },
       confidence: odd.length > 1 ? 'confirmed' : 'likely',
       summary: `Its pods ${how}, while their twins on ${elsewhere} work`,
       ...(zone && {

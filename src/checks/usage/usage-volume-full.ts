@@ -4,6 +4,7 @@ import { requestsOf } from '../../facts/calls/served.ts';
 import { describeUse } from '../../facts/numbers/reserve.ts';
 import { claimReservesOf, type VolumeReserve, volumeReservesOf } from '../../facts/numbers/volumes.ts';
 import { claims } from '../../facts/subjects/claims.ts';
+import { isReady } from '../../k8s/pods.ts';
 import type { Workload } from '../../k8s/workload.ts';
 import { usages } from './lib/subject.ts';
 import { describeVolume, fullestOfEach, isFull, volumeFault } from './lib/volume-fault.ts';
@@ -12,16 +13,17 @@ function judgeFull(view: View, reserve: VolumeReserve, workload?: Workload): Fau
   const fault = isFull(view, reserve) ? volumeFault(view, reserve, workload) : undefined;
   if (!fault) return [];
   const { claim, pod, unit } = reserve;
-  // A cache may be meant to fill its volume.
-  const isServing = !claim && pod && requestsOf(view, pod).length >= 5 && !showsTrouble(view, [pod]);
+  // A cache may be meant to fill its volume, and some network file systems always say that no inode is free.
+  const mayBeHarmless = pod && isReady(pod) && (unit === 'count' || (!claim && requestsOf(view, pod).length >= 5));
+  const isServing = mayBeHarmless && !showsTrouble(view, [pod]);
   return [
     {
       ...fault,
-      severity: claim ? 'error' : isServing ? 'info' : 'warning',
+      severity: isServing ? 'info' : claim ? 'error' : 'warning',
       ...(isServing && { untilNeeded: {} }),
       confidence: 'confirmed',
       summary: `${describeVolume(reserve)} ${unit === 'bytes' ? 'is full' : 'has no inodes left, so no file can be made there'}: ${describeUse(reserve)}`,
-      evidence: isServing ? [fromLog('its requests succeed all the same')] : [],
+      evidence: isServing ? [fromLog('its log shows no failure all the same')] : [],
     },
   ];
 }

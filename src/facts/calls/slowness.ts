@@ -1,4 +1,4 @@
-import { groupBy, type Measurement, memoized, type Ref, unique, View } from '../../engine/index.ts';
+import { groupBy, type Measurement, memoized, type Ref, type Scope, unique, View } from '../../engine/index.ts';
 import { Pod, Service } from '../../k8s/kinds/index.ts';
 import { type Point, REQUEST_TIMES } from '../../k8s/metrics.ts';
 import { servicesSelecting } from '../../k8s/network/backends.ts';
@@ -12,10 +12,10 @@ import { meanOf, type Numbers, plotted } from '../numbers/series.ts';
 import { matching, queried } from '../numbers/stores.ts';
 import { replicasBehind, servicesCalledBy, upstreamsOf } from './called.ts';
 import { selects } from './callee.ts';
-import { recentLogsOf } from './callers.ts';
+import { callersInScope, recentLogsOf } from './callers.ts';
+import { failingCallsOf, isUnanswered } from './failing.ts';
 import { oddAmong, type OddReplicas } from './odd-replicas.ts';
 import { failingRequestsOf, logsReadAt } from './served.ts';
-import { callersOfPod } from './troubled-callers.ts';
 
 // How long a workload takes to answer, against its own past and its peers.
 
@@ -31,6 +31,8 @@ export interface Slowness {
   odd?: OddReplicas;
   /** Those that took long, where they are known one by one. */
   requests?: ServedRequest[];
+  /** Their share of all requests since. */
+  share?: number;
   began?: number;
   /** The first request that was read. */
   readFrom?: number;
@@ -86,6 +88,7 @@ function slowerThanUsual(
     pods: slowPods.length > 0 ? slowPods : [...pods],
     odd: isOdd ? odd : undefined,
     requests: found.failed,
+    share: found.share,
     began: first.time,
     readFrom: wasBetter ? before[0]?.time : undefined,
   };
@@ -206,12 +209,19 @@ const loggedSlowness = memoized((view, pods: readonly Pod[]) =>
   slownessIn(view, pods, timedRequestsOf(view, pods), 'its log'),
 );
 
-/** Whether a caller in scope fails, or logs that it has become slow. */
-function isWaitedFor(view: View, server: Pod): boolean {
-  return callersOfPod(view, server).some(
-    ({ replicas }) => failingRequestsOf(view, replicas) ?? loggedSlowness(view, replicas),
+const servicesWaitedFor = memoized((view, scope: Scope) => {
+  const waiting = view.each(callersInScope(view, scope).read, ({ pod, replicas }) =>
+    (failingRequestsOf(view, replicas) ?? loggedSlowness(view, replicas)) ||
+    failingCallsOf(view, pod).some(isUnanswered)
+      ? servicesCalledBy(view, pod)
+      : [],
   );
-}
+  return unique(waiting.flat());
+});
+
+/** Whether a caller in scope fails, gets no answer, or logs that it has become slow. */
+const isWaitedFor = (view: View, server: Pod): boolean =>
+  servicesWaitedFor(view, view.scope).some((service) => selects(service, server));
 
 export const slownessOf = memoized((view, pods: readonly Pod[]): Slowness | undefined => {
   if (timedRequestsOf(view, pods).length > 0) return loggedSlowness(view, pods);

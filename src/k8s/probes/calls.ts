@@ -28,7 +28,7 @@ export interface RequestGroup extends Pick<LogShape, 'places' | 'times'> {
 export interface RecentLog {
   shapes: LogShape[];
   requests?: RequestGroup[];
-  /** Its own calls to Services, where it logs how long they took. */
+  /** The calls that the program made to Services, where it logs how long they took. */
   calls?: RequestGroup[];
   /** How many messages were read. */
   messages: number;

@@ -16,7 +16,6 @@ import { calleeKey, type FailingCall, failingCallsOf, timingOf } from '../../../
 import { describeOdd, oddAmong, type OddReplicas } from '../../../facts/calls/odd-replicas.ts';
 import { failingRequestsOf, requestsOf } from '../../../facts/calls/served.ts';
 import { callers } from '../../../facts/calls/subject.ts';
-import { badNodeUnder } from '../../../facts/calls/waits.ts';
 import type { Trouble } from '../../../facts/containers/trouble.ts';
 import { type Pod, Service } from '../../../k8s/kinds/index.ts';
 import { hostPort, isAddress } from '../../../k8s/network/addresses.ts';
@@ -121,10 +120,7 @@ function complete(view: View, call: Call, fault: Fault): Fault {
     since,
     timing: error.isUnrepeated ? undefined : timingOf(call),
     untilNeeded: isDispensable(call) ? undefined : fault.untilNeeded,
-    dependsOn: [
-      ...(fault.dependsOn ?? []),
-      ...(isNote ? [] : [...passedUpFrom(view, call), ...badNodeUnder(call.odd?.failing)]),
-    ],
+    dependsOn: [...(fault.dependsOn ?? []), ...(isNote ? [] : passedUpFrom(view, call))],
     ...(!isNote && { grace: { since: since ?? status.state?.running?.startedAt, ms: CALL_GRACE_MS } }),
   };
 }

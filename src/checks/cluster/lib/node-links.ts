@@ -15,6 +15,7 @@ import { lostCallsInScope, showsTrouble } from '../../../facts/calls/in-trouble.
 import { requestsOf } from '../../../facts/calls/served.ts';
 import { canDial, clientPods, OUTCOME_WORDS } from '../../../facts/network/client.ts';
 import { dnsService } from '../../../facts/network/dns.ts';
+import { otherPoliciesIn } from '../../../facts/network/other-policies.ts';
 import { isIsolated } from '../../../facts/network/policy-flows.ts';
 import { Pod, Service } from '../../../k8s/kinds/index.ts';
 import { meshAround } from '../../../k8s/mesh.ts';
@@ -121,7 +122,14 @@ export const dialledLinks = memoized((view, { probe, sweep, namespace }: Scope):
 
 /** Only connections that were never made count: a slow answer has got through. */
 export const loggedLinks = memoized((view, scope: Scope): NodeLink[] => {
-  const lost = unansweredCalls(view).flatMap(({ pod, caller, service, error, stage }) => {
+  const lost = unansweredCalls(view).flatMap(({ pod, caller, service, port, error, stage }) => {
+    // A Service drops what is sent to a port that it lacks.
+    if (
+      stage !== 'lookup' &&
+      port &&
+      !service?.spec?.ports?.some((each) => [each.port, each.targetPort].includes(port))
+    )
+      return [];
     const callee = stage === 'lookup' ? view.optional(() => dnsService(view)) : service;
     const servers = (callee && error.names.slow === undefined && view.optional(() => readyPods(view, callee))) || [];
     const text = `${caller.name} on ${nodeOf(pod)} cannot reach ${callee?.metadata.name ?? ''} on ${listOf(nodesOf(servers))}`;
@@ -130,7 +138,7 @@ export const loggedLinks = memoized((view, scope: Scope): NodeLink[] => {
       : [];
   });
   const isWide = unique(lost.map(({ caller }) => refKey(caller))).length > 1;
-  if (!isWide) return [];
+  if (!isWide || otherPoliciesIn(view)) return [];
   const serving = callersInScope(view, scope).read.flatMap(({ replicas }) =>
     replicas.filter((pod) => requestsOf(view, pod).length >= 5 && !showsTrouble(view, [pod])),
   );
