@@ -29,4 +29,5 @@ inTurn('the healthy shop is quiet for ten minutes of --watch', async (t) => {
 });
 
 const all = { ...incidentsInNumbers(() => monitoring), ...incidents(() => bank) };
-for (const [title, scenario] of Object.entries(all)) inTurn(title, (t) => play(t, scenario, s));
+for (const [title, scenario] of Object.entries(all))
+  inTurn(title, (t) => play(t, scenario, s).finally(() => scenario.undo?.(s)));

@@ -7,7 +7,6 @@ import {
   fromProbe,
   type Measurement,
   only,
-  refKey,
   refOf,
   unique,
   uniqueBy,
@@ -16,7 +15,7 @@ import {
 import { addressesGivenTo } from '../../facts/calls/addresses.ts';
 import { servicesCalledBy } from '../../facts/calls/called.ts';
 import { callersInScope } from '../../facts/calls/callers.ts';
-import { failingCallsOf, isUnanswered } from '../../facts/calls/failing.ts';
+import { type FailingCall, failingCallsOf, isUnanswered } from '../../facts/calls/failing.ts';
 import { lostCallsInScope, lostCallsOf, type OddWorkload, oddWorkloads } from '../../facts/calls/in-trouble.ts';
 import { failingRequestsOf, requestsOf } from '../../facts/calls/served.ts';
 import { slownessOf, timedRequestsOf } from '../../facts/calls/slowness.ts';
@@ -47,11 +46,11 @@ const LEAST_SHARE = 0.1;
 
 type Sign = Pick<Fault, 'confidence' | 'evidence' | 'measurements'> & { what: string };
 
-/** The one node on which pods wait, where their twins elsewhere do not. */
+/** The one node on which pods wait, where their twins elsewhere do not. Errors are too rare to show that. */
 function nodeThatWaits(view: View, suspects: readonly Pod[]): string | undefined {
   const node = only(nodesOf(suspects));
-  const isApart = ({ failing, well }: OddWorkload) =>
-    only(nodesOf(failing)) === node && !nodesOf(well).includes(node ?? '');
+  const isApart = ({ failing, well, how }: OddWorkload) =>
+    how === 'is slow' && only(nodesOf(failing)) === node && !nodesOf(well).includes(node ?? '');
   return node && oddWorkloads(view, view.scope).some(isApart) ? node : undefined;
 }
 
@@ -66,11 +65,13 @@ function inRequestTimes(view: View): Sign | undefined {
       ),
     );
 
-    const times = sinceFirst.slice(-100).map(({ ms = 0 }) => ms);
+    const times = sinceFirst.map(({ ms = 0 }) => ms);
     const [late, quick] = [times.filter((ms) => ms >= LATE_MS), times.filter((ms) => ms < SECOND)];
     // Requests also queue behind those that wait, so it is enough that the times pile up there.
     const retried = late.filter((ms) => ms >= RETRY_MS && ms % RETRY_MS < 150 + 2 * median(quick));
-    const isTelling = retried.length >= Math.max(5, 0.15 * late.length) && quick.length >= 0.1 * times.length;
+    const goesOn = times.slice(-50).some((ms) => ms >= LATE_MS);
+    const isTelling =
+      goesOn && retried.length >= Math.max(5, 0.1 * late.length, 0.02 * times.length) && quick.length >= 3;
     // A call of its own may have a timeout of five seconds too.
     if (!isTelling || replicas.some((each) => lostCallsOf(view, each).some(({ stage }) => stage !== 'lookup')))
       return [];
@@ -89,16 +90,17 @@ function inRequestTimes(view: View): Sign | undefined {
     : undefined;
 }
 
-/** Lookups time out in several workloads or on several nodes, in pods that do their work in between. */
+/** Lookups time out in several pods, which do their work in between. */
 function inErrors(view: View): Sign | undefined {
-  const lost = lostCallsInScope(view, view.scope).filter(
-    ({ error, pod }) =>
-      error.signature === dnsNotAnswering &&
-      requestsOf(view, pod)
-        .slice(-50)
-        .some(({ hasFailed }) => !hasFailed),
+  // With no upstream server, a name that does not exist gives the same error.
+  const isOfRealName = ({ error, service, host }: FailingCall) =>
+    error.signature === dnsNotAnswering && (service !== undefined || host === undefined);
+  const hasWorked = ({ pod, error }: FailingCall) =>
+    requestsOf(view, pod).some(({ hasFailed, time = 0 }) => !hasFailed && time > (error.span?.first ?? Infinity));
+  const distinct = uniqueBy(
+    lostCallsInScope(view, view.scope).filter((call) => isOfRealName(call) && hasWorked(call)),
+    ({ pod }) => pod,
   );
-  const distinct = uniqueBy(lost, ({ caller, pod }) => `${refKey(caller)} ${pod.spec?.nodeName ?? ''}`);
   if (distinct.length < 2 || distinct.some(({ pod }) => view.optional(() => isIsolated(view, pod, 'egress')) !== false))
     return undefined;
   return {
@@ -198,7 +200,8 @@ export const dnsLookupsFailing = defineCheck({
       );
     });
     const suspects = waiting.flat();
-    const logged = inRequestTimes(view) ?? inErrors(view);
+    const inTimes = inRequestTimes(view);
+    const logged = inTimes ?? inErrors(view);
     if (!logged && suspects.length === 0) return undefined;
     const timed = inLookups(view, suspects);
     const failsLookups = suspects.some((pod) =>
@@ -217,7 +220,10 @@ export const dnsLookupsFailing = defineCheck({
     return {
       ...rest,
       object: node ? nodeRef(node) : refOf(service),
-      severity: 'warning',
+      // Errors that have a cause of their own say nothing of DNS.
+      ...(sign === logged && !inTimes
+        ? { severity: 'info', untilNeeded: { isHidden: true } }
+        : { severity: 'warning' }),
       summary: `Cluster DNS is unreliable${node ? ' for the pods on this node, and not for their twins elsewhere' : ''}: ${uncapitalised(what)}`,
       evidence: unique([...evidence, ...(logged?.evidence ?? [])]),
       passOn: [fromProbe(`cluster DNS is unreliable: ${uncapitalised(what)}`)],

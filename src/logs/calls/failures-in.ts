@@ -18,6 +18,8 @@ const USERS_REQUEST =
 /** A server's errors about what a visitor asked for, sent or broke off. */
 const USERS_MISTAKE =
   /(?:failed \(2: No such file or directory\)|is (?:forbidden|not found)[^,]{0,40}|forbidden by rule|limiting (?:requests|connections)[^\n]{0,80}|client (?:sent|intended|closed)[^\n]{0,120}), client: |open\(\) "[^"]*" failed \(13|write tcp \S+->\S+:[3-6]\d{4}: write: (?:broken pipe|connection reset)|authentication failure; logname=|TLS handshake error from|AH0(?:0128|1630|1276|1797):|RoutingError|NoResourceFound|NotFoundHttpException|ClientAbortException|DisallowedHost|(?:WARNING|django\.request)\W{1,4}(?:Not Found|Unauthorized|Forbidden|Bad Request): \//;
+/** A server looks up the name of a client's address, and does without. */
+const REVERSE_LOOKUP = /IP address '[^']+' could not be resolved|reverse (?:DNS |mapping |lookup)/i;
 const FOR_DEVELOPERS = /\b(?:level|lvl|severity)"?[=:] ?"?(?:debug|trace)|^.{0,60}\b(?:DEBUG|TRACE)\b/;
 
 /** Messages that name the client's own host, and links to documentation, name no callee. */
@@ -26,7 +28,7 @@ const NO_CALLEE =
 
 /** Whether a line says too little about the program itself to count as its error. */
 export const isNoErrorOfItsOwn = (text: string): boolean =>
-  FOR_DEVELOPERS.test(text) || USERS_REQUEST.test(text) || USERS_MISTAKE.test(text);
+  FOR_DEVELOPERS.test(text) || USERS_REQUEST.test(text) || USERS_MISTAKE.test(text) || REVERSE_LOOKUP.test(text);
 
 const isAboutItself = ({ stage }: LineSignature) => stage !== 'other';
 

@@ -46,6 +46,10 @@ const QUIET = {
   'a few failures among many': (seconds) => [served, request('POST /checkout', seconds % 60 === 0 ? 500 : 200)],
   "visitors' mistakes": () => [served, request('GET /wp-login.php', 404), request('POST /login', 401)],
   'a health check that fails': () => [served, request('GET /healthz', 503)],
+  "a server's reverse lookups": (seconds) =>
+    seconds < 40
+      ? "[Warning] [MY-010055] [Server] IP address '10.1.0.4' could not be resolved: Name or service not known"
+      : [],
   'a rare error': (seconds) => [served, seconds % 20 === 0 ? 'ERROR bad coupon' : served],
   'an exception that has always been there': () => [served, served, KEY_ERROR],
 };

@@ -301,3 +301,10 @@ test('timed lookups confirm that, or clear it', (t) => {
 test('lookups that are lost on one node name that node', (t) => {
   t.deepEqual(withComponents({}, { ...WELL, 'web-r1-1': RETRIES }).found, ['dns-lookups-failing Node/node2']);
 });
+
+test('lookups that fail now and then in several pods are lost, unless the name is wrong', (t) => {
+  const failing = (host) => QUICK + repeating(`ERROR Error: getaddrinfo EAI_AGAIN ${host}`, { from: 60, every: 1 });
+  t.deepEqual(withComponents({}, { ...WELL, web: failing('api') }).found, ['dns-lookups-failing Service/kube-dns']);
+  const misspelt = [NODES, spread([app('web', { URL: 'http://apii' }, two), SERVERS])];
+  t.deepEqual(withComponents({}, { web: failing('apii') }, misspelt).found, ['call-host-wrong Deployment/web']);
+});

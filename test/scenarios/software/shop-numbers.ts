@@ -19,10 +19,17 @@ function until(begin: (s: Stage) => Promise<() => unknown>, { setup, ...scenario
   return {
     async setup(s) {
       end = await begin(s);
-      s.defer(end);
+
       await setup?.(s);
     },
     repair: () => end(),
+    async undo(s) {
+      await end?.();
+      // Outages that follow each other this closely would be taken for bursts of one.
+      if (await logs('traefik', /" (?:50\d|499) /, 1, '--since=2m')(s))
+        for (const app of ['web', 'edge', 'traefik']) await release(s, app);
+      await eventually(() => sells(s));
+    },
     check: alsoWithout,
     ...scenario,
   };
@@ -111,9 +118,9 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
     '15% of DNS packets are lost': until(
       (s) => s.iptables('FORWARD -p udp --dport 53 -m statistic --mode random --probability 0.15 -j DROP'),
       {
-        settled: logs('traefik', / 200 .* 50\d\dms/, 12, '--since=60s'),
+        settled: logs('traefik', /" 200 .* 50\d\dms/, 6, '--since=110s'),
         finds: ['dns-lookups-failing Service/kube-system/kube-dns'],
-        says: ['just over 5s'],
+        says: ['Cluster DNS is unreliable'],
         works: async (s) => !(await logs('traefik', / \d{4,}ms/, 1, '--since=10s')(s)),
       },
     ),
