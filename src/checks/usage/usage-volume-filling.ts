@@ -4,7 +4,6 @@ import {
   describeClimb,
   describeDeadline,
   describeUse,
-  fillsFast,
   forecastOf,
   type Samples,
   shareOf,
@@ -28,7 +27,8 @@ import { describeVolume, fullestOfEach, isFull, volumeFault } from './lib/volume
 const HORIZON_MS = 4 * DAY;
 const NOISE = 128 * 1024;
 
-/** The kubelet measures a volume too seldom to be watched. One in memory shows in its pod's working set, beside the programs' own. */
+/** The kubelet measures a volume too seldom to be watched. One in memory shows in its pod's working set, beside the programs' own
+ * memory. The page cache shows there too, so this is trusted only for a volume that is nearly full. */
 function watchInMemory(view: View, reserve: VolumeReserve): Samples | undefined {
   const { pod, volume, unit } = reserve;
   const numbers =
@@ -50,14 +50,13 @@ function watchInMemory(view: View, reserve: VolumeReserve): Samples | undefined 
 function judgeFilling(view: View, reserve: VolumeReserve, workload?: Workload): Fault[] {
   const { claim, pod, unit, isEnforcedByEviction } = reserve;
   const share = shareOf(reserve);
-  const isFast = !claim && fillsFast(view, reserve, pod?.status?.startTime);
-  if ((share < 0.7 && !isFast) || isFull(view, reserve)) return [];
+  if (share < 0.7 || isFull(view, reserve)) return [];
   const history = (minutes: number) =>
     claim && storedReservesOf(view, claim, minutes).find((each) => each.unit === unit);
   const forecast = forecastOf(view, reserve, {
     noise: unit === 'bytes' ? NOISE : 10,
     history: () => [360, 20].map(history).find((samples) => (samples?.points.length ?? 0) >= 9),
-    watch: () => (share >= 0.8 || isFast ? watchInMemory(view, reserve) : undefined),
+    watch: () => (share >= 0.8 ? watchInMemory(view, reserve) : undefined),
     emptyAt: !claim && share >= 0.8 ? pod?.status?.startTime : undefined,
   });
   const due =

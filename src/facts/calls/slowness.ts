@@ -31,7 +31,7 @@ export interface Slowness {
   odd?: OddReplicas;
   /** Those that took long, where they are known one by one. */
   requests?: ServedRequest[];
-  /** Their share of all requests since. */
+  /** The share of all requests that have been slow since. */
   share?: number;
   began?: number;
   /** The first request that was read. */

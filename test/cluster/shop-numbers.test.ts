@@ -1,0 +1,9 @@
+import { playInTurn, shopOfThisFile } from '../lab/shop/play.ts';
+import incidents from '../scenarios/software/shop-numbers.ts';
+
+const shop = shopOfThisFile();
+
+playInTurn(
+  shop,
+  incidents(() => shop.monitoring),
+);
