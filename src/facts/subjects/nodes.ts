@@ -4,7 +4,7 @@ import { METRIC } from '../../k8s/metrics.ts';
 import { parseQuantity } from '../../k8s/quantity.ts';
 import { count, formatAmount, formatDuration } from '../../text/index.ts';
 import { isOverdue, leaseOf } from '../leases.ts';
-import { NODE_LEASES, nodeRef } from '../nodes/health.ts';
+import { askNode, NODE_LEASES, nodeRef } from '../nodes/health.ts';
 import { connectionsOn, reservesIn } from '../nodes/reserves.ts';
 import { outageOf, pressuresOn } from '../nodes/state.ts';
 import { MOST_NODES_READ, nodesInBudget } from '../numbers/budget.ts';
@@ -78,7 +78,12 @@ export const hosts: Subject<string> = {
       const reason = `a sweep asks ${MOST_NODES_READ} nodes, and those of failing workloads; name a node or a workload to ask more`;
       view.skip({ code: 'limit', what: `The kubelets of ${count(leftOut, 'node')}`, reason });
     }
-    const asks = (name: string) => [() => leaseOf(view, NODE_LEASES, name)?.renewed, () => statsOfNode(view, name)];
+    // All in one round, so that a node which answers nothing is waited for once.
+    const asks = (name: string) => [
+      () => leaseOf(view, NODE_LEASES, name)?.renewed,
+      () => statsOfNode(view, name),
+      () => askNode(view, name, 'proxy'),
+    ];
     return view
       .each([...read], (name) => (view.each(asks(name), (ask) => ask()).some(Boolean) ? nodeRef(name) : []))
       .flat();

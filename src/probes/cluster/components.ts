@@ -48,7 +48,7 @@ const PROXY_HEALTH_PORT = 10256;
 const QUESTIONS: Record<NodeQuestion, (node: string) => [path: string, timeoutMs: number]> = {
   kubelet: (node) => [`${nodeProxyPath(node)}/healthz`, 3 * SECOND],
   runtime: (node) => [`${nodeProxyPath(node)}/runningpods/`, 8 * SECOND],
-  proxy: (node) => [`${nodeProxyPath(node, PROXY_HEALTH_PORT)}/healthz`, 2 * SECOND],
+  proxy: (node) => [`${nodeProxyPath(node, PROXY_HEALTH_PORT)}/healthz`, 1.8 * SECOND],
   // The API server gives a TLS greeting up after 10 s, and a connection after 30 s.
   'proxy-port': (node) => [`${nodeProxyPath(node, PROXY_HEALTH_PORT, 'https')}/healthz`, 12 * SECOND],
 };

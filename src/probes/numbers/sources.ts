@@ -19,7 +19,8 @@ import { keptLabels, seriesInText } from './text-format.ts';
 // Reads series from the cluster's own components, and from pods.
 
 const MOST_BYTES = 32 * 2 ** 20;
-const TIMEOUT_MS = { ofNode: 3 * SECOND, ofPod: 2 * SECOND };
+/** A sweep of all namespaces asks the most nodes, and may add 2 s at most. */
+const TIMEOUT_MS = { ofNode: 3 * SECOND, ofNodeInSweep: 1.8 * SECOND, ofPod: 2 * SECOND };
 
 const IN_CADVISOR = [
   ...[METRIC.periods, METRIC.throttledPeriods, METRIC.threads, METRIC.mostThreads],
@@ -57,8 +58,11 @@ const statsRunner = defineRunner({
   probe: kubeletStats,
   needs: 'get on nodes/proxy',
   run: ({ node, namespace }, context) =>
-    readingAt(context, `${nodeProxyPath(node)}/stats/summary`, TIMEOUT_MS.ofNode, (body) =>
-      seriesInSummary(parseJson(body), namespace, serverTime(context)),
+    readingAt(
+      context,
+      `${nodeProxyPath(node)}/stats/summary`,
+      namespace ? TIMEOUT_MS.ofNode : TIMEOUT_MS.ofNodeInSweep,
+      (body) => seriesInSummary(parseJson(body), namespace, serverTime(context)),
     ),
 });
 
