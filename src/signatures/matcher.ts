@@ -7,6 +7,12 @@ import type { Sign } from './sequence.ts';
 /** No pattern sees more of a line than this, which bounds the cost of the worst one. */
 export const WINDOW = 2000;
 
+/** What a visitor asked for. Its words are the visitor's, and not the program's. */
+const REQUEST_TARGET = /(?<=\b(?:GET|POST|PUT|PATCH|DELETE|HEAD) )\/\S*(?= HTTP\/\d)/;
+
+const isOnlyAskedFor = (text: string, cue: string) =>
+  REQUEST_TARGET.test(text) && !text.replace(REQUEST_TARGET, '').toLowerCase().includes(cue.toLowerCase());
+
 export interface SignMatch<Owner> {
   owner: Owner;
   /** The place of its sign among all. A lower one is more exact. */
@@ -41,7 +47,7 @@ export class Matcher<Owner> {
       const text =
         line.length > WINDOW ? unescaped(detach(around(line, cue, WINDOW))) : (whole ??= unescaped(detach(line)));
       const found = pattern?.exec(text);
-      if (found === null) continue;
+      if (found === null || isOnlyAskedFor(text, cue)) continue;
       const taken = take({ owner, rank, cue, names: { ...found?.groups }, text });
       if (taken !== undefined) return taken;
       done = owner;

@@ -69,7 +69,8 @@ const KLOG_LEVEL = /^(?:\S{20,35} )?([IWEF])\d{4} \d/;
 const KEYED_LEVEL = /\b(?:level|lvl|severity|levelname)"?[=:] ?"?(\w{1,12})/i;
 const WORD_LEVEL =
   /\b(TRACE|DEBUG|DBG|INFO?|NOTICE|WARN(?:ING)?|WRN|ERR(?:OR)?|SEVERE|FATAL|FTL|PANIC|CRIT(?:ICAL)?)\b|[[\t](debug|info|notice|warn(?:ing)?|error|crit|alert|emerg|fatal)[\]\t]/;
-const FATAL_WORDS = /\b(?:fatal|panic(?:ked)?|unhandled|uncaught|segmentation fault|out of memory)\b/i;
+const FATAL_WORDS =
+  /\b(?:(?<!non-|not )fatal|(?<!\bfrom (?:a )?)panic(?:ked)?|unhandled|uncaught|segmentation fault|out of memory)\b/i;
 const ERROR_WORDS =
   /(?:error|exception)\b(?!"?[=:] ?"?(?:false|null|nil|<nil>|none|0\b|"))|\b(?:failed(?![=:] ?0)|failure|cannot|can't|unable to|could not|denied|refused|not found|no such|invalid)\b/i;
 

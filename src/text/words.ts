@@ -22,7 +22,10 @@ export function abridge(text: string, most: number): string {
 
 /** For a sentence that goes inside another. An acronym, a kind in CamelCase and a product's name keep their capitals. */
 export function uncapitalised(sentence: string): string {
-  return sentence.replace(/^(?!Azure|Cloud DNS|Google|Helm|Kong)[A-Z](?![a-z]*[A-Z])/, (first) => first.toLowerCase());
+  return sentence.replace(
+    /^(?!Azure|Cilium|Cloud DNS|Google|Helm|Istio|Kong|Kubernetes|Linkerd|Traefik)[A-Z](?![a-z]*[A-Z])/,
+    (first) => first.toLowerCase(),
+  );
 }
 
 /** "dbPassword" and "DB-PASSWORD" both give "db_password". */

@@ -1,7 +1,8 @@
 import test from 'ava';
 import { describeRef } from '../../src/engine/index.ts';
 import { logExplanations, sequences } from '../../src/logs/explanations.ts';
-import { harmless, samples } from './samples.ts';
+import { nearMisses } from './near-misses.ts';
+import { samples } from './samples.ts';
 import { diagnose, lines } from './support.ts';
 
 for (const [id, logs] of Object.entries(samples)) {
@@ -20,12 +21,18 @@ for (const [id, logs] of Object.entries(samples)) {
   }
 }
 
-for (const log of harmless) {
-  test(`no fault: ${log.split('\n')[0]}`, async (t) => t.deepEqual((await diagnose(lines(log))).ids, []));
+const wordsOf = (logs) => logs.join(' ').match(/[A-Za-z]{4,}|not set/g);
+
+for (const [id, logs] of Object.entries(nearMisses)) {
+  test(`${id} holds back in logs that share its words`, async (t) => {
+    t.true(wordsOf(samples[id].map(([log]) => log)).some((word) => logs.join().includes(word)));
+    for (const log of logs) t.deepEqual((await diagnose(lines(log))).ids, [], log);
+  });
 }
 
-test('every id is explained once, and has a sample', (t) => {
-  t.deepEqual(logExplanations.map(({ id }) => id).sort(), Object.keys(samples).sort());
+test('every id is explained once, and has a sample and a near miss', (t) => {
+  for (const cases of [samples, nearMisses])
+    t.deepEqual(logExplanations.map(({ id }) => id).sort(), Object.keys(cases).sort());
 });
 
 test('cues are plain ASCII that no format escapes', (t) => {

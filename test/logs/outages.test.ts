@@ -19,7 +19,7 @@ test('lost port-forwards explain a request that is never handled, whatever nc fo
     severity: 'error',
     confidence: 'likely',
     object: { context: '', kind: 'Pod', namespace: 'portal', name: 'catalog-0' },
-    summary: 'Port-forwards to tiller are lost 4 times, and the request GetStatus is received and never handled',
+    summary: 'Port-forwards to tiller were lost 4 times, and the request GetStatus was received and never handled',
     verify: ['kubectl', 'doctor', 'helm', '-n', 'tools'],
   });
   t.regex(evidenceOf(findings[0]), /line 10 \(4 times since line 7\)[^]*tested another path[^]*before this process/);

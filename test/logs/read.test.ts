@@ -5,7 +5,8 @@ import { describeRef } from '../../src/engine/index.ts';
 import { sequences } from '../../src/logs/explanations.ts';
 import { CueFinder } from '../../src/signatures/cue-finder.ts';
 import { LINE_LIMIT, UserError } from '../../src/text/index.ts';
-import { harmless, samples } from './samples.ts';
+import { nearMisses } from './near-misses.ts';
+import { samples } from './samples.ts';
 import { diagnose, evidenceOf, lines, times } from './support.ts';
 
 const log = ['démarrage ✓', 'Service "shop/web" does not have any active Endpoint', 'TASK [Restore] ***'];
@@ -89,7 +90,10 @@ test('binary data and archives are refused, with the way on', async (t) => {
   t.regex(error.nextStep, /unzip -p/);
 });
 
-const known = [...Object.values(samples).flatMap((logs) => logs.map(([sample]) => sample)), ...harmless];
+const known = [
+  ...Object.values(samples).flatMap((logs) => logs.map(([sample]) => sample)),
+  ...Object.values(nearMisses).flat(),
+];
 const cues = sequences.flatMap(({ signs }) => Object.values(signs).flatMap((list) => list.map(([cue]) => cue)));
 const hostile = [
   '$(id)',

@@ -5,10 +5,9 @@ export const envoyLine = (
   { path = '/cart', host = 'web', at = '2030-01-01T11:00:00.000Z' } = {},
 ) =>
   `[${at}] "GET ${path} HTTP/1.1" ${said} 0 19 3 - "-" "curl/8.5.0" "5e0c1f9a-1" "${host}" "-" ${cluster} - 10.96.0.9:80 10.244.1.4:40136 - default`;
-const envoyJson = (fields) =>
+export const envoyJson = (fields) =>
   JSON.stringify({ start_time: '2030-01-01T11:00:00.000Z', method: 'GET', path: '/', authority: 'web', ...fields });
-const served = envoyLine('200 - via_upstream - "-"');
-const LINKERD = '[  812.301s]  INFO ThreadId(01)';
+export const LINKERD = '[  812.301s]  INFO ThreadId(01)';
 
 /** For each finding id: a log, and what its summary must say. */
 export const samples: Record<string, [log: string, says: string][]> = {
@@ -286,7 +285,7 @@ export const samples: Record<string, [log: string, says: string][]> = {
   'log-webhook-denied': [
     ['admission webhook "policy.example.com" denied the request: no owner label', 'policy.example.com'],
   ],
-  'log-port-forward-lost': [['error: lost connection to pod', 'A port-forward is lost']],
+  'log-port-forward-lost': [['error: lost connection to pod', 'A port-forward was lost']],
   'log-port-forward-failed': [
     ['an error occurred forwarding 4001 -> 44134: unable to do port forwarding: socat not found', 'socat'],
     [
@@ -483,29 +482,3 @@ export const samples: Record<string, [log: string, says: string][]> = {
     ['waiting for mydb\nwaiting for mydb\nwaiting for mydb', 'waiting for mydb'],
   ],
 };
-
-/** Lines that look like failures and are none. */
-export const harmless = [
-  'LOG_LEVEL is not set, using info',
-  'WARN: SENTRY_DSN not set',
-  'ReferenceError: API_URL is not defined',
-  'TLS is required for this listener',
-  'read tcp 192.0.2.1:4->192.0.2.2:5: i/o timeout',
-  'http: TLS handshake error from 192.0.2.1:4: tls: first record does not look like a TLS handshake',
-  'Generating self-signed certificate',
-  'Warning: would violate PodSecurity "restricted:latest"',
-  'waiting for messages\nwaiting for messages\nwaiting for messages\nwaiting for messages',
-  'Waiting for caches to sync for a\nWaiting for caches to sync for a\nWaiting for caches to sync for a',
-  'Watch close - *v1.Pod total 0 items received',
-  'LoadBalancer Service edge/proxy has address 192.0.2.4',
-  'MountVolume.SetUp failed for volume "conf" : failed to sync configmap cache: timed out waiting for the condition',
-  'Release "shop" does not exist. Installing it now.\nNAME: shop\nSTATUS: deployed',
-  'job nightly started\njob nightly finished\nstarting job cleanup\nfinished job cleanup',
-  'Starting job controller\nStarting task manager',
-  served,
-  envoyLine('0 DC downstream_remote_disconnect - "-"'),
-  envoyLine('403 UAEX ext_authz_denied - "-"'),
-  envoyLine('200 - via_upstream - "-"', undefined, { path: '/docs/rbac_access_denied/BlackHoleCluster' }),
-  envoyJson({ response_code: 200, response_flags: '-', response_code_details: 'via_upstream' }),
-  'sed ut perspiciatis: UF and NR are flags',
-];

@@ -84,7 +84,7 @@ class RequestWatcher implements LineWatcher<Event> {
       support: stuck.slice(1, 3).map((other) => other.quote),
       step: name,
       explainedFrom: quote.number,
-      summary: `The ${noun} ${name} is ${noun === 'request' ? 'received and never handled' : 'begun and never finished'}`,
+      summary: `The ${noun} ${name} was ${noun === 'request' ? 'received and never handled' : 'begun and never finished'}`,
       reasons: [
         `This program logs the end of each ${noun}, but none for this one.`,
         overdue

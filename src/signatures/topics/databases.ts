@@ -80,7 +80,7 @@ export const databaseMissing: ErrorSignature = {
     "The server is reached, and the database that the client asks for is not on it. The client's setting is wrong, or the database was never created: an image creates one only when its volume is empty.",
   stage: 'database',
   signs: [
-    ['does not exist', re`database "${named('database')}" does not exist`],
+    ['does not exist', re`database "${named('database')}" does not exist(?!, skipping)`],
     ['unknown database', re`unknown database '${named('database')}`],
     ['cannot open database', re`cannot open database "${named('database')}`],
     ['vhost ', re`vhost '?/?${named('database')}'? not found`],

@@ -269,7 +269,7 @@ const rows: readonly ProxyRow[] = [
     tell: ({ flags, details }, target) =>
       flags.includes('UPE') || details.includes('protocol_error')
         ? told(
-            `${capitalised(target)} does not answer in the protocol that the proxy expects`,
+            `The server ${target} does not answer in the protocol that the proxy expects`,
             "Make the Service port's name or appProtocol say what the server speaks, and check its headers",
           )
         : {

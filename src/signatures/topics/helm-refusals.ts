@@ -18,7 +18,7 @@ const REFUSALS: (OperationRow & { cue: string; pattern: RegExp })[] = [
   {
     cue: 'nil pointer evaluating',
     pattern: /at <([^>]{1,200})>: nil pointer evaluating/,
-    cause: 'a template reads $1, and the values lack what comes before its last key',
+    cause: 'a template reads $1, and the values lack the map that should hold that key',
     remedy: 'Set $1 in the values',
     steps: [
       "--reuse-values leaves out a newer chart's defaults: use --reset-then-reuse-values, or give your values again",

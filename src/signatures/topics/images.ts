@@ -30,7 +30,7 @@ export const imageNotPulled: ErrorSignature = {
   identity: ['image'],
   recovery: [['successfully pulled image', re`image "(?<image>\w[\w./:@-]{0,300})"`]],
   advise: ({ image = '', pod }, { inner }) => ({
-    summary: `Image ${image} cannot be pulled${inner ? `: ${inner.cause}` : ''}`,
+    summary: `${image ? `Image ${image}` : 'An image'} cannot be pulled${inner ? `: ${inner.cause}` : ''}`,
     fixes: [inner?.fix ?? byHand("Correct the image's name, or give the pod a pull secret for its registry")],
     ...about('Pod', pod),
   }),

@@ -29,7 +29,7 @@ function lostPortForward(_: Names, seen: Seen): Advice {
   const namespace = /^[^.]+\.([a-z\d][a-z\d-]*)(?:\.svc|$)/.exec(open?.names.host ?? '')?.[1];
   return {
     confidence: 'likely',
-    summary: `${times > 1 ? 'Port-forwards' : 'A port-forward'}${toTiller ? ' to tiller' : ''} ${times > 1 ? `are lost ${count(times, 'time')}` : 'is lost'}`,
+    summary: `${times > 1 ? 'Port-forwards' : 'A port-forward'}${toTiller ? ' to tiller' : ''} ${times > 1 ? `were lost ${count(times, 'time')}` : 'was lost'}`,
     support: open && [open.quote],
     // One failed forward ends the whole stream.
     explainedFrom: clues.findLast(({ names }) => names.cause)?.quote.number,

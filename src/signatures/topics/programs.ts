@@ -1,6 +1,6 @@
 import { byHand } from '../../actions/index.ts';
 import type { Names } from '../advice.ts';
-import { re } from '../lib/patterns.ts';
+import { GAP, re } from '../lib/patterns.ts';
 import { untilStarted } from '../lib/success.ts';
 import type { Sign } from '../sequence.ts';
 import type { ErrorSignature } from '../signature.ts';
@@ -116,7 +116,10 @@ export const fileNotWritable: ErrorSignature = {
     "The file system is read-only, or the file belongs to another user than the container's. Mount a volume there, or set fsGroup.",
   stage: 'own',
   signs: [
-    ['read-only file system', re`(?<readOnly>read-only)`],
+    [
+      'read-only file system',
+      re`(?:(?<!\b(?:a|the) )|(?:can ?not|fail|error|unable)${GAP})(?<readOnly>read-only) file`,
+    ],
     ['permission denied', re`^(?!.*(?:publickey|rpc error|for (?:table|schema|database|relation)))`],
   ],
   refine: (names, text) => {

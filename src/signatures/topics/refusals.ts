@@ -16,7 +16,7 @@ export const serverReadOnly: ErrorSignature = {
   ...ANSWER,
   signs: [
     ['read-only option'],
-    ['in a read-only transaction'],
+    ['in a read-only transaction', re`can ?not|error|exception`],
     ['against a read only replica'],
     ['NotWritablePrimary'],
     ['not primary', re`mongo`],
@@ -46,7 +46,10 @@ export const schemaMismatch: ErrorSignature = {
   ...ANSWER,
   signs: [
     ['unknown column', re`unknown (?<what>column) ${NAME}`],
-    ['does not exist', re`\b(?<what>column|relation|table) ${NAME}["'\x60]?(?: of relation \S+)? does not exist`],
+    [
+      'does not exist',
+      re`\b(?<what>column|relation|table) ${NAME}["'\x60]?(?: of relation \S+)? does not exist(?!, skipping)`,
+    ],
     ["doesn't exist", re`(?<what>table) ${NAME}' doesn`],
     ['no such ', re`no such (?<what>table|column): ${NAME}`],
     ['invalid column name', re`(?<what>column) name ${NAME}`],
