@@ -1,9 +1,13 @@
 import unit from './ava.config.js';
 
+// Only the full run has these. They go first, so that what CI cannot see shows early.
+const FIRST = /\/(?:recipes|hub|no-controllers|policy-plugins|shop|shop-numbers)\.test\.ts$/;
+
 export default {
   ...unit,
   files: ['test/cluster/**/*.test.ts'],
   // The files share one cluster, and some tests break all of it.
   concurrency: 1,
+  sortTestFiles: (a, b) => FIRST.test(b) - FIRST.test(a) || a.localeCompare(b),
   timeout: '6m',
 };
