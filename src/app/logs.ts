@@ -35,7 +35,7 @@ function diagnoseFile(request: Request, path: string, caller: Caller): Promise<O
 }
 
 export function diagnoseLogText(request: Request, text: string, caller: Caller): Promise<Outcome> {
-  const stdin = Object.assign(Readable.from([Buffer.from(text)]), { label: 'the given text' });
+  const stdin = Object.assign(Readable.from([Buffer.from(text)]), { label: 'text' });
   return diagnoseFile({ ...request, selector: undefined }, '-', { ...caller, stdin });
 }
 

@@ -132,7 +132,7 @@ export function aboutUrl(given: string, { isTyped, fixed }: { isTyped: boolean; 
 
 /** `flags` are those that ask the same again. */
 export function aboutHelm(
-  { allNamespaces, connection }: Request,
+  { allNamespaces, connection, files }: Request,
   asked: Pick<HelmQuestion, 'release' | 'tillerNamespace' | 'holdMs'>,
   flags: readonly string[],
 ): About {
@@ -144,7 +144,8 @@ export function aboutHelm(
       target: helmRef({ ...asked, namespace, isNamespaceGiven }),
       title: `Helm ${asked.release === undefined ? '' : `release ${asked.release} `}in ${namespace ?? 'all namespaces'}`,
       needsNoNamespace: !isNamespaceGiven,
-      verify: doctor(isNamespaceGiven ? namespace : undefined, 'helm', ...words),
+      // A file's namespace is not that of the reader's context.
+      verify: doctor(isNamespaceGiven || files.length > 0 ? namespace : undefined, 'helm', ...words),
     };
   };
 }

@@ -58,18 +58,23 @@ function epilogueOf({ examples, without }: CommandDefinition): string {
   ].join('\n');
 }
 
-function describeCommand(parser: Argv, command: CommandDefinition): Argv {
+const connectionFlags = Object.keys(commonFlags).filter((name) => commonFlags[name]?.hidden);
+
+function describeCommand(parser: Argv, command: CommandDefinition, showsAll: boolean): Argv {
   const { usage, options = {}, without = [] } = command;
   // As an option that takes one value, a positional may be "-".
   for (const [, name = ''] of usage.matchAll(/[<[](\w+)/g))
     parser.option(name, { type: 'string', nargs: 1, hidden: true });
-  for (const flag of without) parser.hide(flag);
+  const showsConnection = showsAll && !without.includes('context');
+  for (const flag of [...without, ...(showsConnection ? [] : connectionFlags)]) parser.hide(flag);
   return parser.options(options).epilogue(epilogueOf(command));
 }
 
 export function parseArguments(argv: readonly string[], width: number): Parsed {
   let chosen: CommandDefinition | undefined;
   let parsed: Parsed = { output: '' };
+  const words = splitJoinedFlags(argv);
+  const showsAll = words.includes('--help-all');
   const parser = yargs()
     .scriptName('kubectl doctor')
     .locale('en')
@@ -80,10 +85,11 @@ export function parseArguments(argv: readonly string[], width: number): Parsed {
       'parse-numbers': false,
       'parse-positional-numbers': false,
     })
-    .options(commonFlags)
+    // yargs can't show a flag again once it is hidden, so each command hides its own.
+    .options(Object.fromEntries(Object.entries(commonFlags).map(([name, flag]) => [name, { ...flag, hidden: false }])))
     .version(manifest.version)
     .alias('help', 'h')
-    .showHidden('help-all', 'With --help, show the connection flags too')
+    .option('help-all', { type: 'boolean', describe: 'Show help, with the connection flags' })
     .wrap(width)
     .strictOptions()
     .fail((message: string | null, error: Error | undefined) => {
@@ -94,7 +100,7 @@ export function parseArguments(argv: readonly string[], width: number): Parsed {
       command: command.usage,
       aliases: command.aliases,
       describe: command.describe,
-      builder: (inner) => describeCommand(inner, (chosen = command)),
+      builder: (inner) => describeCommand(inner, (chosen = command), showsAll),
       handler(args) {
         const extra = args._.slice(nameOf(command) === '$0' ? 0 : 1);
         if (nameOf(command) === '$0') rejectUnknownCommand(args);
@@ -104,9 +110,8 @@ export function parseArguments(argv: readonly string[], width: number): Parsed {
       },
     });
   }
-  const words = splitJoinedFlags(argv);
   try {
-    parser.parseSync(words.includes('--help-all') ? [...words, '--help'] : words, {}, (_error, _args, output) => {
+    parser.parseSync(showsAll ? [...words, '--help'] : words, {}, (_error, _args, output) => {
       // Every flag takes text, so yargs' notes on types only crowd the help.
       if (output) parsed = { output: `${output.replace(/\s+\[(string|boolean|default|required)\]/g, '')}\n` };
     });

@@ -1,6 +1,6 @@
 import { nearest, uncapitalised } from '../text/index.ts';
 import { Agenda, type TaskOutcome } from './agenda.ts';
-import { Areas, withWaits } from './areas.ts';
+import { Areas, withTroubleOffPath } from './areas.ts';
 import { type Catalog, subjectsOf } from './catalog.ts';
 import { unique } from './collections.ts';
 import { type AnySubject, Examination, type FoundFault } from './examination.ts';
@@ -178,7 +178,10 @@ export class Diagnosis {
     return {
       title: context ? `${this.#title} on ${context}` : this.#title,
       takenAt: this.#snapshot.provenance.takenAt,
-      path: 'target' in about ? withWaits(this.#pathOrChecks(shown), shown) : this.#areas.lines(shown, this.#view),
+      path:
+        'target' in about
+          ? withTroubleOffPath(this.#pathOrChecks(shown), shown)
+          : this.#areas.lines(shown, this.#fold(), this.#view),
       findings: shown
         .map((cause) => ({ ...toFinding(cause, setting), place: cause.members[0].fault.place }))
         .sort(compareFindings),
@@ -266,6 +269,11 @@ export class Diagnosis {
           if (!this.#examination.hasChecks(subject)) return;
           this.#areas.list(subject.area, all);
           for (const target of all) this.#examine(subject, target);
+          if (subject.silence) {
+            const { holds, text } = subject.silence;
+            const isSilent = (target: Ref) => view.peek(() => holds(view, this.#examination.load(subject, target)));
+            this.#areas.countSilent(subject.area, all.filter(isSilent).length, text);
+          }
           for (const item of subject.appendices ? all.map((target) => this.#examination.load(subject, target)) : []) {
             this.#appendices.push(...(subject.appendices?.(view, item) ?? []));
             this.#isUnclear ||= subject.isInconclusive?.(view, item) ?? false;

@@ -52,7 +52,7 @@ function inlineCommandsIn(texts: readonly string[], { inlineCommands }: View): s
   return unique(endings.filter((ending) => inlineCommands.has(ending)));
 }
 
-function touchedBy({ subject, fault, examined, outage }: WeighedFault): Ref[] {
+export function touchedBy({ subject, fault, examined, outage }: WeighedFault): Ref[] {
   const own = subject.abstract ? [] : [examined, fault.object];
   return [...own, ...(fault.affects ?? []), ...outage.map(({ from }) => from)];
 }

@@ -30,7 +30,7 @@ export function controllerDown(addOn: AddOn, consequence: string): Omit<Fault, '
   return {
     object,
     confidence: 'confirmed',
-    summary: `${isScaledDown ? 'Scaled to zero' : 'No pod is ready'}, so ${consequence}`,
+    summary: `${isScaledDown ? 'It is scaled to zero' : 'No pod is ready'}, so ${consequence}`,
     evidence: [fromObject(`${describeRef(object)} has 0 of ${desiredPods(addOn) ?? 0} pods ready`)],
     fixes: [fix],
     // Being scaled to zero is the whole cause, and only here is it known to be a fault.

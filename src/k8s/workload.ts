@@ -11,12 +11,15 @@ import {
   sameRef,
   uniqueBy,
 } from '../engine/index.ts';
-import type { Kind, KubeObject, Ref, View } from '../engine/index.ts';
+import type { Kind, KubeObject, Ref, TypeMeta, View } from '../engine/index.ts';
 import { DaemonSet, Deployment, Job, Pod, refTo, ReplicaSet, StatefulSet, type PodTemplate } from './kinds/index.ts';
 
 export type Controller = Deployment | StatefulSet | DaemonSet | Job | ReplicaSet;
 
 export const controllerKinds: readonly Kind<Controller>[] = [Deployment, StatefulSet, DaemonSet, Job, ReplicaSet];
+
+export const isController = (object: TypeMeta | undefined): object is Controller =>
+  controllerKinds.some((kind) => isKind(object, kind));
 
 /** Pods, and the thing to change when they are wrong: their topmost controller, or a bare pod itself. */
 export interface Workload {

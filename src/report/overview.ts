@@ -3,6 +3,8 @@ import { ageOf, count, formatDuration, printable } from '../text/index.ts';
 import { type Style, wrap } from './style.ts';
 import { headline } from './wording.ts';
 
+/** So few findings need no list, and are never cut short. */
+export const FEW = 3;
 const MOST_LINES = 30;
 /** So that a flood of one fault cannot push the others off the list. */
 const MOST_OF_ONE_ID = 10;

@@ -2,7 +2,7 @@
 import { type Command, doctor, type Finding, type Fix, isQuoted, type Onset } from '../engine/index.ts';
 import { quoteCommand } from '../text/index.ts';
 import type { Style } from './style.ts';
-import { changesBefore } from './timeline.ts';
+import { changesBefore, onsetOf } from './timeline.ts';
 import { affected, alertLines, fixTitle, otherCauses, type Shortened, splitAtCommand } from './wording.ts';
 
 export type Passage =
@@ -49,8 +49,10 @@ export function partsOfFinding(finding: Finding, { shell, takenAt }: Style): Fin
       ...(fix.caution ? [{ as: 'caution' as const, text: fix.caution }] : []),
     ],
   });
+  const onset = onsetOf(finding, takenAt);
   const parts: FindingPart[] = [
     { label: 'Evidence', blocks: evidence },
+    { label: 'Began', blocks: onset ? [sentence(onset)] : [] },
     { label: 'Changed', blocks: changesBefore(finding, takenAt).map(item) },
     { label: 'When', blocks: when ? [sentence(ONSETS[when])] : [] },
     { label: 'Alerts', blocks: alertLines(finding).map(item) },

@@ -1,7 +1,7 @@
 import picocolors from 'picocolors';
 import type { Finding, Hop, Report } from '../engine/index.ts';
 import { count, printable } from '../text/index.ts';
-import { overview } from './overview.ts';
+import { FEW, overview } from './overview.ts';
 import { type Passage, partsOfFinding } from './parts.ts';
 import { type Style, styleFor, wrap } from './style.ts';
 import { renderTable } from './table.ts';
@@ -14,8 +14,6 @@ const INDENT = 2 + LABEL_WIDTH;
 const SEVERITY_COLORS = { error: 'red', warning: 'yellow', info: 'blue' } as const;
 const HOP_COLORS = { ok: 'green', warning: 'yellow', failed: 'red', untested: 'dim' } as const;
 
-/** More findings than this get an overview, and may be cut short. */
-const FEW = 3;
 /** Leaves room, under 200, for the words on what was left out. */
 const MOST_LINES = 195;
 const MOST_ROWS = 60;

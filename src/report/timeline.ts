@@ -30,10 +30,19 @@ export function describeFields({ fields }: Pick<RecordedChange, 'fields'>): stri
   ];
 }
 
-const whatHappened = ({ summary, manager }: RecordedChange) => summary + (manager ? ` by ${manager}` : '');
+/** The API server writes "unknown" for a client that gives no name. */
+const whatHappened = ({ summary, manager }: RecordedChange) =>
+  summary + (manager && manager !== 'unknown' ? ` by ${manager}` : '');
 
 /** "Deployment shop/web: rolled out revision 4 by helm" */
 export const describeChange = (change: RecordedChange) => `${describeRef(change.object)}: ${whatHappened(change)}`;
+
+/** Only an age: a paste does not show the time of day. */
+export function onsetOf({ since }: Finding, takenAt = ''): string | undefined {
+  const age = Date.parse(takenAt) - Date.parse(since ?? '');
+  // A dump's clock is its newest timestamp, which may be the fault's own.
+  return age >= SECOND ? `${formatDuration(age)} ago` : undefined;
+}
 
 /** Says only what came first: whether a change is the cause is for the evidence to show. */
 export function changesBefore({ changes = [], since }: Finding, takenAt = ''): string[] {

@@ -12,7 +12,7 @@ import {
   type Skipped,
   unique,
 } from '../engine/index.ts';
-import { count, listOf } from '../text/index.ts';
+import { count, listOf, uncapitalised } from '../text/index.ts';
 import type { Style } from './style.ts';
 
 export const HOP_MARKS: Record<Hop['status'], string> = { ok: '✔', warning: '!', failed: '✖', untested: '-' };
@@ -64,11 +64,30 @@ function permissions(gaps: readonly Skipped[]): string {
   return listed.join('; ') + cautionAbout(needs.join());
 }
 
+/** A kind keeps its capital within a sentence, and these words do not. */
+const PLAIN_OPENING =
+  /^(?:The|Other|An?|Some|Your|Which|Whether|When|What|Given|Further|Each|Everything|\w+ (?:of|on|to|from|by|and)) /;
+
+/** What several clusters lack alike is said once: "The context on east and west". */
+function listOfGaps(whats: readonly string[]): string {
+  const parts = whats.map((what) => /^(.*) on (\S+)$/.exec(what) ?? []);
+  const [stem, other] = unique(parts.map(([, lead]) => lead ?? ''));
+  if (stem && other === undefined)
+    return `${stem} on ${listOf(
+      parts.map(([, , context = '']) => context),
+      MOST_GAPS,
+    )}`;
+  return listOf(
+    whats.map((what, at) => (at > 0 && PLAIN_OPENING.test(what) ? uncapitalised(what) : what)),
+    MOST_GAPS,
+  );
+}
+
 /** A line for each reason, and one for all that was forbidden. */
 export function skippedByReason(skipped: readonly Skipped[]): Shortened[] {
   const byReason = groupBy(skipped, ({ needs, reason }) => (needs ? undefined : reason));
   return [...byReason].map(([reason, gaps]) => {
-    const what = listOf(unique(gaps.map((gap) => gap.what)), MOST_GAPS);
+    const what = listOfGaps(unique(gaps.map((gap) => gap.what)));
     const all = unique(gaps.flatMap((gap) => gap.alike ?? gap.what));
     const text = `${what}: ${reason ?? `forbidden: needs ${permissions(gaps)}`}`;
     return { text, ...(all.length > MOST_GAPS && { all }) };

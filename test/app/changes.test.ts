@@ -209,3 +209,15 @@ test('a crash is laid to an edit only where the log names the setting or its val
     { id: 'workload-crashes-on-edited-config', confidence: 'likely', fixes: [{ commands: [] }] },
   ]);
 });
+
+test('of two managers that wrote an object in its first second, neither is named as its maker', async (t) => {
+  const made = (...managers) =>
+    withMetadata(named('ConfigMap', 'settings', { data: { A: '1' } }), {
+      creationTimestamp: ago(60),
+      managedFields: managers.map((manager) => wrote(manager, 60, `data/${manager}`)),
+    });
+  const told = async (...managers) => (await changes([made(...managers)])).lines;
+  t.deepEqual(await told('helm'), ['ConfigMap shop/settings: created by helm']);
+  t.deepEqual(await told('helm', 'injector'), ['ConfigMap shop/settings: created']);
+  t.deepEqual(await told('unknown'), ['ConfigMap shop/settings: created']);
+});

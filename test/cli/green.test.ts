@@ -46,7 +46,7 @@ test('a namespace is asked for only where it seems empty, and the report says wh
   t.notRegex((await doctor('pod web')).stdout, /Whether namespace/);
   const { status, stdout } = await doctor('-n other');
   t.is(status, 0);
-  t.regex(stdout, /Whether namespace other exists/);
+  t.regex(stdout, /whether namespace other exists/);
 });
 
 test('a snapshot says nothing of a namespace that it does not hold', async (t) => {

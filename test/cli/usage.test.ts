@@ -71,6 +71,7 @@ test('help reads as kubectl doctor, with examples, and keeps the connection flag
   t.regex(brief.stdout, /^kubectl doctor svc[^]*Examples:\n {2}# Walk.*\n {2}kubectl doctor svc web/);
   t.notRegex(brief.stdout, /--client-key/);
   t.regex(all.stdout, /--client-key/);
+  t.notRegex((await cli(['explain', '--help-all'])).stdout, /--client-key|--wait/);
 });
 
 test('no example wraps at 80 columns', async (t) => {

@@ -21,8 +21,9 @@ const UNTIL_GO = 'until [ -e /tmp/go ]; do sleep 0.2; done';
 
 test('logs that cannot be read earn no tick and hold the gate, and a busy server is asked again', async (t) => {
   const s = await openStage(t);
-  await s.apply(app('web'));
+  await s.apply(app('web', { run: 'echo started; exec sleep 3600' }));
   await s.rollout('deploy/web');
+  await eventually(async () => /started/.test(await s.kubectl('logs deploy/web')));
   const onLogs =
     (code, times) =>
     ({ resource, attempt, response, forward }) =>

@@ -1,5 +1,6 @@
 import test from 'ava';
 import { dialFromPod } from '../../src/k8s/probes/network.ts';
+import { app, sweep as sweepLogs } from '../checks/calls/objects.ts';
 import { ago, diagnose } from '../support/diagnose.ts';
 import { clusterDns, deployment, listensOn, service, withEndpoints } from '../support/network.ts';
 
@@ -68,4 +69,36 @@ test('--from stops at five nodes, and names the rest as skipped', (t) => {
   t.is(result.clients.length, 5);
   t.is(hop(result, 'From').status, 'untested');
   t.true(result.skipped.some(({ code, what }) => code === 'limit' && what.endsWith('on 2 more nodes')));
+});
+
+test('an empty log earns Calls no tick', (t) => {
+  const calls = (logs) => hop(sweepLogs([app('api'), app('mail')], logs), 'Calls');
+  t.like(calls({}), { status: 'untested', text: 'not tested: 2 of 2 logged nothing lately' });
+  t.like(calls({ api: '"GET /cart HTTP/1.1" 200 5' }), {
+    status: 'ok',
+    text: '1 checked; 1 more logged nothing lately',
+  });
+});
+
+test("a named workload's path shows a fault that lies off it", (t) => {
+  const marks = (log) =>
+    sweepLogs([app('api', { DB_HOST: 'ordrs' })], { api: log }, { target: 'deploy/api' })
+      .path.filter(({ status }) => status === 'failed')
+      .map(({ label, text }) => `${label}: ${text}`);
+  t.deepEqual(marks('ERROR dial tcp: lookup ordrs: no such host'), [
+    'Cause: Deployment shop/api: a Ready pod dials a host that leads nowhere',
+  ]);
+  t.deepEqual(marks('"GET /cart HTTP/1.1" 200 5'), []);
+});
+
+test('an area has no tick where an error takes down one of its objects', (t) => {
+  const store = {
+    kind: 'Ingress',
+    metadata: { name: 'store' },
+    spec: { defaultBackend: { service: { name: 'web', port: { number: 80 } } } },
+    status: { loadBalancer: { ingress: [{ ip: '192.0.2.1' }] } },
+  };
+  const line = (port) => hop(diagnose([web(), store], { probes: listensOn(port) }), 'Ingresses');
+  t.like(line(9000), { status: 'warning', text: '1 of 1 affected by a fault elsewhere' });
+  t.not(line(8080).status, 'warning');
 });

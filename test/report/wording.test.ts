@@ -1,5 +1,6 @@
 import test from 'ava';
 import { forbidden } from '../../src/engine/index.ts';
+import { onsetOf } from '../../src/report/timeline.ts';
 import { alertLines, skippedLines } from '../../src/report/wording.ts';
 
 test('all that was forbidden takes one line, which names every permission', (t) => {
@@ -27,4 +28,16 @@ test("an alert about a node is shown on the node, and not on its exporter's pod"
     'NodeClockNotSynchronising on node1',
     'KubePodNotReady on exporter-1',
   ]);
+});
+
+test('gaps with one reason read as one sentence', (t) => {
+  const line = (...whats) => skippedLines(whats.map((what) => ({ code: 'failed', what, reason: 'cut' })))[0];
+  t.is(line('Nodes', 'Other Pods in shop', 'Secrets in shop'), 'Nodes, other Pods in shop and Secrets in shop: cut');
+  t.is(line('The state on east', 'The state on west'), 'The state on east and west: cut');
+});
+
+test('a finding says when it began, unless that is the time of the capture itself', (t) => {
+  const takenAt = '2030-01-02T00:10:00Z';
+  t.is(onsetOf({ since: '2030-01-02T00:05:00Z' }, takenAt), '5m ago');
+  for (const since of [takenAt, undefined, 'soon']) t.is(onsetOf({ since }, takenAt), undefined);
 });

@@ -9,7 +9,9 @@ export default {
     run: '-A',
     check(t, { report }) {
       t.deepEqual(report.skipped, []);
-      t.deepEqual(new Set(report.path.map(({ status }) => status)), new Set(['ok']));
+      // CoreDNS logs only as it starts, which may be long ago.
+      const isQuiet = ({ text }) => text === 'not tested: 1 of 1 logged nothing lately';
+      t.deepEqual(new Set(report.path.filter((hop) => !isQuiet(hop)).map(({ status }) => status)), new Set(['ok']));
     },
   },
 

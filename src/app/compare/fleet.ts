@@ -21,9 +21,9 @@ import { chooseContexts, matchContexts, unknownContext, type Choice } from './co
 const SWEEPS_AT_ONCE = 4;
 
 const UNNAMED = {
-  what: 'The context',
+  what: "The context's name",
   code: 'assumed' as const,
-  reason: "not in the file, so commands use the file's name: name each file after its context",
+  reason: "not in the file, so commands use the file's name. Name each file after its context",
 };
 
 /** The clusters to compare. */

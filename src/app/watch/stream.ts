@@ -66,7 +66,9 @@ export async function streamChanges(watcher: Watcher, rediagnose: Rediagnose, no
     const round = await watcher.round(rediagnose, hasBegun ? PATIENCE_MS.later : PATIENCE_MS.first);
     if (!round.lost && !hasBegun) {
       const { report, blind } = round.outcome;
-      notify(`Watching ${report.title}${blind ? '' : `: ${tally(report)} so far`}. Ctrl-C ends it`);
+      notify(
+        `Watching ${report.title.replace(/^Everything /, 'everything ')}${blind ? '' : `: ${tally(report)} so far`}. Ctrl-C ends it`,
+      );
       hasBegun = true;
     }
     caveats.tell(round);

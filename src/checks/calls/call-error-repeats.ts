@@ -27,6 +27,16 @@ const STUCK_ON_A_MESSAGE =
   'It logs nothing else now. If it reads a queue, one message may be delivered again and again: move that to a dead-letter queue';
 const MAY_BE_WAITING = /timed? ?out|deadline|broken pipe|reset by|lost connection|\bEOF\b|unavailable|blocked/i;
 
+const HUNG_UP = /reset by peer|broken pipe|ECONNRESET|EPIPE/i;
+
+/** A server that calls nothing is hung up on by its clients, and by TCP probes: the kubelet's, and our own. */
+function mayBeOfClients(view: View, { error, container, pod, host }: Call): boolean {
+  const listens = [container.ports?.[0], container.readinessProbe?.tcpSocket, container.livenessProbe?.tcpSocket].some(
+    Boolean,
+  );
+  return listens && !host && HUNG_UP.test(error.line) && servicesCalledBy(view, pod).length === 0;
+}
+
 function severityOf(view: View, call: Call, isOfRelease: boolean): Severity | undefined {
   const { error, felt, isServing, isServer, service, pod, status } = call;
   if (felt && !error.isMild) return 'error';
@@ -34,7 +44,7 @@ function severityOf(view: View, call: Call, isOfRelease: boolean): Severity | un
   const isFresh = isNew(call) || isOfRelease;
   if (error.share < LEAST_SHARE && !(isOfRelease && isException(error.line))) return undefined;
   // A server logs its clients' mistakes, and the platform's own controllers complain all day.
-  if (isServer || intervalOf(error) > LONGEST_INTERVAL_MS) return 'info';
+  if (isServer || intervalOf(error) > LONGEST_INTERVAL_MS || mayBeOfClients(view, call)) return 'info';
   // The pods of the last revision may have logged it too.
   if (error.isMild || isServing)
     return isNew(call) || felt || (isOfRelease && !error.isMild && isException(error.line)) ? 'warning' : 'info';

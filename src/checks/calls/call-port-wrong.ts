@@ -74,7 +74,7 @@ export const portWrong = defineCheck({
         key: String(port),
         severity: 'error',
         confidence: 'confirmed',
-        summary: `${workload.ref.name} dials its port ${port}, but it has only port ${offered}`,
+        summary: `${workload.ref.name} dials this Service on port ${port}, but it has only port ${offered}`,
         evidence: [
           ...evidence,
           ...(edit ? [fromObject(`${edit.manager} changed its ports after ${call.pod.metadata.name} started`)] : []),

@@ -16,10 +16,10 @@ import { correct, settingFault } from './lib/repoint.ts';
 import { serverContainer } from './lib/server.ts';
 
 const VERDICTS = new Map<LineSignature | undefined, [says: string, advice: string]>([
-  [tlsRequired, ['wants TLS, and is spoken to in plain text', "Turn TLS on in the caller's settings"]],
+  [tlsRequired, ['wants TLS, while the caller speaks plain text', "Turn TLS on in the caller's settings"]],
   [
     tlsToPlainPort,
-    ['answers in plain text, and is spoken to with TLS', 'Use its TLS port, or turn TLS on in the server'],
+    ['answers in plain text, while the caller speaks TLS', 'Use its TLS port, or turn TLS on in the server'],
   ],
   [
     certificateExpired,

@@ -91,7 +91,7 @@ export const eventRepeating = defineCheck({
           key: event.reason,
           severity: 'info',
           confidence: 'confirmed',
-          summary: `The warning ${event.reason ?? ''} has been given ${count(timesSeen(event), 'time')} in ${span}${known ? `: ${known.cause}` : ''}`,
+          summary: `The warning ${event.reason ?? ''} has come ${count(timesSeen(event), 'time')} in ${span}${known ? `: ${known.cause}` : ''}`,
           evidence: [eventEvidence(view, event)],
           fixes: known ? [known.fix] : [],
           since: firstSeen(event),

@@ -46,7 +46,7 @@ export const kubeletStopped = defineCheck({
       key: 'kubelet',
       severity: node?.spec?.unschedulable ? 'warning' : 'error',
       confidence: 'confirmed',
-      summary: `Its kubelet has ${own === 'healthy' ? 'lost its way to the API server' : 'stopped'}: it no longer renews its Lease, and starts and checks no pod`,
+      summary: `Its kubelet has ${own === 'healthy' ? 'lost its connection to the API server' : 'stopped'}: it no longer renews its Lease, and starts and checks no pod`,
       evidence: [
         leaseEvidence(`${NODE_LEASES}/${name}`, lease),
         ...(silence ? [fromProbe(`its health port ${silence}, and that of ${peer ?? ''} answers`)] : []),

@@ -52,7 +52,7 @@ export const clusterIpDead = defineCheck({
       severity: 'error',
       confidence: 'confirmed',
       summary: isWholeNode
-        ? 'Cluster IPs fail on this node while pods answer: kube-proxy is not doing its job'
+        ? 'Cluster IPs fail on this node while pods answer: kube-proxy does not work there'
         : `Its pods answer but its cluster IP doesn't: kube-proxy's rules for it are missing or overruled`,
       evidence: [
         fromProbe(

@@ -77,8 +77,10 @@ function toFault(view: View, connection: TcpConnection, policy: KubeObject, bloc
 function toNote(view: View, connection: TcpConnection, policy: KubeObject, blocks: PolicyBlock[]): Fault {
   const name = connection.service?.metadata.name ?? '';
   const fault = toFault(view, connection, policy, blocks);
-  const summary = `It keeps ${clientName(view, connection)} from Service ${name}, which seems to be meant`;
-  const fixes = [byHand(`If it should get through, name the Service ${name} to be given the rule`)];
+  const summary = `It keeps ${clientName(view, connection)} from Service ${name}, and that seems to be on purpose`;
+  const fixes = [
+    byHand(`If it should get through, ask about the Service ${name} by name, which prints the rule to add`),
+  ];
   return {
     ...fault,
     object: refOf(policy),

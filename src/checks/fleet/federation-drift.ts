@@ -68,8 +68,8 @@ export const drift: FleetCheck<Comparison> = {
       confidence: byMajority ? 'likely' : 'confirmed',
       summary:
         settled.length > 0
-          ? `Differs in ${contextsOf(odd)} from ${reference}: ${keysOf(drifts)}`
-          : `Differs between ${count(odd.length, 'cluster')}, with no majority: ${keysOf(drifts)}`,
+          ? `It differs in ${contextsOf(odd)} from ${reference}: ${keysOf(drifts)}`
+          : `It differs between ${count(odd.length, 'cluster')}, with no majority: ${keysOf(drifts)}`,
       evidence: settings.map(evidenceOf),
       table: {
         ...tableOf(settings, copies),

@@ -52,7 +52,7 @@ export const memberNotReady: FleetCheck<HubOn> = {
         about: [registration],
         severity: 'error',
         confidence: 'confirmed',
-        summary: `Not ready, so ${hub.system} can send it nothing${trouble?.reason ? ` (${trouble.reason})` : ''}`,
+        summary: `It is not ready, so ${hub.system} can send it nothing${trouble?.reason ? ` (${trouble.reason})` : ''}`,
         evidence: [
           fromObject(trouble ? clip(said.filter(Boolean).join(': '), 500) : 'it has never reported its state'),
         ],

@@ -27,7 +27,7 @@ export const missing: FleetCheck<Comparison> = {
       about: copies.map(({ object }) => object),
       severity: model ? 'warning' : 'info',
       confidence: 'confirmed',
-      summary: `Missing from ${contextsOf(absent)}${model ? `, though ${model.member.context} has it` : ''}`,
+      summary: `It is missing from ${contextsOf(absent)}${model ? `, though ${model.member.context} has it` : ''}`,
       evidence: [
         fromObject(`present in ${contextsOf(copies, Infinity)}; absent from ${contextsOf(absent, Infinity)}`),
         ...(placedBy ? [fromObject(`the hub ${placedBy.context} chooses where it goes`)] : []),

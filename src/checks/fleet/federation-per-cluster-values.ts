@@ -20,7 +20,7 @@ export const perCluster: FleetCheck<Comparison> = {
       about: copies.map(({ object }) => object),
       severity: 'info',
       confidence: 'likely',
-      summary: `Has values that may be meant to differ by cluster: ${listOf(settings.map(({ key }) => shortKey(key)))}`,
+      summary: `It has values that may be meant to differ by cluster: ${listOf(settings.map(({ key }) => shortKey(key)))}`,
       evidence: settings.map(evidenceOf),
       table: tableOf(settings, copies),
       affects: [],

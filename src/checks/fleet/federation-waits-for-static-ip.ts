@@ -39,7 +39,7 @@ export const waitsForStaticIp: FleetCheck<Comparison> = {
       about: [object],
       severity: 'error',
       confidence: neverComes ? 'confirmed' : 'likely',
-      summary: `Exists only in ${member.context}: Federation v1 holds it back from ${contextsOf(absent)} until it has a static IP`,
+      summary: `It exists only in ${member.context}: Federation v1 holds it back from ${contextsOf(absent)} until it has a static IP`,
       evidence: [
         fromObject(`${FIRST_CLUSTER} is ${first}; absent from ${contextsOf(absent, Infinity)}`),
         fromObject(`${AWAITED}, which the other clusters wait for, is not set`),

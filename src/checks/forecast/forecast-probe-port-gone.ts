@@ -1,6 +1,6 @@
 import { byHand } from '../../actions/index.ts';
 import { defineCheck, type Fault, fromObject, type KubeObject, type ObjectChange } from '../../engine/index.ts';
-import { isController } from '../../facts/forecast/overlay.ts';
+import { isController } from '../../k8s/workload.ts';
 import type { PodTemplate } from '../../k8s/kinds/index.ts';
 import { declaredPorts, describePort } from '../../k8s/network/ports.ts';
 import { runningContainers } from '../../k8s/pods.ts';

@@ -1,8 +1,7 @@
 import { byHand } from '../../actions/index.ts';
 import { defineCheck, type Fault, fromObject, type ObjectChange, typeAndName, View } from '../../engine/index.ts';
-import { isController } from '../../facts/forecast/overlay.ts';
 import { HorizontalPodAutoscaler } from '../../k8s/kinds/index.ts';
-import { desiredPods } from '../../k8s/workload.ts';
+import { desiredPods, isController } from '../../k8s/workload.ts';
 import { count } from '../../text/index.ts';
 import { objectChanges } from './lib/subject.ts';
 

@@ -32,7 +32,7 @@ export const releaseStuck = defineCheck({
       object: release.ref,
       severity: 'error',
       confidence: 'likely',
-      summary: `${isYoung ? `Revision ${number} is` : `Stuck at revision ${number} in`} ${status}, so ${refusal}`,
+      summary: `${isYoung ? `Revision ${number} is` : `It is stuck at revision ${number} in`} ${status}, so ${refusal}`,
       evidence: [
         fromObject(describeRevision(view, state)),
         ...releaseWaitEvidence(state, 'Helm was last waiting for'),

@@ -63,7 +63,7 @@ export const tillerForbidden = defineCheck({
       object: tiller.workload,
       severity: 'error',
       confidence: logged ? 'likely' : 'confirmed',
-      summary: `Tiller's service account "${account}" is forbidden the ${storageOf(tiller) ?? 'objects'} that hold its releases`,
+      summary: `Tiller's service account "${account}" is forbidden to use the ${storageOf(tiller) ?? 'objects'} that hold its releases`,
       evidence: [logged ? fromLog(logged) : fromProbe(`The API server says that ${denied}`)],
       fixes: [grant(view, tiller)],
     };

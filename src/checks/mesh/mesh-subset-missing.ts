@@ -76,7 +76,7 @@ function judge(view: View, route: VirtualService, key: string, places: SameDesti
     evidence: [
       fromObject(
         defined.length > 0
-          ? `the subsets of that host are ${listOf(defined, 6)}`
+          ? `that host has only the ${defined.length > 1 ? 'subsets' : 'subset'} ${listOf(defined, 6)}`
           : 'no DestinationRule gives that host a subset',
       ),
     ],

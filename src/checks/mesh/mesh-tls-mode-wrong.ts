@@ -93,7 +93,7 @@ wildcard hosts, and the policies of subsets, are not judged.`,
         summary: `It has callers use the TLS mode ${mode ?? ''} with Service ${target.name}, but ${found.why}`,
         evidence: [fromObject(`${at.join('.')}.mode is ${mode ?? ''}`)],
         fixes: isProven
-          ? [unset, byHand('Or give those pods a sidecar, if their traffic must be encrypted')]
+          ? [unset, byHand('Give those pods a sidecar, if their traffic must be encrypted')]
           : [
               byHand(
                 "Remove the TLS setting, unless the server speaks TLS on that port: Istio's own mutual TLS needs none",

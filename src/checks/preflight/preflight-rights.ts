@@ -26,7 +26,7 @@ export function rightsLine(view: View, { namespace, rights: asked }: Requirement
     object: wholeCluster(view),
     severity: 'error',
     confidence: asked ? 'confirmed' : 'likely',
-    summary: `You are forbidden some of what an install in ${namespace} does`,
+    summary: `Some of what an install in ${namespace} does is forbidden for you`,
     evidence: [fromProbe(`The API server says that you may not ${describeRights(lacking)}`)],
     fixes: [grantToCaller(view, lacking)],
   });

@@ -101,7 +101,7 @@ function describe(view: View, workload: Workload, gaps: [Gap, ...Gap[]]): Omit<F
         );
   const users = listOf(unique(gaps.map(({ user }) => user)));
   const thing = lacks === 'key' ? `the key ${key} of ${kind} ${name}` : `${kind} ${name}`;
-  const absence = lacks === 'key' ? `Has no key ${key}` : 'Does not exist';
+  const absence = lacks === 'key' ? `It has no key ${key}` : 'It does not exist';
   const used = lacks === 'object' && wanted.length > 0 ? `, for the key ${listOf(wanted, 8)}` : '';
   const user = fromObject(`${workload.ref.kind} ${workload.ref.name} refers to it in ${users}${used}`);
   // Where the one key there is the one meant, the summary has said it all.

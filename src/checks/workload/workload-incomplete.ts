@@ -36,10 +36,11 @@ function lastMove(
 }
 
 function summaryOf(progress: RolloutProgress | undefined): string {
-  if (!progress) return 'Has no pod running';
+  if (!progress) return 'It has no pod running';
   const { observed, existing, desired, updated, ready } = progress;
   if (!observed) return 'Its controller has not acted on its latest change';
-  if (existing < desired) return `Has only ${existing} of ${count(desired, 'pod')}`;
+  if (existing < desired)
+    return `It has ${existing > 0 ? 'only ' : ''}${existing} of the ${count(desired, 'pod')} that it should have`;
   if (progress.rolledOut) return `Only ${ready} of its ${count(desired, 'pod')} ${desired === 1 ? 'is' : 'are'} ready`;
   return `The rollout has updated ${updated} of ${count(desired, 'pod')}, and has not finished`;
 }

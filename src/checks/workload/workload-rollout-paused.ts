@@ -26,7 +26,7 @@ export const rolloutPaused = defineCheck({
       object: ref,
       severity: 'warning',
       confidence: 'confirmed',
-      summary: `Paused, so its latest change has reached ${progress.updated} of ${count(progress.desired, 'pod')}`,
+      summary: `It is paused, so its latest change has reached ${progress.updated} of ${count(progress.desired, 'pod')}`,
       evidence: [
         fromObject(`paused is true; ${count(progress.existing - progress.updated, 'pod')} of an older template`),
       ],

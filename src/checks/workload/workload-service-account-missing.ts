@@ -41,7 +41,7 @@ export const accountMissing = defineCheck({
     );
     const fault = { ...creationRefusalOf(workload), evidence: [absent, ...evidence] };
     if (!right) {
-      const summary = 'Does not exist, so no pod that runs as this service account can be created';
+      const summary = 'It does not exist, so no pod that runs as this service account can be created';
       return { ...fault, object: ref(ServiceAccount, namespace, name), summary, fixes: [creation] };
     }
     return withRollout(view, workload, [], {

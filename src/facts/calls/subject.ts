@@ -44,6 +44,10 @@ export const callers: Subject<Pod[]> = {
     const pods = workloadAt(view, target)?.pods ?? [];
     return isKind(target, Pod) ? pods.filter(isActive) : replicasToRead(pods, view.scope);
   },
+  silence: {
+    holds: (view, pods) => pods.every((pod) => recentLogsOf(view, pod).every(({ log }) => log?.messages === 0)),
+    text: 'logged nothing lately',
+  },
   remarks: recentRollout,
   verify: (target) => doctor(target.namespace, typeAndName(target)),
 };

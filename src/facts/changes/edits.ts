@@ -1,5 +1,5 @@
 // What was done to one object: by its timestamps, and by who last wrote its fields.
-import { isKind, isRecord, refOf } from '../../engine/index.ts';
+import { isKind, isRecord, only, refOf } from '../../engine/index.ts';
 import type { ChangedField, KubeObject, RecordedChange, View, Write } from '../../engine/index.ts';
 import { ConfigMap } from '../../k8s/kinds/index.ts';
 import { isAfterCreation, valueAt } from '../../k8s/writes.ts';
@@ -34,7 +34,8 @@ function fieldsOf(view: View, object: KubeObject, write: Write): ChangedField[] 
 export function editsOf(view: View, object: KubeObject, from: number): RecordedChange[] {
   const { creationTimestamp, deletionTimestamp, writes = [] } = object.metadata;
   const at = refOf(object);
-  const maker = writes.find(({ time }) => time !== undefined && time <= (creationTimestamp ?? ''));
+  // Times are in whole seconds, so of two managers that wrote in the first one, either may have made it.
+  const maker = only(writes.filter(({ time }) => time !== undefined && time <= (creationTimestamp ?? '')));
   const edits = writes.filter((write) => isAfterCreation(object, write) && Date.parse(write.time ?? '') >= from);
   return [
     ...recorded(view, at, creationTimestamp, { type: 'created', summary: 'created', manager: maker?.manager }),

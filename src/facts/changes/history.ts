@@ -4,7 +4,7 @@ import type { Kind, KubeObject, RecordedChange, Ref, View } from '../../engine/i
 import { eventsOf } from '../../k8s/events.ts';
 import { CronJob, HorizontalPodAutoscaler, Pod, type Event } from '../../k8s/kinds/index.ts';
 import { runsOf } from '../../k8s/jobs.ts';
-import { controllerKinds, workloadAt, type Controller } from '../../k8s/workload.ts';
+import { isController, workloadAt } from '../../k8s/workload.ts';
 import { editsOf } from './edits.ts';
 import { isSameMoment } from './recorded.ts';
 import { rolloutsOf, scalingOutsideRollouts } from './rollouts.ts';
@@ -18,8 +18,6 @@ export function objectAt(view: View, kinds: readonly Kind[], target: Ref): KubeO
   const kind = kinds.find((known) => isKind(target, known));
   return kind && view.optional(() => view.get(kind, target.namespace, target.name));
 }
-
-const isController = (object: KubeObject): object is Controller => controllerKinds.some((kind) => isKind(object, kind));
 
 export function podsOf(view: View, object: KubeObject): readonly Pod[] {
   const owners = isKind(object, CronJob)

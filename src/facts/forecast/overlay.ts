@@ -10,7 +10,6 @@ import {
   refKey,
   refOf,
   sameRef,
-  type TypeMeta,
   unique,
   View,
 } from '../../engine/index.ts';
@@ -27,7 +26,7 @@ import {
 import { isMeshSidecar } from '../../k8s/mesh.ts';
 import { podPortOf, selectorOf } from '../../k8s/network/ports.ts';
 import { allContainers, isActive, isReady, podAddresses } from '../../k8s/pods.ts';
-import { type Controller, controllerKinds, desiredPods, workloadAt, workloadRefOf } from '../../k8s/workload.ts';
+import { type Controller, desiredPods, isController, workloadAt, workloadRefOf } from '../../k8s/workload.ts';
 
 // The objects as they would be once a change is made, and its controllers have done their work.
 
@@ -42,9 +41,6 @@ export interface Overlay {
   /** The Services whose pods are replaced. */
   rolledServices: Set<string>;
 }
-
-export const isController = (object: TypeMeta | undefined): object is Controller =>
-  controllerKinds.some((kind) => isKind(object, kind));
 
 /** How many pods a controller would run. A new DaemonSet's number is not known, and one stands for all. */
 export function podsWanted(controller: Controller): number {

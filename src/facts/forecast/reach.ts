@@ -16,8 +16,8 @@ import {
 import { failureOf } from '../../k8s/jobs.ts';
 import { CronJob, Namespace, Pod, type PodTemplate } from '../../k8s/kinds/index.ts';
 import { isActive, isReady } from '../../k8s/pods.ts';
-import { apparentOwnerOf, type Controller, controllerRefOf, controllersIn } from '../../k8s/workload.ts';
-import { isController, podsWanted } from './overlay.ts';
+import { apparentOwnerOf, type Controller, controllerRefOf, controllersIn, isController } from '../../k8s/workload.ts';
+import { podsWanted } from './overlay.ts';
 
 // What a planned change touches.
 

@@ -34,7 +34,7 @@ function mismatchOn(view: View, { service, balancer }: Balancing, pod: Pod, port
       confidence: 'confirmed',
       summary: `${capitalised(name)} sends the PROXY protocol, but ${reading.name} does not expect it`,
       evidence: [fromObject(`the Service's annotations turn it on for port ${port.port}`), fromObject(reading.text)],
-      fixes: [reading.toggle, byHand("Or turn it off in the Service's annotations")],
+      fixes: [reading.toggle, byHand("Turn the PROXY protocol off in the Service's annotations")],
     };
   }
   if (reading?.header !== 'required' || sends) return undefined;

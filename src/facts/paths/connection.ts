@@ -110,7 +110,7 @@ function policyHops(view: View, connection: TcpConnection): Hop[] {
   const limits = endsOf(view, connection)
     .flatMap(({ pod }) => clausesOver(view, pod, 'ingress'))
     .filter(({ action }) => action === 'deny');
-  return limits.length > 0 ? [untested(label, `${names(limits)} limits who may connect; add --from POD`)] : [];
+  return limits.length > 0 ? [untested(label, `who may connect is limited by ${names(limits)}; add --from POD`)] : [];
 }
 
 function podAddressHops(view: View, connection: TcpConnection): Hop[] {

@@ -105,7 +105,7 @@ function meshHops(view: View, service: Service): Hop[] {
     .flatMap((port) => verdictsOn(view, { from: { addresses: [] }, to, port, protocol: 'TCP' }).verdicts)
     .flatMap(({ clauses }) => clauses.filter(({ policy, action }) => action === 'deny' && isMeshKind(policy)));
   if (limits.length > 0 && !view.scope.from)
-    return [untested('Mesh', `${namePolicies(limits)} limits who may connect; add --from POD`)];
+    return [untested('Mesh', `who may connect is limited by ${namePolicies(limits)}; add --from POD`)];
   const names = unique(meshed.flatMap((each) => unjudgedMeshOf(view, each)?.name ?? []));
   return names.length > 0 && limits.length === 0
     ? [untested('Mesh', `${listOf(names)}'s own policies and mutual TLS`)]

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { compareText, refKey, unique, type Finding, type Hop, type Report } from '../../engine/index.ts';
+import { FEW } from '../overview.ts';
 import { type Style, styleFor } from '../style.ts';
 import { verdictOfReport } from '../verdict.ts';
 import { gapsToShow, HOP_MARKS, tally } from '../wording.ts';
@@ -11,8 +12,6 @@ import { SCRIPT } from './script.ts';
 import { STYLESHEET } from './stylesheet.ts';
 import { timeline, timeOf } from './timeline.ts';
 
-/** So few findings need no list and no filter. */
-const FEW = 3;
 const HOP_NAMES = { ok: 'passed', warning: 'at risk', failed: 'failed', untested: 'not tested' };
 
 const digest = (text: string) => createHash('sha256').update(text).digest();

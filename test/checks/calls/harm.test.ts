@@ -57,3 +57,13 @@ test("a NetworkPolicy is only the likely cause where a network plugin's own poli
     ).findings[0].confidence;
   t.deepEqual([confidence([]), confidence(['CiliumNetworkPolicy'])], ['confirmed', 'likely']);
 });
+
+test('a server that probes hang up on is not failing, unless it calls something', (t) => {
+  const listening = { container: { ports: [{ containerPort: 8080 }] } };
+  const log = { api: 'ERROR read: Connection reset by peer' };
+  t.deepEqual(sweep([app('api', {}, listening)], log).found, []);
+  t.deepEqual(sweep([app('api', { DB_HOST: 'db' }, listening), server('db', 5432)], log).found, [
+    'call-error-repeats Deployment/api',
+  ]);
+  t.deepEqual(sweep([app('api')], log).found, ['call-error-repeats Deployment/api']);
+});

@@ -65,7 +65,7 @@ test('a kubelet is named as soon as its Lease is overdue, unless only its clock 
   t.deepEqual(withComponents({ old: { node2: 25 }, answers: { 'node2 kubelet': 'hangs' }, silent: ['node2'] }).found, [
     'node-kubelet-stopped Node/node2',
   ]);
-  t.regex(withComponents({ old: { node2: 25 } }).findings[0].summary, /lost its way to the API server/);
+  t.regex(withComponents({ old: { node2: 25 } }).findings[0].summary, /lost its connection to the API server/);
   t.deepEqual(withComponents({ old: { node2: 300 }, isRenewed: true }).findings, []);
 });
 

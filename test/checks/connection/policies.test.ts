@@ -138,7 +138,7 @@ test('a kind that is not served is not asked for, nor a mesh policy for a pod ou
 
 test("without a client, the mesh's line names the policies that limit who may connect", (t) => {
   const line = (...policies) => hopOf(diagnose([...world(istio), ...policies], { target: 'svc/web' }), 'Mesh')?.text;
-  t.regex(line(strict), /PeerAuthentication default limits who may connect; add --from/);
+  t.regex(line(strict), /who may connect is limited by PeerAuthentication default; add --from/);
   t.regex(line(), /not tested: Istio's own policies/);
   t.is(line(peers('default', { mtls: { mode: 'PERMISSIVE' } })), undefined);
 });

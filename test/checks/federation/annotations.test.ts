@@ -14,7 +14,7 @@ test('the odd value is one likely warning, with a table and a command for that c
   t.like(findings[0], {
     severity: 'warning',
     confidence: 'likely',
-    summary: 'Differs in south from east and west: proxy-body-size',
+    summary: 'It differs in south from east and west: proxy-body-size',
     table: { columns: ['', 'east', 'west', 'south'], rows: [[SIZE, '50m', '50m', '5m']] },
   });
   t.deepEqual(commands, [`kubectl --context south -n shop annotate ingress web --overwrite ${SIZE}=50m`]);

@@ -315,3 +315,13 @@ test("on k3s of any age, ServiceLB's pod that waits for a port which an unseen p
   ]);
   t.deepEqual(about(waiting('elsewhere')), ['load-balancer-not-implemented Service/web']);
 });
+
+test('a sweep says so where it leaves out the logs behind many pending Services', (t) => {
+  const isTold = (amount) => {
+    const all = Array.from({ length: amount }, (_, at) =>
+      balancer({ selector: { app: 'web' } }, { name: `web-${at}` }),
+    );
+    return diagnose([all, node()]).skipped.some(({ what }) => what.startsWith('What waits for'));
+  };
+  t.deepEqual([isTold(50), isTold(51)], [false, true]);
+});

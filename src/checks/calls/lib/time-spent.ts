@@ -94,7 +94,7 @@ export function whereTimeGoes(view: View, workload: Workload, slowness: Slowness
   return {
     verdict:
       used.length === 0
-        ? 'it calls nothing that is seen to be slow'
+        ? 'nothing that it calls was seen to be slow'
         : lost.length > 0
           ? 'the time goes to its network'
           : 'it waits, and hardly uses its CPU',

@@ -21,8 +21,8 @@ function kindLines({ compared }: Examined, troubles: readonly Finding[]): Hop[] 
     const alone = all.length > shared ? `, ${all.length - shared} in one cluster only` : '';
     const text =
       own.length > 0
-        ? `${own.length} of ${all.length} not the same everywhere`
-        : `${shared} the same everywhere${alone}`;
+        ? `${own.length} of ${all.length} different between clusters`
+        : `${shared} alike in all clusters${alone}`;
     return { label, status: statusOf(own), text };
   });
 }

@@ -10,7 +10,7 @@ import {
   unique,
   View,
 } from '../../../engine/index.ts';
-import { isController, podOfTemplate, podsWanted } from '../../../facts/forecast/overlay.ts';
+import { podOfTemplate, podsWanted } from '../../../facts/forecast/overlay.ts';
 import { mountsOf, namespaceLabels } from '../../../facts/nodes/fleet.ts';
 import { LimitRange, Node, Pod, ResourceQuota } from '../../../k8s/kinds/index.ts';
 import { hasEnded, isReady, nodesOf } from '../../../k8s/pods.ts';
@@ -19,7 +19,7 @@ import { isForAllPods, quotaDemand } from '../../../k8s/quota.ts';
 import { DEFAULT_SCHEDULER, type Stage } from '../../../k8s/scheduling/placement.ts';
 import type { Mount } from '../../../k8s/scheduling/refusal.ts';
 import { describeObstacle, SchedulingTrial } from '../../../k8s/scheduling/trial.ts';
-import { apparentOwnerOf, type Controller, desiredPods } from '../../../k8s/workload.ts';
+import { apparentOwnerOf, type Controller, desiredPods, isController } from '../../../k8s/workload.ts';
 import { count } from '../../../text/index.ts';
 
 // Plays the rollouts of a change against the quotas and the nodes, pod by pod.

@@ -13,6 +13,7 @@ import {
   type Evidence,
   type ProposedFix,
   type Ref,
+  type Skipped,
   type View,
 } from '../../../engine/index.ts';
 import { Pod, type Container, Service } from '../../../k8s/kinds/index.ts';
@@ -33,6 +34,11 @@ export interface Waiter {
 const MOST_WORKLOADS = 3;
 /** Where more Services than this wait, a sweep reads only the logs of what is told to publish an address. */
 const MOST_PENDING = 50;
+const LOGS_LEFT_OUT: Skipped = {
+  code: 'limit',
+  what: 'What waits for the pending load balancers',
+  reason: `with more than ${MOST_PENDING} of them, a sweep does not read their pods' logs; name a Service to read its own`,
+};
 const PUBLISH_FLAG = /^--(?:publish-service|external-service|envoy-service-name|[\w.]*publishedservice)(?:=(.*))?$/i;
 const DEADLOCKED_KONG = /^(.*\/kubernetes-ingress-controller):v?2\.0(?:\.\d+)?(-[\w-]+)?(?:@.*)?$/;
 
@@ -105,6 +111,7 @@ export function waitersOn(view: View, service: Service): Waiter[] {
   const selector = service.spec?.selector;
   const publishers = spellingsOf(service).flatMap((name) => publishersIn(view, namespace).get(name) ?? []);
   const isOneOfMany = view.scope.sweep && pendingIn(view, view.scope.namespace) > MOST_PENDING;
+  if (selector && isOneOfMany) view.skip(LOGS_LEFT_OUT);
   const selected = selector && !isOneOfMany ? view.held(Pod, { namespace, labels: selector }) : [];
   const running = [...publishers, ...selected]
     .filter((pod) => pod.status?.phase === 'Running')

@@ -41,7 +41,7 @@ function overQuota(view: View, namespace: string, resource: Resource, wanted: nu
         object: refOf(quota),
         severity: 'error',
         confidence: 'confirmed',
-        summary: `It leaves ${amount(left)} of ${key}, and the install needs ${amount(wanted)}`,
+        summary: `It has ${amount(left)} of ${key} left, and the install needs ${amount(wanted)}`,
         evidence: [fromObject(`${amount(used)} of ${hard} is in use`)],
         fixes: [byHand(`Have ${key} raised to ${amount(exact(used + wanted))} or more, or free some in ${namespace}`)],
       });

@@ -28,7 +28,7 @@ const ADDING_NONE = ['NotTriggerScaleUp', 'FailedScaleUp'];
 export function pendingEvidence(view: View, { pods, since }: Waiting): Evidence {
   const age = ageOf(since, view.now);
   const lasting = Number.isFinite(age) ? ` for ${formatDuration(age)}` : '';
-  return fromObject(`${listPodNames(pods)} ${pods.length > 1 ? 'have' : 'has'} had no node${lasting}`);
+  return fromObject(`${listPodNames(pods)} ${pods.length > 1 ? 'have' : 'has'} been waiting for a node${lasting}`);
 }
 
 /** Each node under the first reason that rules it out. */

@@ -89,7 +89,7 @@ function nodeRulesOf(exposure: Exposure, toPods?: ProposedFix): NodeRule[] {
     admits: ({ metadata }) => metadata.labels?.['eks.amazonaws.com/compute-type'] !== 'fargate',
     refusal: (nodes) =>
       refusal(
-        "Its load balancer sends to instances, and Fargate's nodes are none",
+        "Its load balancer sends to EC2 instances, but Fargate's nodes are not instances",
         `${listNodes(nodes)} run on Fargate`,
         toPods ?? byHand('Have the AWS Load Balancer Controller take it, with the target type ip'),
       ),

@@ -106,7 +106,7 @@ export function selectsNoNode(advertisement: MetalLbAdvertisement, nodes: readon
     evidence: [fromObject(`its nodeSelectors ask for ${wanted}; speakers run on ${listNodes(nodes)}`)],
     fixes: [
       edit(advertisement, { nodeSelectors: null }, 'Let any node announce them', 'remove nodeSelectors'),
-      byHand(`Or, if only some nodes are on that network, label those to match ${wanted}`),
+      byHand(`If only some nodes are on that network, label those to match ${wanted}`),
     ],
   };
 }
@@ -138,7 +138,7 @@ export function interfaceMissing(
     evidence: [eventEvidence(view, failure)],
     fixes: [
       edit(advertisement, { interfaces: null }, 'Announce them on every interface', 'remove interfaces'),
-      byHand("Or put the name of the node's interface in spec.interfaces"),
+      byHand("Put the name of the node's interface in spec.interfaces"),
     ],
   };
 }

@@ -44,7 +44,7 @@ function obeysExclusion(template: PodTemplate): boolean {
 
 const exclusion = notExcluded(
   "Every node that could announce MetalLB's addresses is excluded from load balancers, so they answer only inside the cluster",
-  { alternatives: [byHand("Or start MetalLB's speaker with --ignore-exclude-lb")] },
+  { alternatives: [byHand("Start MetalLB's speaker with --ignore-exclude-lb")] },
 );
 
 /** A dump may hold the speakers' DaemonSet, their pods, or both. */
