@@ -18,6 +18,7 @@ import {
   typeAndName,
   type View,
 } from '../engine/index.ts';
+import { callers } from '../facts/calls/subject.ts';
 import { isJudged } from '../facts/custom/kinds.ts';
 import { connectionRef } from '../facts/network/connection.ts';
 import { services } from '../facts/subjects/services.ts';
@@ -76,7 +77,7 @@ function oneOrAll(sweep: Sweep & { mainKind: Kind }, ...otherKinds: Kind[]): (na
 
 export const aboutServices = oneOrAll({ subjects: [services, statefulSetNames], title: 'Services', mainKind: Service });
 export const aboutPods = oneOrAll({
-  subjects: workloadArea.subjects,
+  subjects: [...workloadArea.subjects, callers],
   title: 'Pods',
   mainKind: Pod,
   alsoNeeds: controllerKinds,

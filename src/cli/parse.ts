@@ -113,7 +113,7 @@ export function parseArguments(argv: readonly string[], width: number): Parsed {
   try {
     parser.parseSync(showsAll ? [...words, '--help'] : words, {}, (_error, _args, output) => {
       // Every flag takes text, so yargs' notes on types only crowd the help.
-      if (output) parsed = { output: `${output.replace(/\s+\[(string|boolean|default|required)\]/g, '')}\n` };
+      if (output) parsed = { output: `${output.replace(/\s*\[(string|boolean|default|required)\]/g, '')}\n` };
     });
   } catch (error) {
     if (error !== CHOSEN) throw error;

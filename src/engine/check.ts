@@ -75,7 +75,7 @@ export interface Subject<T> {
   /** Whether its path left untested just what was asked, so that finding nothing is no answer. */
   isInconclusive?(view: View, item: T): boolean;
   /** Whether it gives no sign at all, good or bad, and so earns no tick in a sweep. `text` follows their number. */
-  silence?: { holds(this: void, view: View, item: T): boolean; text: string };
+  silence?: { holds(view: View, item: T): boolean; text: string };
   /** Lists that follow the findings, such as the errors that nothing explains. */
   appendices?(view: View, item: T): Appendix[];
   /** What is worth knowing of it even where nothing fails, and is said only then. */

@@ -269,10 +269,11 @@ export class Diagnosis {
           if (!this.#examination.hasChecks(subject)) return;
           this.#areas.list(subject.area, all);
           for (const target of all) this.#examine(subject, target);
-          if (subject.silence) {
-            const { holds, text } = subject.silence;
-            const isSilent = (target: Ref) => view.peek(() => holds(view, this.#examination.load(subject, target)));
-            this.#areas.countSilent(subject.area, all.filter(isSilent).length, text);
+          const { silence } = subject;
+          if (silence) {
+            const isSilent = (target: Ref) =>
+              view.peek(() => silence.holds(view, this.#examination.load(subject, target)));
+            this.#areas.countSilent(subject.area, all.filter(isSilent).length, silence.text);
           }
           for (const item of subject.appendices ? all.map((target) => this.#examination.load(subject, target)) : []) {
             this.#appendices.push(...(subject.appendices?.(view, item) ?? []));

@@ -69,9 +69,13 @@ function lastWords({ tail }: Ending): Told | undefined {
     ({ number, text }) =>
       end && number <= end.number && end.number - number < NEAR_THE_EXIT && !SAYS_ONLY_THAT_IT_ENDS.test(text),
   );
-  const line = before.findLast(
-    ({ text }) => levelOf(text.replace(/^.{0,80}?\[\d+\]: /, '')) !== 'other' || isException(unstamped(text)),
-  );
+  // Spring first says that it has failed, and then why.
+  const thrown = end === exit && hasEnded ? after.findLast(({ text }) => isException(unstamped(text))) : undefined;
+  const line =
+    thrown ??
+    before.findLast(
+      ({ text }) => levelOf(text.replace(/^.{0,80}?\[\d+\]: /, '')) !== 'other' || isException(unstamped(text)),
+    );
   if (!line) return undefined;
   const words = ownWordsOf(line.text);
   return {

@@ -1,5 +1,5 @@
 import { describeRef, type Report } from '../engine/index.ts';
-import { printable } from '../text/index.ts';
+import { count, printable } from '../text/index.ts';
 import { escapeMarkup } from './html/markup.ts';
 import { type Style, styleFor } from './style.ts';
 import { findingLines } from './text.ts';
@@ -11,9 +11,16 @@ function testCase(group: string, name: string, body = ''): string {
   return `    <testcase classname="${attribute(group)}" name="${attribute(name)}">${body}</testcase>`;
 }
 
-/** A case for each finding, which fails as `--fail-on` says, for each hop or area that passed, and for each gap. */
+/** A case for each finding, which fails as `--fail-on` says, for each hop or area that passed, and for all that was not judged. */
 export function renderJunit(report: Report, style: Style): string {
   const fails = report.findings.filter(({ severity }) => style.failing.includes(severity));
+  const unjudged = [
+    ...report.path
+      .filter(({ status }) => status === 'untested')
+      .map(({ label, text }) => ({ what: label, reason: text })),
+    ...report.skipped,
+    ...(report.ignored > 0 ? [{ what: count(report.ignored, 'finding'), reason: 'ignored' }] : []),
+  ];
   const cases = [
     ...report.findings.map((finding) => {
       const detail = escapeMarkup(
@@ -29,11 +36,11 @@ export function renderJunit(report: Report, style: Style): string {
       return testCase(change.type, `${change.time} ${describeChange(change)}`, `<system-out>${fields}</system-out>`);
     }),
     ...report.path.filter(({ status }) => status === 'ok').map(({ label }) => testCase('passed', label)),
-    ...report.skipped.map(({ what, reason }) => testCase('skipped', what, `<skipped message="${attribute(reason)}"/>`)),
+    ...unjudged.map(({ what, reason }) => testCase('skipped', what, `<skipped message="${attribute(reason)}"/>`)),
   ];
   // Some CI systems fail a report that has no case at all.
   if (cases.length === 0) cases.push(testCase('passed', report.title));
-  const counts = `tests="${cases.length}" failures="${fails.length}" errors="0" skipped="${report.skipped.length}"`;
+  const counts = `tests="${cases.length}" failures="${fails.length}" errors="0" skipped="${unjudged.length}"`;
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     `<testsuites name="kubectl doctor" ${counts}>`,

@@ -7,7 +7,10 @@ import {
   type Fix,
   groupBy,
   type Hop,
+  type ObjectRef,
+  type Relation,
   type Report,
+  sameRef,
   type Severity,
   type Skipped,
   unique,
@@ -37,9 +40,15 @@ export function headline(
 }
 
 export function affected({ affects, object }: Finding): Shortened {
-  const all = affects.map((ref) => describeRef(ref) + (ref.context === object.context ? '' : ` on ${ref.context}`));
+  // Where its twins in other clusters are listed, the object itself would read as unaffected.
+  const hasTwins = affects.some((ref) => sameRef(ref, object));
+  const placeOf = ({ context }: ObjectRef) => (context === object.context && !hasTwins ? '' : ` on ${context}`);
+  const all = [...(hasTwins ? [object] : []), ...affects].map((ref) => describeRef(ref) + placeOf(ref));
   return { text: listOf(all, MOST_AFFECTED), ...(all.length > MOST_AFFECTED && { all }) };
 }
+
+/** JSON says "mounts" of a ConfigMap or a Secret that is read into variables too. */
+export const relationInWords = (relation: Relation): string => (relation === 'mounts' ? 'uses' : relation);
 
 /** The other causes that fit as well, a line each. */
 export function otherCauses({ alternatives = [] }: Finding): string[] {
@@ -114,7 +123,8 @@ export function tally({ findings, ignored, inconclusive, changes, against }: Rep
   }
   if (of('info') > 0) parts.push(count(of('info'), 'note'));
   if (ignored > 0) parts.push(`${ignored} ignored`);
-  return parts.join(', ') + (inconclusive ? '; inconclusive' : '');
+  const doubt = of('error') > 0 ? '; there may be more, as not all could be seen' : '; inconclusive';
+  return parts.join(', ') + (inconclusive ? doubt : '');
 }
 
 /** Parts "Read the whole log: kubectl ..." from its command, which must not be wrapped or escaped. */

@@ -88,6 +88,8 @@ export function levelOf(text: string): Level {
 const IS_WARNING =
   /^(?:\S{20,35} )?W\d{4} \d|^.{0,100}?(?:\b(?:WARN(?:ING)?|WRN)\b|[[\t]warn(?:ing)?[\]\t])|\b(?:level|lvl|severity|levelname)"?[=:] ?"?(?:[Ww]arn|WARN|40\b)/;
 
+export const isLoggedAsWarning = (text: string): boolean => IS_WARNING.test(text);
+
 /** An error, or a warning that something failed. */
 export const soundsLikeError = (text: string): boolean =>
   levelOf(text) !== 'other' ||

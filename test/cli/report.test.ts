@@ -73,3 +73,15 @@ for (const file of readdirSync(recordings).filter((name) => /^format-\d+\.snapsh
     t.deepEqual(labels(stdout), ['service-target-port-closed web', 'workload-config-missing orders']);
   });
 }
+
+test('an outage in which every pod is Ready shows in `pod` and in `changes -l`', async (t) => {
+  const orders = ['-l', 'app=api', '-f', demo.replace('shop.', 'orders.')];
+  t.like(await cli(['pod', ...orders]), { status: 1 });
+  t.regex((await cli(['changes', ...orders])).stdout, /PGHOST: orders-db → order-db/);
+});
+
+test('JUnit has a skipped case for what was not tested or is ignored', async (t) => {
+  const { stdout } = await cli(['-f', demo, '-o', 'junit', '--ignore', 'workload-config-missing']);
+  t.regex(stdout, /name="Calls"><skipped message="not tested/);
+  t.regex(stdout, /name="1 finding"><skipped message="ignored"/);
+});

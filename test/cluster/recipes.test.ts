@@ -72,5 +72,5 @@ test('the CronJob keeps a good snapshot, which shows what was deleted later', as
   mkdirSync(`${laptop}/examples`, { recursive: true });
   writeFileSync(`${laptop}/examples/snapshot-reader.yaml`, reader);
   const { stdout, stderr } = await runScript(scriptWith('snapshot-reader'), laptop);
-  t.regex(stdout, /Service shop\/cart: deleted/, stdout + stderr);
+  t.regex(stdout, /Service shop\/cart was deleted/, stdout + stderr);
 });

@@ -161,7 +161,10 @@ export const nearMisses: Record<string, string[]> = {
   'log-wrong-architecture': ['exec /app: the format of errors is JSON'],
   'log-port-unavailable': ['listen tcp :8080: bound, address in use by this server'],
   'log-file-not-writable': ['the root is a Read-only file system, so /tmp is used for the cache'],
-  'log-disk-full': ['20Gi of space left on device /data'],
+  'log-disk-full': [
+    '20Gi of space left on device /data',
+    'flood stage disk watermark [95%] no longer exceeded on [es-0]',
+  ],
   'log-out-of-memory': ['Picked up JAVA_TOOL_OPTIONS: -XX:+ExitOnOutOfMemoryError -XX:+HeapDumpOnOutOfMemoryError'],
   'log-crash': ['recovery from a panic is on; 1 goroutine is running'],
   'log-task-unfinished': [

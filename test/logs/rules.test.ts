@@ -95,6 +95,11 @@ test('a log whose failures all recovered is conclusive', async (t) => {
   t.regex(appendices?.[0].lines[0] ?? '', /line 6 shows that it recovered/);
 });
 
+test('a failure that recovered says nothing of the warnings that a log ends on', async (t) => {
+  const warnings = times(3, (second) => at(60 + second, 'WARN the index is frozen'));
+  t.true((await diagnose(lines(retries, at(5, 'connected'), warnings))).inconclusive);
+});
+
 test('credentials are masked, wherever a long line is cut', async (t) => {
   for (const length of [10, 300, 5000]) {
     const result = await diagnose(

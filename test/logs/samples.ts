@@ -449,9 +449,16 @@ export const samples: Record<string, [log: string, says: string][]> = {
     ['nginx: [emerg] mkdir() "/var/cache/nginx" failed (30: Read-only file system)', '/var/cache/nginx'],
     ['open /data/lock: permission denied', '/data/lock'],
   ],
-  'log-disk-full': [['write /data/wal: no space left on device', 'full']],
+  'log-disk-full': [
+    ['write /data/wal: no space left on device', 'full'],
+    ['[WARN ] flood stage disk watermark [95%] exceeded on [es-0], free: 1gb', 'full'],
+  ],
   'log-out-of-memory': [['Exception in thread "main" java.lang.OutOfMemoryError: Java heap space', 'memory']],
   'log-crash': [
+    [
+      'ERROR 1 --- [main] Application run failed\n\nBeanCreationException: no bean\n\tat a.B.c(B.java:1)\nCaused by: shop.MigrationException: checksum mismatch',
+      'checksum mismatch',
+    ],
     [
       "Exiting\n/app/price.rb:9:in `pool': no pool (Store::NotConnected)\n\tfrom bin/rails:4:in `<main>'",
       'no pool (Store::NotConnected)',

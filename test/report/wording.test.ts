@@ -1,7 +1,7 @@
 import test from 'ava';
 import { forbidden } from '../../src/engine/index.ts';
 import { onsetOf } from '../../src/report/timeline.ts';
-import { alertLines, skippedLines } from '../../src/report/wording.ts';
+import { affected, alertLines, skippedLines } from '../../src/report/wording.ts';
 
 test('all that was forbidden takes one line, which names every permission', (t) => {
   const lines = skippedLines([
@@ -40,4 +40,12 @@ test('a finding says when it began, unless that is the time of the capture itsel
   const takenAt = '2030-01-02T00:10:00Z';
   t.is(onsetOf({ since: '2030-01-02T00:05:00Z' }, takenAt), '5m ago');
   for (const since of [takenAt, undefined, 'soon']) t.is(onsetOf({ since }, takenAt), undefined);
+});
+
+test('where twins in other clusters are affected, the object itself is listed with them', (t) => {
+  const on = (context) => ({ context, apiVersion: 'v1', kind: 'Service', namespace: 'shop', name: 'web' });
+  t.is(
+    affected({ object: on('east'), affects: [on('west')] }).text,
+    'Service shop/web on east and Service shop/web on west',
+  );
 });

@@ -23,7 +23,7 @@ const SWEEPS_AT_ONCE = 4;
 const UNNAMED = {
   what: "The context's name",
   code: 'assumed' as const,
-  reason: "not in the file, so commands use the file's name. Name each file after its context",
+  reason: "a file does not hold it, so the commands take the file's name for it",
 };
 
 /** The clusters to compare. */

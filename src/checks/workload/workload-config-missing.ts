@@ -113,7 +113,7 @@ function describe(view: View, workload: Workload, gaps: [Gap, ...Gap[]]): Omit<F
     shared: { cause: thing },
     confidence: right ? 'likely' : 'confirmed',
     summary: right
-      ? `Pods need ${thing}, which does not exist; ${right} does`
+      ? `Pods need ${thing}, ${lacks === 'key' ? 'and that key' : 'which'} does not exist; ${right} does`
       : `${absence}, and pods can't start without it`,
     evidence: [user, ...present.map(fromObject)],
     passOn: [user],

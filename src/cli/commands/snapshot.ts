@@ -5,7 +5,7 @@ import { skippedLines, tally } from '../../report/wording.ts';
 import { count, printable, quoteCommand } from '../../text/index.ts';
 import { text } from '../arguments.ts';
 import type { CommandDefinition } from '../command.ts';
-import { LIVE_FLAGS } from '../flags.ts';
+import { LIVE_FLAGS, valueFlag } from '../flags.ts';
 import { refuseLiveFlags } from '../live-flags.ts';
 import { EXIT, print, printReport, type Session } from '../session.ts';
 
@@ -36,6 +36,7 @@ export const snapshotCommand: CommandDefinition = {
     ['snapshot all.snapshot.gz -A', 'Save the cluster, compressed'],
     ['snapshot web.snapshot svc/web', 'Save what one object needs'],
   ],
+  options: { 'fail-on': valueFlag('Exit 1 on: error, warning or never (default)') },
   without: LIVE_FLAGS,
   async run(args, session) {
     const { settings, terminal, caller } = session;

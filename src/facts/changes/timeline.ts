@@ -115,8 +115,15 @@ export function objectsWithHistory(view: View, kinds: readonly Kind[]): KubeObje
   );
 }
 
+/** A label is often on the pods alone, and what changes them is their workload and what it needs. */
+function aroundSelectedPods(view: View, kinds: readonly Kind[]): KubeObject[] {
+  const owners = view.scope.selector ? view.each(inScope(view, Pod), (pod) => ownerOf(view, pod)) : [];
+  return owners.length > 0 ? objectsAround(view, kinds, owners) : [];
+}
+
 export function timelineOfAll(view: View, kinds: readonly Kind[], from: number): Timeline {
-  const objects = objectsWithHistory(view, kinds);
+  const all = view.each([objectsWithHistory, aroundSelectedPods], (read) => read(view, kinds)).flat();
+  const objects = uniqueBy(all, (object) => refKey(refOf(object)));
   const releases = view.scope.selector ? [] : releasesIn(view, view.scope.namespace);
   return timelineFrom(view, objects, releases, from, removedNodes(view));
 }
@@ -169,12 +176,16 @@ export function neighbourhood(view: View, start: readonly Ref[]): Ref[] {
   return uniqueBy([...found.values(), ...inFront, ...acting], refKey);
 }
 
+function objectsAround(view: View, kinds: readonly Kind[], start: readonly Ref[]): KubeObject[] {
+  const targets = neighbourhood(view, uniqueBy(start, refKey));
+  const own = targets.filter((target) => !IN_EVERY_NAMESPACE.test(typeAndName(target)));
+  return view.each(own, (target) => objectAt(view, kinds, target)).filter(isDefined);
+}
+
 /** Of one object and its neighbours. */
 export function timelineAround(view: View, kinds: readonly Kind[], object: KubeObject, from: number): Timeline {
   const pod = isKind(object, Pod) ? view.get(Pod, object.metadata.namespace, object.metadata.name) : undefined;
-  const targets = neighbourhood(view, uniqueBy([refOf(object), ...(pod ? [ownerOf(view, pod)] : [])], refKey));
-  const own = targets.filter((target) => !IN_EVERY_NAMESPACE.test(typeAndName(target)));
-  const objects = view.each(own, (target) => objectAt(view, kinds, target)).filter(isDefined);
+  const objects = objectsAround(view, kinds, [refOf(object), ...(pod ? [ownerOf(view, pod)] : [])]);
   const releases = view.each(objects, (each) => releaseOf(view, refOf(each), each)).filter(isDefined);
   return timelineFrom(
     view,

@@ -1,4 +1,5 @@
 import { type Finding, isKind, Log, qualifiedName } from '../../engine/index.ts';
+import { relationInWords } from '../wording.ts';
 import { type Content, markup } from './markup.ts';
 
 /** A note blames nothing, and a log only shows a fault. */
@@ -13,7 +14,7 @@ export function drawChain(finding: Finding): Content {
   if (chain.length < 2) return undefined;
   const boxes = chain.map((link) => {
     const name = markup`<code>${qualifiedName(link)}</code>`;
-    if (link.relation) return markup`<li><div>${link.kind}${name}</div><i>${link.relation}</i></li>`;
+    if (link.relation) return markup`<li><div>${link.kind}${name}</div><i>${relationInWords(link.relation)}</i></li>`;
     if (!namesACause(finding)) return markup`<li><div>${link.kind}${name}</div></li>`;
     return markup`<li><div class="cause ${severity}">${causeLabel(finding)}${name}</div></li>`;
   });

@@ -12,6 +12,7 @@ import {
   uniqueBy,
 } from '../../engine/index.ts';
 import { count, printable } from '../../text/index.ts';
+import { relationInWords } from '../wording.ts';
 import { causeLabel, namesACause } from './chain.ts';
 import { type Content, markup } from './markup.ts';
 
@@ -66,9 +67,9 @@ function drawLinks(links: readonly DrawnLink[], namespace: string, causes: Cause
   const arrows = links.map(({ from, to, relation, isFailing }) => {
     const { points = [], x = 0, y = 0 } = graph.edge(refKey(from), refKey(to));
     return markup`
-      <g class="link${isFailing && ' failing'}"><title>${describeRef(from)} ${relation} ${describeRef(to)}</title>
+      <g class="link${isFailing && ' failing'}"><title>${describeRef(from)} ${relationInWords(relation)} ${describeRef(to)}</title>
       <polyline points="${points.map((point) => `${Math.round(point.x)},${Math.round(point.y)}`).join(' ')}"/>
-      <text x="${Math.round(x)}" y="${Math.round(y) - 4}">${relation}</text></g>`;
+      <text x="${Math.round(x)}" y="${Math.round(y) - 4}">${relationInWords(relation)}</text></g>`;
   });
   const drawn = [...boxes].map(([key, lines]) => {
     const { x = 0, y = 0, ...size } = graph.node(key);

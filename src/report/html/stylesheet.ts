@@ -37,7 +37,7 @@ input, select, button { max-width: 14rem; padding: 0.2rem 0.5rem; border: 1px so
 #skipped h2 { margin-top: 0.2rem; }
 table { border-collapse: collapse; }
 th, td { padding: 0.15rem 1rem 0.15rem 0; text-align: left; vertical-align: top; }
-.path th { overflow-wrap: normal; }
+.path th { white-space: nowrap; }
 .sides { margin-top: 0.6rem; break-inside: avoid; }
 .sides dl { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: 0.3rem; }
 .sides dl > div { padding: 0.2rem 0.6rem; border: 1px solid var(--line); border-radius: 4px; }

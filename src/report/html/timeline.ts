@@ -20,7 +20,7 @@ function axis(changes: readonly RecordedChange[], end: string): Markup {
   const marks = times.flatMap((time, index) =>
     index > 0 && time - (times[index - 1] ?? 0) <= span / 30
       ? markup`<circle cx="${x(time)}" cy="24" r="4"/>`
-      : markup`<circle cx="${x(time)}" cy="24" r="4"/><text x="${x(time)}" y="13">${index + 1}</text>`,
+      : markup`<circle cx="${x(time)}" cy="24" r="4"/><text x="${x(time)}" y="13">#${index + 1}</text>`,
   );
   const at = x(Date.parse(end));
   return markup`

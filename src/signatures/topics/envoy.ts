@@ -1,7 +1,7 @@
 import { byHand } from '../../actions/index.ts';
 import { type Explanation, ref, unique } from '../../engine/index.ts';
 import type { ProxyReport } from '../../k8s/probes/calls.ts';
-import { capitalised, unescaped } from '../../text/index.ts';
+import { unescaped } from '../../text/index.ts';
 import type { Advice } from '../advice.ts';
 import { type ProxyLine, proxyLineIn } from '../lib/envoy.ts';
 import { WINDOW } from '../matcher.ts';

@@ -150,7 +150,13 @@ export const diskFull: ErrorSignature = {
     "A volume or the node's disk has no space or no inodes left. From a file watcher, the same words mean that the node's inotify limit is reached.",
   stage: 'own',
   lasts: true,
-  signs: [['no space left on device'], ['disk is full'], ['disk quota exceeded'], ['not enough space on the disk']],
+  signs: [
+    ['no space left on device'],
+    ['disk is full'],
+    ['disk quota exceeded'],
+    ['not enough space on the disk'],
+    ['flood stage disk watermark', re`watermark \S+ exceeded`],
+  ],
   refine: (_, text) => ({ limit: /inotify|watch/i.test(text) ? 'inotify' : undefined }),
   repeats: true,
   advise: ({ limit }) => ({

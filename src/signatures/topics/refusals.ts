@@ -30,7 +30,7 @@ export const serverReadOnly: ErrorSignature = {
       byHand(
         'Send writes to the primary, or make this server writable again',
         'If it is a replica, as after a failover, point the Service or the client at the primary. Never make a replica writable',
-        'If it is the primary, undo what made it read-only: read_only in MySQL, default_transaction_read_only in PostgreSQL',
+        'If it is the primary, undo what made it read-only: read_only in MySQL, default_transaction_read_only in PostgreSQL, replicaof in Redis',
       ),
     ],
   }),

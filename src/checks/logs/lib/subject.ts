@@ -18,7 +18,7 @@ import { explainerOf, gistOf, standingAmong } from '../../../logs/standing.ts';
 import { analysisOf, type LogAnalysis } from '../../../logs/whole-log.ts';
 import type { LoggedFault, Quote } from '../../../signatures/advice.ts';
 import { cite, placeOf } from '../../../signatures/quote.ts';
-import { count, unstamped } from '../../../text/index.ts';
+import { count, isLoggedAsWarning, unstamped } from '../../../text/index.ts';
 import { runsBehind } from './runs.ts';
 
 const MOST_LISTED = 5;
@@ -28,6 +28,7 @@ const OUTAGE_BEGINS_WITHIN = 3;
 /** One log, and whose it is. */
 export interface OneLog {
   count: number;
+  whole: WholeLog;
   analysis: LogAnalysis;
   /** What a fault is reported on, where its line names no object. */
   owner: Ref;
@@ -71,7 +72,7 @@ function opened(view: View, log: WholeLog) {
   for (const gap of log.gaps) view.skip(gap);
   const analysis = analysisOf(log);
   for (const gap of analysis.skipped) view.skip(gap);
-  return { count: log.count, analysis };
+  return { count: log.count, whole: log, analysis };
 }
 
 export const textsGiven = (view: View): GivenText[] => view.peek(() => view.observe(givenTexts, {}))?.texts ?? [];
@@ -97,11 +98,11 @@ function liveLogs(view: View, target: Ref): OneLog[] {
     const log = view.observe(wholeLog, { ...request, sinceMs: view.scope.logs?.sinceMs });
     const label = isOnly ? undefined : `${metadata.name}/${container}${previous ? ' before its restart' : ''}`;
     if (!log) return undefined;
-    const { count: lines, analysis } = opened(view, log);
+    const { count: lines, whole, analysis } = opened(view, log);
     const diagnoses = analysis.diagnoses.filter(
       ({ quote }) => !isRelayed(quote.source ? `[${quote.source}] ` : unstamped(quote.text), metadata.name),
     );
-    return { count: lines, analysis: { ...analysis, diagnoses }, owner: workload, label, isOutlived: outlived };
+    return { count: lines, whole, analysis: { ...analysis, diagnoses }, owner: workload, label, isOutlived: outlived };
   });
   return read.filter(isDefined);
 }
@@ -138,9 +139,16 @@ const unknownErrorsIn = ({ logs }: AskedLogs) =>
     log.analysis.unknownErrors.filter((quote) => !endedWithOutage(quote, log)).map((quote) => asWritten(log, quote)),
   );
 
+/** What recovered earlier says nothing of the warnings that a log ends on. */
+function endsOnWarnings({ analysis, whole }: OneLog): boolean {
+  const overAt = Math.max(0, ...analysis.diagnoses.map((fault) => analysis.writtenAt(fault.overAt ?? 0)));
+  return whole.lines.slice(-2).every(({ number, text }) => number > overAt && isLoggedAsWarning(text));
+}
+
 /** Only a failure that is seen to end is a sign of health. */
 const isUnclear = (asked: AskedLogs) =>
-  !hasFault(asked) && (pastOf(asked).length === 0 || unknownErrorsIn(asked).length > 0);
+  !hasFault(asked) &&
+  (pastOf(asked).length === 0 || unknownErrorsIn(asked).length > 0 || asked.logs.some(endsOnWarnings));
 
 function verdictOn(asked: AskedLogs): Omit<Hop, 'label'> {
   const causes = asked.standing.filter(
