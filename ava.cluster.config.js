@@ -1,7 +1,7 @@
 import unit from './ava.config.js';
 
-// Only the full run has these. They go first, so that what CI cannot see shows early.
-const FIRST = /\/(?:recipes|hub|no-controllers|policy-plugins|shop|shop-numbers)\.test\.ts$/;
+// Only the full run has the shop's incidents. They go first, so that what CI cannot see shows early.
+const FIRST = /\/shop\.test\.ts$/;
 
 export default {
   ...unit,

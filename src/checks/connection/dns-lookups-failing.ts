@@ -36,6 +36,7 @@ import { backendsOf, endpointsOf, readyPods } from '../../k8s/network/backends.t
 import { applicationContainers } from '../../k8s/network/ports.ts';
 import { nodesOf, podTarget } from '../../k8s/pods.ts';
 import { timedLookups } from '../../k8s/probes/numbers.ts';
+import { GRAVE_SHARE } from '../../logs/requests/failures.ts';
 import { dnsNotAnswering } from '../../signatures/topics/dns.ts';
 import { formatAmount, listOf, MINUTE, SECOND, uncapitalised } from '../../text/index.ts';
 
@@ -55,7 +56,7 @@ function nodeThatWaits(view: View, suspects: readonly Pod[]): string | undefined
 }
 
 /** A lost query adds a whole number of retries to a request that is otherwise quick. */
-function inRequestTimes(view: View): Sign | undefined {
+function inRequestTimes(view: View): (Sign & { isGrave: boolean }) | undefined {
   const signs = callersInScope(view, view.scope).read.flatMap(({ ref, pod, replicas }) => {
     const recent = timedRequestsOf(view, replicas).filter(({ time = view.now }) => view.now - time < 2 * MINUTE);
     const sinceFirst = recent.slice(
@@ -81,12 +82,14 @@ function inRequestTimes(view: View): Sign | undefined {
     );
     return {
       looksUp,
+      share: retried.length / times.length,
       text: `${retried.length} of ${times.length} requests to ${ref.name} took just over 5s or 10s, which is how long a resolver waits`,
     };
   });
   const evidence = signs.slice(0, 2).map(({ text }) => fromLog(text));
+  const isGrave = signs.some(({ share }) => share >= GRAVE_SHARE);
   return signs.length > 0 && signs.every(({ looksUp }) => looksUp)
-    ? { what: 'Some lookups are lost, and sent again after 5s', confidence: 'likely', evidence }
+    ? { what: 'Some lookups are lost, and sent again after 5s', confidence: 'likely', evidence, isGrave }
     : undefined;
 }
 
@@ -185,7 +188,7 @@ export const dnsLookupsFailing = defineCheck({
   title: "The cluster's DNS loses or delays a share of lookups",
   explanation: `Its pods are Ready, and most lookups work. It shows in requests that take just over five or ten seconds among quick ones, in
     lookups that time out in several workloads, or in CoreDNS's own count of failures. With --probe deep or --from, twenty lookups are timed from
-    a failing pod, which confirms or clears it.`,
+    a failing pod, which confirms or clears it. It is an error once a tenth of a workload's requests wait like that.`,
   subject: clusterDns,
   aspect: 'speed',
   run(view, service) {
@@ -210,7 +213,7 @@ export const dnsLookupsFailing = defineCheck({
     const sign =
       timed || (failsLookups ? inServerMetrics(view, service) : undefined) || (timed === false ? undefined : logged);
     if (!sign) return undefined;
-    const { what, evidence, ...rest } = sign;
+    const { what, evidence, confidence, measurements } = sign;
     const node = nodeThatWaits(view, suspects);
     const owners = backendsOf(view, service).map(({ owner }) => owner);
     const confirm =
@@ -218,12 +221,13 @@ export const dnsLookupsFailing = defineCheck({
         ? [`Confirm it by timing lookups: ${inlineCommand(view, [...sweepAgain(view), '--probe', 'deep'])}`]
         : [];
     return {
-      ...rest,
+      confidence,
+      measurements,
       object: node ? nodeRef(node) : refOf(service),
       // Errors that have a cause of their own say nothing of DNS.
       ...(sign === logged && !inTimes
         ? { severity: 'info', untilNeeded: { isHidden: true } }
-        : { severity: 'warning' }),
+        : { severity: inTimes?.isGrave ? 'error' : 'warning' }),
       summary: `Cluster DNS is unreliable${node ? ' for the pods on this node, and not for their twins elsewhere' : ''}: ${uncapitalised(what)}`,
       evidence: unique([...evidence, ...(logged?.evidence ?? [])]),
       passOn: [fromProbe(`cluster DNS is unreliable: ${uncapitalised(what)}`)],

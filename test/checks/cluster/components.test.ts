@@ -282,6 +282,13 @@ test('requests that take just over 5s among quick ones are lost lookups', (t) =>
   t.deepEqual(withComponents({}, { ...WELL, web: RETRIES, api: RETRIES }).found, ['call-slow Deployment/api']);
 });
 
+test('lost lookups are an error once a tenth of the requests wait for them', (t) => {
+  const severityAt = (every) =>
+    withComponents({}, { ...WELL, web: timed((age) => (age < 110 && age % every === 0 ? 5010 : 9)) }).findings[0]
+      .severity;
+  t.deepEqual([severityAt(5), severityAt(17)], ['error', 'warning']);
+});
+
 test('timed lookups confirm that, or clear it', (t) => {
   const timing = (late) => ({
     probe: 'deep',

@@ -1,21 +1,23 @@
 import test from 'ava';
-import { isFullRun, Stage, type Scenarios } from '../index.ts';
+import { isFullRun, Stage, startCluster, type Cluster, type Scenarios } from '../index.ts';
 import { play } from '../play.ts';
 import { openMonitoring } from './monitoring.ts';
 import { openShop } from './open.ts';
 
 export const inTurn = isFullRun ? test.serial : test.serial.skip;
 
-/** Opens a shop, with its bank and its monitoring, for the tests of one file. */
+/** Opens a shop, with its bank and its monitoring, for the tests of one file. Its incidents break a cluster, so it has its own. */
 export function shopOfThisFile() {
   const shop: Record<string, Stage> = {};
   if (isFullRun) {
+    let cluster: Cluster;
     test.before(async () => {
-      shop.stage = await Stage.open();
+      cluster = await startCluster({ nodes: 2 });
+      shop.stage = await Stage.open(cluster);
       shop.bank = await openShop(shop.stage);
       shop.monitoring = await openMonitoring(shop.stage);
     });
-    test.after.always(() => shop.stage?.close());
+    test.after.always(() => cluster?.stop());
   }
   return shop;
 }
