@@ -1,9 +1,11 @@
 import { memoized, View } from '../../engine/index.ts';
-import { Pod } from '../../k8s/kinds/index.ts';
+import { conditionOf, Pod } from '../../k8s/kinds/index.ts';
+import { readyPods } from '../../k8s/network/backends.ts';
 import { isReady } from '../../k8s/pods.ts';
 import type { RepeatedError } from '../../logs/calls/repeated-errors.ts';
 import { failingAmong, type FailingRequests, inOrderOfTime, type ServedRequest } from '../../logs/requests/failures.ts';
 import { SECOND } from '../../text/index.ts';
+import { dnsService } from '../network/dns.ts';
 import { replicasCalledBy } from './called.ts';
 import { recentLogsOf } from './callers.ts';
 
@@ -28,6 +30,13 @@ const endOf = (failing?: FailingRequests) => failing?.failed.at(-1)?.time ?? NaN
 export const endTogether = (a: FailingRequests, b?: FailingRequests): boolean =>
   Math.abs(endOf(a) - endOf(b)) < TOGETHER_MS;
 
+/** Every pod calls the cluster's DNS, though no setting names it. */
+function hasDnsComeBack(view: View, from: number): boolean {
+  const service = view.optional(() => dnsService(view));
+  const pods = service && view.optional(() => readyPods(view, service));
+  return pods?.some((pod) => Date.parse(conditionOf(pod, 'Ready')?.lastTransitionTime ?? '') >= from) ?? false;
+}
+
 /** Outages that follow each other are no bursts of one fault: the last had an error of its own, or new pods ended it. */
 function wereSeparate(view: View, pods: readonly Pod[], failing: FailingRequests, seen: Set<Pod>): boolean {
   const [pod, from] = [pods[0], (failing.pausedAfter ?? NaN) - TOGETHER_MS];
@@ -39,6 +48,7 @@ function wereSeparate(view: View, pods: readonly Pod[], failing: FailingRequests
   if (errors.some(({ bursts, span }) => bursts && (span?.last ?? 0) >= from)) return false;
   return (
     errors.some(isOfLast) ||
+    hasDnsComeBack(view, from) ||
     replicasCalledBy(view, pod).some((callee) => {
       if (callee.some(({ metadata }) => Date.parse(metadata.creationTimestamp ?? '') >= from)) return true;
       const theirs = failuresLoggedBy(view, callee);

@@ -76,8 +76,8 @@ export const mountsSettings = {
 };
 
 /** Sweeps the namespace. `logs` gives each workload's log by its name; a bare message is repeated until now. */
-export function sweep(objects, logs, { probes, ...options } = {}) {
-  const all = withEndpoints(objects, clusterDns());
+export function sweep(objects, logs, { probes, dns, ...options } = {}) {
+  const all = withEndpoints(objects, clusterDns(dns));
 
   const logOf = (pod) => {
     const log = logs[pod] ?? logs[pod.replace(/-r\d+-\d+$/, '')] ?? '';

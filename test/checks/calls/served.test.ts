@@ -196,6 +196,12 @@ test('a fault that comes in bursts stands between them, and two faults that were
   t.deepEqual(sweep(app('web'), { web: twice }).found, []);
 });
 
+test("bursts are over once the cluster's DNS has come back from the last one", (t) => {
+  const logs = { web: checkoutFails((seconds) => seconds < 120 && seconds % 40 >= 20 && seconds % 40 < 32) };
+  t.deepEqual(sweep(app('web'), logs, { dns: { since: 21 } }).found, []);
+  t.deepEqual(sweep(app('web'), logs, { dns: { since: 200 } }).found, ['call-requests-failing Deployment/web']);
+});
+
 test('what has stopped is a note for a minute, and with --since for longer', (t) => {
   const endedAgo = (end) => ({ web: checkoutFails((seconds) => seconds > end && seconds < end + 30) });
   const STOPPED = ['call-failure-stopped Deployment/web'];
