@@ -76,7 +76,9 @@ function waitsBehind(
   const gaveUp = failed.filter(
     ({ status, code = '', ms = 0 }) => status === 504 || status === 499 || /deadline/i.test(code) || ms >= SLOW_MS,
   );
-  if (gaveUp.length < failed.length / 3) return onTheWay(view, pods, callees);
+  // Earlier failures may have had another cause, such as a server that had not started yet.
+  const waitsNow = failed.slice(-2).every((request) => gaveUp.includes(request));
+  if (gaveUp.length < failed.length / 3 && !waitsNow) return onTheWay(view, pods, callees);
   const further = waitedForBy(view, { pods: [...pods], requests: gaveUp }).services.filter(
     (each) => !callees.includes(each),
   );

@@ -72,6 +72,15 @@ test('what has always been slow is the cause once a caller gives up, and explain
   ]);
 });
 
+test('requests that time out now lead to the slow server, whatever failed before them', (t) => {
+  const refused = timed(() => 4, { status: 500, from: 20 })
+    .split('\n')
+    .slice(0, 18)
+    .join('\n');
+  const api = `${refused}\n${timed(() => 9000, { status: 504, from: 2 })}`;
+  t.deepEqual(sweep(CHAIN, { api, prices: slowLately(9000) }).found, ['call-slow Deployment/prices']);
+});
+
 test('a release that is slow from its start is found by its caller having been quick', (t) => {
   const released = [
     server('prices', 80, { RELEASE: '2' }, { number: 2, age: 65, status: { startTime: '2030-01-01T11:58:55Z' } }),
