@@ -30,6 +30,7 @@ const TRUE_AS_SEEN = {
   'workload-not-ready ReplicaSet': 'The same, as nothing leads from the pod to its Deployment',
   'scheduling-refused Node': 'The scheduler refuses a pod. The old pod that is stopping would make room',
   'scheduling-resources-short Event': 'No node has room. Only an event says that one is being added',
+  'call-requests-failing Service': 'Requests have failed in bursts, and the next is due. DNS has since come back',
   'storage-class-missing PersistentVolume': 'A claim is Pending, and its class does not exist. A volume has that class',
   'storage-no-default-class PersistentVolume': 'A claim is Pending with no class. A volume with none would take it',
 };
