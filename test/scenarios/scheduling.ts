@@ -11,6 +11,8 @@ const required = (rule, topologyKey, matchLabels) => ({
 const onePerNode = required('podAntiAffinity', HOST, { app: 'web' });
 const nearVault = required('podAffinity', ZONE, { app: 'vault' });
 const refused = (s) => s.event('FailedScheduling');
+// Whether a fix is safe depends on whether the pods that did fit serve yet.
+const thirdIsRefused = async (s) => (await refused(s)) && s.shows('deploy/web', '"readyReplicas":2');
 const webIsReady = (s) => s.ready('deploy/web');
 
 async function rollOut(s) {
@@ -75,7 +77,7 @@ export default {
   },
   'more replicas than nodes for a host port': {
     objects: [app('web', { replicas: 3, container: { ports: [{ containerPort: 8080, hostPort: 18431 }] } })],
-    settled: refused,
+    settled: thirdIsRefused,
     run: 'pod',
     finds: ['scheduling-host-port-taken Deployment/web'],
     works: webIsReady,
@@ -97,7 +99,7 @@ export default {
         },
       }),
     ],
-    settled: refused,
+    settled: thirdIsRefused,
     run: 'pod',
     finds: ['scheduling-spread-unmet Deployment/web'],
     says: ['minDomains'],
