@@ -72,14 +72,15 @@ function undo(workload: Workload, { before, serving, isPartlyUp }: Rollout, isAt
 /**
  * Where a fault began with a rollout, adds when that was, what it changed, and the undo. `failing` are the pods that
  * show the fault: none where they were never created. The undo follows a fix that has commands, unless `undoFirst`.
- * The undo comes last where the older revision does not differ in what is at fault.
+ * The undo comes last where the older revision does not differ in what is at fault. A check that knows why a container
+ * waits gives `waitingReason`, as the pod's status lags behind its events.
  */
 export function withRollout(
   view: View,
   workload: Workload,
   failing: readonly Pod[],
   fault: Fault,
-  { undoFirst = false } = {},
+  { undoFirst, waitingReason }: { undoFirst?: boolean; waitingReason?: string } = {},
 ): Fault {
   const rollout = rolloutBehind(view, workload, failing);
   if (!rollout) return fault;
@@ -100,7 +101,7 @@ export function withRollout(
       .map((each) => `since revision ${before.number}, ${describeDifference(each)}`),
     ...(more > 0 ? [`${count(more, 'more field')} changed`] : []),
   ];
-  const isAtFault = differsInWhatIsAtFault(view, workload, failing, fault, before, differences);
+  const isAtFault = differsInWhatIsAtFault(view, workload, failing, fault, before, differences, waitingReason);
   const place = undoFirst || !fault.fixes[0]?.actions.length ? 0 : 1;
   return {
     ...fault,

@@ -18,10 +18,10 @@ const BY_REASON: readonly [reason: RegExp, fields: RegExp][] = [
 ];
 
 /** The fields that decide the step at which this pod is stuck. Any may, once its containers have run. */
-function decidingFields(pod: Pod | undefined): RegExp | undefined {
+function decidingFields(pod: Pod | undefined, known: string | undefined): RegExp | undefined {
   if (!pod) return undefined;
   if (!pod.spec?.nodeName) return PLACEMENT;
-  const reasons = containerStatuses(pod).map(({ state }) => state?.waiting?.reason ?? '');
+  const reasons = known ? [known] : containerStatuses(pod).map(({ state }) => state?.waiting?.reason ?? '');
   return BY_REASON.find(([reason]) => reasons.some((each) => reason.test(each)))?.[1];
 }
 
@@ -45,8 +45,9 @@ export function differsInWhatIsAtFault(
   { object, summary }: Fault,
   before: Revision,
   differences: readonly Difference[],
+  waitingReason?: string,
 ): boolean {
-  const fields = decidingFields(pod);
+  const fields = decidingFields(pod, waitingReason);
   if ([ConfigMap, Secret].some((kind) => isKind(object, kind))) {
     // The older revision does as well without it only if it does not need the same of it.
     const needs = configReferences(before.template).filter(

@@ -97,6 +97,6 @@ export const workloadImageNotPulled = defineCheck({
       fixes: login?.fix ? fixes.toSpliced(isLogin ? 0 : fixes.length, 0, login.fix) : fixes,
       ...(trait === 'of-the-node' && { dependsOn: [availabilityOf(ref(Node, undefined, pod.spec?.nodeName ?? ''))] }),
     };
-    return withRollout(view, workload, pods, fault);
+    return withRollout(view, workload, pods, fault, { waitingReason: 'ErrImagePull' });
   },
 });

@@ -274,6 +274,13 @@ test('a crash that began with a rollout shows its time and change, and offers th
   t.deepEqual(commands(result), ['rollout undo deployment web --to-revision=1']);
 });
 
+test('the undo of a bad image comes first, though only an event tells of the failed pull yet', (t) => {
+  const failed = event('web-r2-0', 'Failed', 'Failed to pull image "app:2": not found');
+  const result = diagnose([rolledOut(20, {}, { state: waiting('ContainerCreating') }), failed], web);
+  t.like(result.findings[0], { id: 'workload-image-not-pulled' });
+  t.like(result.findings[0].fixes[0], { summary: 'Go back to revision 1', risk: 'safe' });
+});
+
 test('no undo for an old rollout, a mere restart, or to a revision that fails too', (t) => {
   t.deepEqual(commands(diagnose(rolledOut(800000, { pods: 0 }), web)), []);
   t.deepEqual(commands(diagnose(rolledOut(300, { state: crashed() }), web)), []);
