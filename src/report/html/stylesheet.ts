@@ -93,7 +93,7 @@ figcaption { color: var(--quiet); font-size: 0.85rem; }
 .run code + code { margin-top: 0.3rem; }
 .run button { display: none; position: absolute; top: 0.2rem; right: 0.2rem; padding: 0.1rem 0.5rem; font-size: 0.8rem; cursor: pointer; }
 @media screen { .scripted .run { padding-right: 5rem; } .scripted .run button { display: block; } }
-@media screen and (max-width: 42rem) { article { padding: 0.7rem; } .parts { display: block; } }
+@media screen and (max-width: 42rem) { article { padding: 0.7rem; } .parts { display: block; } .path th { white-space: normal; overflow-wrap: normal; } }
 @media print {
   label { display: none; }
   output { color: inherit; font-weight: 600; }
