@@ -1,3 +1,4 @@
+import { isUnschedulable } from '../lab/conditions.ts';
 import { app, backend, customResourceDefinition, eventually, ingress, object, service } from '../lab/index.ts';
 import type { Scenarios } from '../lab/index.ts';
 import { installCertManager } from '../lab/software/cert-manager.ts';
@@ -88,7 +89,7 @@ export default {
       store.metadata.ownerReferences = [{ apiVersion: BOOKS, kind: 'Ledger', name: 'main', uid, controller: true }];
       await s.apply(store);
     },
-    settled: (s) => s.event('FailedScheduling'),
+    settled: isUnschedulable,
     run: 'ledg/main',
     rights,
     asTenant: true,

@@ -1,3 +1,4 @@
+import { isUnschedulable, thirdIsUnschedulable, webIsReady } from '../lab/conditions.ts';
 import { app, eventually, object, service, type Scenarios } from '../lab/index.ts';
 
 const HOST = 'kubernetes.io/hostname';
@@ -10,10 +11,6 @@ const required = (rule, topologyKey, matchLabels) => ({
 });
 const onePerNode = required('podAntiAffinity', HOST, { app: 'web' });
 const nearVault = required('podAffinity', ZONE, { app: 'vault' });
-const refused = (s) => s.event('FailedScheduling');
-// Whether a fix is safe depends on whether the pods that did fit serve yet.
-const thirdIsRefused = async (s) => (await refused(s)) && s.shows('deploy/web', '"readyReplicas":2');
-const webIsReady = (s) => s.ready('deploy/web');
 
 async function rollOut(s) {
   await eventually(() => webIsReady(s));
@@ -23,21 +20,21 @@ async function rollOut(s) {
 export default {
   'cores in place of millicores': {
     objects: [app('web', { container: { resources: { requests: { cpu: '100' } } } }), service('web')],
-    settled: refused,
+    settled: isUnschedulable,
     finds: ['scheduling-resources-short Deployment/web'],
     says: ['100 cpu', '100m'],
     works: webIsReady,
   },
   "a misspelt node label in a StatefulSet's selector": {
     objects: [app('db', { kind: 'StatefulSet', pod: { nodeSelector: { 'kubernetes.io/os': 'linxu' } } })],
-    settled: refused,
+    settled: isUnschedulable,
     run: 'pod sts/db',
     finds: ['scheduling-node-selector-unmatched StatefulSet/db'],
     works: (s) => s.ready('sts/db'),
   },
   'affinity to a workload that is scaled to zero': {
     objects: [app('web', { pod: nearVault }), app('vault', { replicas: 0 })],
-    settled: refused,
+    settled: isUnschedulable,
     run: 'pod deploy/web',
     finds: ['scheduling-pod-affinity-unmet Deployment/web'],
     works: webIsReady,
@@ -69,7 +66,7 @@ export default {
   'a rollout that its own anti-affinity blocks': {
     objects: [app('web', { replicas: 2, pod: onePerNode })],
     setup: rollOut,
-    settled: refused,
+    settled: isUnschedulable,
     run: 'pod deploy/web',
     finds: ['scheduling-rollout-deadlock Deployment/web'],
     says: ['anti-affinity', 'maxUnavailable'],
@@ -77,7 +74,7 @@ export default {
   },
   'more replicas than nodes for a host port': {
     objects: [app('web', { replicas: 3, container: { ports: [{ containerPort: 8080, hostPort: 18431 }] } })],
-    settled: thirdIsRefused,
+    settled: thirdIsUnschedulable,
     run: 'pod',
     finds: ['scheduling-host-port-taken Deployment/web'],
     works: webIsReady,
@@ -99,7 +96,7 @@ export default {
         },
       }),
     ],
-    settled: thirdIsRefused,
+    settled: thirdIsUnschedulable,
     run: 'pod',
     finds: ['scheduling-spread-unmet Deployment/web'],
     says: ['minDomains'],
@@ -137,7 +134,7 @@ export default {
       }),
       app('web', { pod: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] } }),
     ],
-    settled: async (s) => (await s.shows('pvc/data', '"phase":"Bound"')) && refused(s),
+    settled: async (s) => (await s.shows('pvc/data', '"phase":"Bound"')) && isUnschedulable(s),
     run: 'pod',
     finds: ['scheduling-volume-out-of-reach Deployment/web'],
     says: ['node9'],

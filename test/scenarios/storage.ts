@@ -1,3 +1,4 @@
+import { isUnschedulable } from '../lab/conditions.ts';
 import { app, eventually, object, type Scenarios } from '../lab/index.ts';
 
 const claim = (name, spec = {}) =>
@@ -28,20 +29,19 @@ const volume = (s, spec = {}) =>
 
 const ownClaim = (s, name = 'data') => claim(name, { storageClassName: s.namespace });
 const isBound = (s) => s.shows('pvc/data', '"phase":"Bound"');
-const isRefused = (s) => s.event('FailedScheduling');
 const late = { provisioner: 'kubernetes.io/no-provisioner', volumeBindingMode: 'WaitForFirstConsumer' };
 
 export default {
   'nothing provisions for two claims': {
     objects: (s) => [storageClass(s), ownClaim(s), ownClaim(s, 'logs'), using('web'), using('db', 'logs')],
-    settled: async (s) => (await isRefused(s)) && s.event('ExternalProvisioning'),
+    settled: async (s) => (await isUnschedulable(s)) && s.event('ExternalProvisioning'),
     finds: (s) => [`storage-not-provisioned StorageClass/${s.namespace}`],
     says: ['example.com/absent'],
   },
 
   'a class that does not exist': {
     objects: (s) => [ownClaim(s), using('web')],
-    settled: isRefused,
+    settled: isUnschedulable,
     run: 'pod deploy/web',
     finds: ['storage-class-missing PersistentVolumeClaim/data'],
   },
@@ -58,14 +58,14 @@ export default {
 
   'a misspelt claim': {
     objects: (s) => [volume(s), ownClaim(s), using('web', 'dtaa')],
-    settled: async (s) => (await isRefused(s)) && isBound(s),
+    settled: async (s) => (await isUnschedulable(s)) && isBound(s),
     finds: ['storage-claim-missing Deployment/web'],
     works: (s) => s.ready('deploy/web'),
   },
 
   'a volume that is too small': {
     objects: (s) => [volume(s, { capacity: { storage: '1G' } }), ownClaim(s), using('web')],
-    settled: isRefused,
+    settled: isUnschedulable,
     finds: ['storage-no-matching-volume PersistentVolumeClaim/data'],
     says: ['capacity of 1G,'],
     works: isBound,

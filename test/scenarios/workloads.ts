@@ -1,9 +1,8 @@
+import { hasCrashed, webIsReady } from '../lab/conditions.ts';
 import { app, busybox, object, service, type Scenarios } from '../lab/index.ts';
 
 const serve = 'exec httpd -f -p 8080 -h /www';
 const readinessProbe = { tcpSocket: { port: 8080 }, periodSeconds: 1 };
-const webIsReady = (s) => s.ready('deploy/web');
-const hasCrashed = (s) => s.event('Back-off restarting');
 const isRefused = (s) => s.event('FailedCreate');
 const secret = (name, stringData) => object('v1', 'Secret', name, { stringData });
 const quota = (hard) => object('v1', 'ResourceQuota', 'team', { spec: { hard } });

@@ -1,3 +1,4 @@
+import { isUnschedulable } from '../../lab/conditions.ts';
 import { app, service, type Scenarios } from '../../lab/index.ts';
 
 const balancer = (spec = {}) => service('web', { type: 'LoadBalancer', ...spec });
@@ -22,7 +23,7 @@ export default {
       await s.rollout('ds/svclb-edge', 'deploy/web');
       await s.apply(balancer({ ports: [{ port: 18432, targetPort: 8080 }] }), serviceLb(s, 'web'));
     },
-    settled: (s) => s.event('FailedScheduling'),
+    settled: isUnschedulable,
     run: 'svc web',
     finds: ['load-balancer-host-port-taken Service/web'],
     says: [/Service \S+edge already has port 18432/],

@@ -1,9 +1,8 @@
+import { isUnschedulable, thirdIsUnschedulable, webIsReady } from '../../lab/conditions.ts';
 import { binding, impersonation } from '../../lab/helm.ts';
 import { app, object, type Scenarios } from '../../lab/index.ts';
 
 const HOST = 'kubernetes.io/hostname';
-const refused = (s) => s.event('FailedScheduling');
-const webIsReady = (s) => s.ready('deploy/web');
 const onePerNode = [{ topologyKey: HOST, labelSelector: { matchLabels: { app: 'web' } } }];
 
 /** A node with no kubelet, which only this stage's pods select. */
@@ -26,7 +25,7 @@ export default {
         pod: { affinity: { podAntiAffinity: { requiredDuringSchedulingIgnoredDuringExecution: onePerNode } } },
       }),
     ],
-    settled: async (s) => (await refused(s)) && s.shows('deploy/web', '"readyReplicas":2'),
+    settled: thirdIsUnschedulable,
     finds: ['scheduling-anti-affinity-conflict Deployment/web'],
     works: webIsReady,
   },
@@ -74,7 +73,7 @@ export default {
       ),
       app('web', { pod: { nodeSelector: { [HOST]: s.namespace } } }),
     ],
-    settled: async (s) => (await refused(s)) && !(await s.shows(`node/${s.namespace}`, 'not-ready')),
+    settled: async (s) => (await isUnschedulable(s)) && !(await s.shows(`node/${s.namespace}`, 'not-ready')),
     finds: (s) => [`scheduling-node-unavailable Node/${s.namespace}`],
     says: ['uninitialized'],
   },

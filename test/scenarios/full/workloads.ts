@@ -1,8 +1,7 @@
+import { hasCrashed, webIsReady } from '../../lab/conditions.ts';
 import { app, busybox, client, eventually, networkPolicy, object, service, type Scenarios } from '../../lab/index.ts';
 
 const serve = 'exec httpd -f -p 8080 -h /www';
-const webIsReady = (s) => s.ready('deploy/web');
-const hasCrashed = (s) => s.event('Back-off restarting');
 const settings = object('v1', 'ConfigMap', 'settings', { data: { MODE: 'live' } });
 const env = (name, value) => [{ name, value }];
 const ADMISSION = 'admissionregistration.k8s.io/v1';
