@@ -143,9 +143,13 @@ test('files stand in for contexts', async (t) => {
     await writeSnapshot({ snapshot, kinds }, file);
     flags.push(`-f ${file}`);
   }
-  const { status, stdout } = await federation(flags.join(' '));
+  const { status, stdout, stderr } = await federation(flags.join(' '));
   t.is(status, 0);
+  t.is(stderr, '');
   t.regex(stdout, /kubectl --context south -n shop annotate/);
+  const mistyped = await federation(`${flags.join(' ')} --context east`);
+  t.is(mistyped.stdout, stdout);
+  t.regex(mistyped.stderr, /--context does not choose among files.*--contexts/);
   t.regex((await federation(`${flags[0]} ${flags[0]}`)).stderr, /is given twice/);
 });
 

@@ -137,6 +137,7 @@ function nameFiles(files: readonly { path: string; snapshot: Snapshot }[]): stri
 
 async function fleetOfFiles(request: FleetRequest, caller: Caller): Promise<Fleet> {
   const { patterns, baseline, files: paths, connection } = request;
+  if (connection.context) caller.warn('--context does not choose among files. Name them with --contexts.');
   const open = async (path: string) => ({ path, snapshot: await openFiles(request, [path], caller) });
   const files = await Promise.all(paths.map(open));
   const names = nameFiles(files);
