@@ -106,6 +106,23 @@ test('a second reading goes on until the sample has a new time', async (t) => {
   );
 });
 
+test('a second reading goes on after a turn with no answer', async (t) => {
+  const request = {
+    source: 'kubelet-stats',
+    request: { node: 'node1' },
+    labels: { namespace: 'shop' },
+    metric: 'container_memory_rss',
+    samples: 1,
+  };
+  const reading = await probe(t, 'second-reading', request, (_, response, count) =>
+    count < 2 ? undefined : summary('2030-01-01T00:00:00Z', 5),
+  );
+  t.deepEqual(
+    gist(reading).map((each) => each.slice(2)),
+    [[5]],
+  );
+});
+
 test('stores are told from the other parts of their charts', async (t) => {
   const named = (name, ports, more = {}) => ({ metadata: { namespace: 'monitoring', name }, spec: { ports, ...more } });
   const items = [

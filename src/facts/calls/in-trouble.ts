@@ -3,7 +3,7 @@ import { Pod } from '../../k8s/kinds/index.ts';
 import { ownerOf } from '../../k8s/workload.ts';
 import { replicasCalledBy } from './called.ts';
 import { isTelemetry } from './callee.ts';
-import { callersInScope, type CallingWorkload } from './callers.ts';
+import { callersInScope, type CallingWorkload, replicasToRead } from './callers.ts';
 import { type FailingCall, failingCallsOf, isUnanswered } from './failing.ts';
 import { oddAmong, oddInFailing, type OddReplicas } from './odd-replicas.ts';
 import { failingRequestsOf } from './served.ts';
@@ -29,6 +29,13 @@ const failingWorkloads = memoized((view, scope: Scope) => {
 /** Whether a workload, or one that calls it, logs errors, fails requests or is slow. */
 export const isFailingInScope = (view: View, workload: Ref): boolean =>
   failingWorkloads(view, view.scope).has(refKey(workload));
+
+/** The same in any scope. Outside a sweep, only the workload's own pods are read. */
+export function isSeenToFail(view: View, workload: Ref, pods: readonly Pod[]): boolean {
+  if (view.scope.sweep) return isFailingInScope(view, workload);
+  const replicas = replicasToRead(pods, view.scope);
+  return showsTrouble(view, replicas) || slownessOf(view, replicas) !== undefined;
+}
 
 /** The calls of a pod that may be lost on the way. */
 export const lostCallsOf = (view: View, pod: Pod): FailingCall[] =>

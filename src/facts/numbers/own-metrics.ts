@@ -5,7 +5,7 @@ import { declaredPorts } from '../../k8s/network/ports.ts';
 import { isReady, podTarget, runningContainers } from '../../k8s/pods.ts';
 import { podMetrics, type ScrapeRequest } from '../../k8s/probes/numbers.ts';
 import { isDelicate } from '../network/delicate-ports.ts';
-import { watched } from './readings.ts';
+import { watched } from './watched.ts';
 import type { Numbers } from './series.ts';
 
 // What a pod serves for Prometheus to scrape.

@@ -1,20 +1,21 @@
 import { groupBy, isDefined, memoized, type Probe, View } from '../../engine/index.ts';
 import { Pod } from '../../k8s/kinds/index.ts';
 import { METRIC, type Series } from '../../k8s/metrics.ts';
-import { podTarget } from '../../k8s/pods.ts';
+import { isReady, podTarget } from '../../k8s/pods.ts';
 import {
   cadvisorMetrics,
-  type FollowRequest,
   kubeletStats,
   metricsApi,
   type NodeRequest,
-  secondReading,
   type SeriesReading,
 } from '../../k8s/probes/numbers.ts';
+import { ownerOf } from '../../k8s/workload.ts';
+import { isSeenToFail } from '../calls/in-trouble.ts';
 import { givenTo } from '../given.ts';
 import { namespaceToRead } from './budget.ts';
 import type { Numbers } from './series.ts';
 import { stored } from './stores.ts';
+import { watched } from './watched.ts';
 
 // The numbers of a pod or a node, from the best source that there is.
 
@@ -39,8 +40,16 @@ const requestFor = (view: View, node: string, pod?: Pod): NodeRequest => ({
   ...namespaceToRead(view, pod?.metadata.namespace),
 });
 
+/** A busy node is slow to answer, and its numbers may hold the cause. The pods of a dead node are not ready. */
+function askKubelet(view: View, node: string, pod?: Pod): SeriesReading | undefined {
+  const request = requestFor(view, node, pod);
+  const stats = view.observe(kubeletStats, request);
+  if (!stats?.isSilent || !pod || !isReady(pod) || !isSeenToFail(view, ownerOf(view, pod), [pod])) return stats;
+  return view.observe(kubeletStats, { ...request, isPatient: true }, { suspect: true }) ?? stats;
+}
+
 export function statsOfNode(view: View, node: string, pod?: Pod): SeriesReading | undefined {
-  const stats = view.origin === 'cluster' ? view.observe(kubeletStats, requestFor(view, node, pod)) : undefined;
+  const stats = view.origin === 'cluster' ? askKubelet(view, node, pod) : undefined;
   if (stats?.series.length === 0)
     view.skip({
       code: 'failed',
@@ -89,11 +98,6 @@ export function cadvisorOf(view: View, pod: Pod): Numbers | undefined {
   if (!isFromKubelet(numbersOfPod(view, pod))) return stored(view, cadvisorNames, podTarget(pod), 5);
   const request = requestFor(view, pod.spec?.nodeName ?? '', pod);
   return partOf(view, KUBELET, view.observe(cadvisorMetrics, request, { suspect: true })?.series, pod);
-}
-
-export function watched(view: View, source: string, request: FollowRequest): Numbers | undefined {
-  const series = view.observe(secondReading, request, { suspect: true })?.series;
-  return series && { source, series };
 }
 
 /** Waits for the kubelet's next sample of a pod's number, or without a pod of the node's. */

@@ -14,6 +14,8 @@ export interface SeriesReading {
 export interface NodeRequest {
   node: string;
   namespace?: string;
+  /** The kubelet was too slow once, and gets longer. */
+  isPatient?: true;
 }
 
 export interface ScrapeRequest {

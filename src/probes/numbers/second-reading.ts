@@ -19,6 +19,7 @@ export const secondReadingRunner = defineRunner({
     await readUntil(context, async (turn) => {
       const key = `${turn} ${observationKey(source, request)}`;
       const reading = (await readOnce(context, key, () => runner.run(request as never, context))) as SeriesReading;
+      if (reading.isSilent) return false;
       for (const series of reading.series.filter(isWanted)) {
         const { points } = getOrAdd(kept, series.name + JSON.stringify(series.labels), () => ({
           ...series,

@@ -20,7 +20,13 @@ import { keptLabels, seriesInText } from './text-format.ts';
 
 const MOST_BYTES = 32 * 2 ** 20;
 /** A sweep of all namespaces asks the most nodes, and may add 2 s at most. */
-const TIMEOUT_MS = { ofNode: 3 * SECOND, ofNodeInSweep: 1.8 * SECOND, ofPod: 2 * SECOND, ofForecast: 5 * SECOND };
+const TIMEOUT_MS = {
+  ofNode: 3 * SECOND,
+  ofNodeInSweep: 1.8 * SECOND,
+  ofSuspect: 10 * SECOND,
+  ofPod: 2 * SECOND,
+  ofForecast: 5 * SECOND,
+};
 
 const IN_CADVISOR = [
   ...[METRIC.periods, METRIC.throttledPeriods, METRIC.threads, METRIC.mostThreads],
@@ -67,11 +73,11 @@ export async function metricsAt(context: ProbeContext, path: string, name: strin
 const statsRunner = defineRunner({
   probe: kubeletStats,
   needs: 'get on nodes/proxy',
-  run: ({ node, namespace }, context) =>
+  run: ({ node, namespace, isPatient }, context) =>
     readingAt(
       context,
       `${nodeProxyPath(node)}/stats/summary`,
-      namespace ? TIMEOUT_MS.ofNode : TIMEOUT_MS.ofNodeInSweep,
+      TIMEOUT_MS[isPatient ? 'ofSuspect' : namespace ? 'ofNode' : 'ofNodeInSweep'],
       (body) => seriesInSummary(parseJson(body), namespace, serverTime(context)),
     ),
 });
@@ -85,7 +91,7 @@ const cadvisorRunner = defineRunner({
       namespace && pod && namespace === (wanted ?? namespace) && ulimit === 'max_open_files'
         ? { namespace, pod, ...((container || image) && { container: container || 'POD' }) }
         : undefined;
-    return readingAt(context, `${nodeProxyPath(node)}/metrics/cadvisor`, TIMEOUT_MS.ofNode, (body) =>
+    return readingAt(context, `${nodeProxyPath(node)}/metrics/cadvisor`, TIMEOUT_MS.ofSuspect, (body) =>
       seriesInText(body, { names: IN_CADVISOR, labelsOf, now: serverTime(context) }),
     );
   },

@@ -133,6 +133,19 @@ test('a full emptyDir is the cause of failing requests, and only a note while th
   t.deepEqual(sweep(mounting(IN_MEMORY), { db: QUICK }, withFree(0)).found, []);
 });
 
+test('a slow kubelet is asked again for a pod that fails, and not for one that works', (t) => {
+  const { probes } = withFree(0);
+  const stats = ({ isPatient }) => (isPatient ? probes['kubelet-stats']() : { series: [], isSilent: true });
+  const slow = { probes: { ...probes, 'kubelet-stats': stats } };
+  const failing = { db: timed(() => 3, { status: 507 }) };
+  for (const scope of [{}, { target: 'deploy/db' }]) {
+    const report = sweep(mounting(IN_MEMORY), failing, { ...slow, ...scope });
+    t.deepEqual(report.found, ['usage-volume-full Deployment/db']);
+    const { wants } = sweep(mounting(IN_MEMORY), { db: QUICK }, { ...slow, ...scope });
+    t.false(wants.some(({ request }) => request?.isPatient));
+  }
+});
+
 test("a database's emptyDir is not replaced by the first fix", (t) => {
   const container = { image: 'postgres:17', volumeMounts: [{ name: 'data', mountPath: '/data' }] };
   const [first, second] = sweep(mounting(IN_MEMORY, { container }), {}, withFree(0)).findings[0].fixes;

@@ -1,5 +1,5 @@
 import { type Measurement, View } from '../../../engine/index.ts';
-import { watched } from '../../../facts/numbers/readings.ts';
+import { watched } from '../../../facts/numbers/watched.ts';
 import { meanOf } from '../../../facts/numbers/series.ts';
 import { apiServerMetrics } from '../../../k8s/probes/numbers.ts';
 

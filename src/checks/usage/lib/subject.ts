@@ -1,7 +1,5 @@
 import { type Hop, inScope, type Subject, unique, View } from '../../../engine/index.ts';
-import { replicasToRead } from '../../../facts/calls/callers.ts';
-import { isFailingInScope, showsTrouble } from '../../../facts/calls/in-trouble.ts';
-import { slownessOf } from '../../../facts/calls/slowness.ts';
+import { isFailingInScope, isSeenToFail } from '../../../facts/calls/in-trouble.ts';
 import { givenTo } from '../../../facts/given.ts';
 import { sampleOf } from '../../../facts/network/port-survey.ts';
 import { sweepAgain } from '../../../facts/nodes/health.ts';
@@ -112,7 +110,5 @@ export function isUnderSuspicion(view: View, { workload, pods }: Usage): boolean
     !isReady(pod) ||
     containerStatuses(pod).some(({ lastState }) => ageOf(lastState?.terminated?.finishedAt, view.now) < 10 * MINUTE);
   if (pods.some(isShaky) || alertsAbout(view, workload, 'latency').length > 0) return true;
-  if (view.scope.sweep) return isFailingInScope(view, workload.ref);
-  const replicas = replicasToRead(pods, view.scope);
-  return showsTrouble(view, replicas) || slownessOf(view, replicas) !== undefined;
+  return isSeenToFail(view, workload.ref, pods);
 }
