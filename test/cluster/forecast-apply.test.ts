@@ -2,7 +2,7 @@ import test from 'ava';
 import fc from 'fast-check';
 import pLimit from 'p-limit';
 import { app, eventually, isFullRun, object, service, Stage } from '../lab/index.ts';
-import { awaitEndpoints, awaitProxyRules } from '../lab/traffic.ts';
+import { awaitOnlyCurrentRules } from '../lab/traffic.ts';
 
 // A change is foreseen, and then really made. Only the cluster says whether it broke anything.
 
@@ -164,8 +164,7 @@ async function outcomeOf(s: Stage) {
   const { obstacle } = await eventually(settled);
   if (obstacle) return obstacle;
   await eventually(async () => (await s.list('pods')).every(({ metadata }) => !metadata.deletionTimestamp));
-  await awaitEndpoints(s);
-  await awaitProxyRules(s);
+  await awaitOnlyCurrentRules(s, 'api');
   const [{ metadata }] = await s.pods('web');
   const { status } = await s.exec(metadata.name, CALL);
   return status === 0 ? undefined : 'the call fails';
