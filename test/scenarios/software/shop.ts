@@ -10,7 +10,8 @@ export async function within(s: Stage, app: string, command) {
   if (status !== 0) throw new Error(`${command} ended with ${status}: ${stdout}${stderr}`);
 }
 
-const MYSQL = ['mysql', '--socket=/tmp/mysql.sock', '-uroot', '-e'];
+// The admin port takes a connection even where clients hold more than max_connections.
+const MYSQL = ['mysql', '-h127.0.0.1', '-P33062', '-uroot', '-e'];
 const sql = (statement: string) => (s: Stage) =>
   eventually(() => within(s, 'mysql', [...MYSQL, statement]).then(() => true));
 const rabbitmq = (command: string) => (s: Stage) => within(s, 'rabbitmq', `rabbitmqctl ${command}`);
