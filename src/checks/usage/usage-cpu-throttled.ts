@@ -97,11 +97,14 @@ export const throttledByAlert = defineCheck({
   subject: workloads,
   run(view, workload) {
     const [alert] = alertsAbout(view, workload, 'throttling');
-    const limited = alert ? runningInstances(workload.pods).filter(({ container }) => limitOf(container) > 0) : [];
+    if (!alert) return undefined;
+    // A pod that was resized in place has a limit of its own.
+    const named = workload.pods.find(({ metadata }) => metadata.name === alert.labels.pod);
+    const limited = runningInstances(named ? [named] : workload.pods).filter(({ container }) => limitOf(container) > 0);
     const instance =
-      limited.find(({ container }) => container.name === alert?.labels.container) ??
+      limited.find(({ container }) => container.name === alert.labels.container) ??
       limited.find(({ container }) => !isMeshSidecar(container.name));
-    if (!alert || !instance) return undefined;
+    if (!instance) return undefined;
     const isMeasured = view.origin === 'cluster' && throttlingIn(cadvisorOf(view, instance.pod), instance);
     if (isMeasured) return undefined;
     return {

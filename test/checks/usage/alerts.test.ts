@@ -65,6 +65,18 @@ test('only an alert about throttling makes that a cause', (t) => {
   t.deepEqual([mild.found, markOf(mild, 'Workloads')], [[], 'untested']);
 });
 
+test('without numbers, the limit that is blamed is that of the pod in the alert', (t) => {
+  const objects = limited('web', { cpu: '2' }, { replicas: 3 }).flat(Infinity);
+  const resized = objects.find(({ metadata }) => metadata.name === 'web-r1-1');
+  resized.metadata.generation = 2;
+  resized.spec = structuredClone(resized.spec);
+  resized.spec.containers[0].resources.limits.cpu = '10m';
+  const report = firing(objects, [alert('CPUThrottlingHigh', { pod: 'web-r1-1' })]);
+  t.deepEqual(report.found, ['usage-cpu-throttled Deployment/web']);
+  t.regex(report.findings[0].summary, /at its CPU limit of 10m/);
+  t.regex(report.findings[0].fixes[0].summary, /^Replace web-r1-1/);
+});
+
 test("a node's alert names it by its exporter's instance", (t) => {
   const alerts = [
     alert('NodeClockNotSynchronising', { namespace: 'monitoring', pod: 'node-exporter-x', instance: 'node1:9100' }),
