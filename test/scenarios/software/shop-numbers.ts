@@ -52,6 +52,13 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
     (await askMonitoring(monitoring(), 'alertmanager:9093', '/api/v2/alerts')).some(
       ({ labels }) => labels.alertname === name,
     );
+  // The alert can fire on the kubelet's first sample of a new limit, which has too few periods for the doctor.
+  const isThrottlingCounted = async () => {
+    const query = encodeURIComponent('container_cpu_cfs_throttled_periods_total{container="main",pod=~"web-.*"} >= 30');
+    return (
+      (await askMonitoring(monitoring(), 'prometheus:9090', `/api/v1/query?query=${query}`)).data.result.length > 0
+    );
+  };
   let allow;
   return {
     'the worker is scaled to 0': {
@@ -76,7 +83,8 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
         });
         await s.kubectl(['patch', 'pod', await podOf(s, 'web'), '--subresource=resize', '-p', limits]);
       },
-      settled: async (s) => (await fires('CPUThrottlingHigh')) && logs('traefik', / \d{4,}ms/, 10)(s),
+      settled: async (s) =>
+        (await fires('CPUThrottlingHigh')) && (await isThrottlingCounted()) && logs('traefik', / \d{4,}ms/, 10)(s),
       finds: ['usage-cpu-throttled Deployment/web'],
       says: [/of web-\S+ is throttled/, '10m', 'alert CPUThrottlingHigh', 'delete pod'],
       check: alsoWithout,
