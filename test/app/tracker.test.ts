@@ -101,9 +101,9 @@ test('a restarted container is on trial until it has outlived its last run, for 
     uid: name,
     ownerReferences: [{ kind, name: owner, controller: true }],
   });
-  const turnAfter = (seconds) => {
+  const turnAfter = (seconds, more = {}) => {
     const lastState = { terminated: { exitCode: 1, startedAt: ago(seconds + 10), finishedAt: ago(seconds) } };
-    const status = { containerStatuses: [{ lastState, state: { running: { startedAt: ago(seconds) } } }] };
+    const status = { containerStatuses: [{ lastState, state: { running: { startedAt: ago(seconds) } }, ...more }] };
     const snapshot = snapshotOf(
       { kind: 'Pod', metadata: owned('a', 'ReplicaSet', 'web-1'), status },
       { kind: 'ReplicaSet', metadata: owned('web-1', 'Deployment', 'web') },
@@ -111,6 +111,9 @@ test('a restarted container is on trial until it has outlived its last run, for 
     return crashLoopsIn(snapshot).get('Deployment/shop/web apps')?.get('a');
   };
   t.deepEqual([turnAfter(30), turnAfter(40)], ['retrying', undefined]);
+  // The kubelet's garbage collection can remove the last run just as the next begins.
+  const forgotten = (seconds, restartCount) => turnAfter(seconds, { lastState: {}, restartCount });
+  t.deepEqual([forgotten(1, 1), forgotten(1, 0), forgotten(600, 1)], ['retrying', undefined, undefined]);
 });
 
 test('a gate waits for a mild finding only where it holds up a rollout', (t) => {

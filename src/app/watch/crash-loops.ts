@@ -3,10 +3,12 @@ import { runTime } from '../../k8s/container-state.ts';
 import { Job, Pod, type ContainerStatus } from '../../k8s/kinds/index.ts';
 import { containerStatuses } from '../../k8s/pods.ts';
 import { controllerRefOf } from '../../k8s/workload.ts';
-import { ageOf, SECOND } from '../../text/index.ts';
+import { ageOf, MINUTE, SECOND } from '../../text/index.ts';
 
 /** A busy kubelet may go on calling a container running for this long after it has ended. */
 const STATUS_LAG_MS = 15 * SECOND;
+/** Taken as the length of the last run where the kubelet has removed that container, and with it `lastState`. */
+const UNKNOWN_RUN_MS = MINUTE;
 
 /** down: it waits for its next try. retrying: it runs again, and it is too early to tell whether it will last. */
 type Turn = 'down' | 'retrying';
@@ -14,12 +16,13 @@ type Turn = 'down' | 'retrying';
 /** For each pod that keeps failing, and each of its owners: those pods by UID, and where in their loop they are. */
 export type CrashLoops = ReadonlyMap<string, ReadonlyMap<string, Turn>>;
 
-function turnOfContainer({ state, lastState }: ContainerStatus, now: number): Turn | undefined {
+function turnOfContainer({ state, lastState, restartCount }: ContainerStatus, now: number): Turn | undefined {
   const exit = lastState?.terminated;
   if (state?.terminated) return state.terminated.exitCode !== 0 || exit ? 'down' : undefined;
-  if (!exit) return undefined;
+  if (!exit && !restartCount) return undefined;
   if (!state?.running) return 'down';
-  return ageOf(state.running.startedAt, now) < 2 * runTime(exit) + STATUS_LAG_MS ? 'retrying' : undefined;
+  const lastRunMs = exit ? runTime(exit) : UNKNOWN_RUN_MS;
+  return ageOf(state.running.startedAt, now) < 2 * lastRunMs + STATUS_LAG_MS ? 'retrying' : undefined;
 }
 
 function turnOfPod(pod: Pod, snapshot: Snapshot, now: number): Turn | undefined {
