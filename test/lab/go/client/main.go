@@ -52,6 +52,8 @@ func call(ctx context.Context, address string) error {
 }
 
 func main() {
+	// lib/pq ignores the context while it connects. A call made before kube-proxy knows the Service would hang for two minutes.
+	os.Setenv("PGCONNECT_TIMEOUT", "2")
 	if os.Getenv("LOG_FORMAT") == "json" {
 		slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stderr, nil)))
 	}
