@@ -115,8 +115,16 @@ async function arrange(scenario: Scenario, stage: Stage, objects) {
   if (workloads.includes('Pod/client')) await stage.rollout('Pod/client');
   await scenario.setup?.(stage);
   const { settled } = scenario;
-  if (settled) await eventually(() => settled(stage), { what: `it to settle: ${settled}` });
-  else await stage.rollout(...workloads);
+  if (!settled) return stage.rollout(...workloads);
+  await eventually(() => settled(stage), { what: `it to settle: ${settled}` }).catch(async (error) => {
+    throw new Error(`${error.message}\n${await stateOf(stage)}`);
+  });
+}
+
+/** The namespace is gone by the time that a failure is printed. */
+async function stateOf(stage: Stage) {
+  const commands = ['get pods -o wide', 'logs -l app --all-containers --prefix --tail=5 --ignore-errors'];
+  return (await Promise.all(commands.map((command) => stage.kubectl(command).catch(String)))).join('\n');
 }
 
 async function runFixes(t: ExecutionContext, findings: Finding[], stage: Stage, helm: Scenario['helm']) {
