@@ -85,14 +85,17 @@ function monitoringObjects(namespace: string, scrapes: object[]) {
 export const askMonitoring = async (s: Stage, target: string, path: string) =>
   JSON.parse(await s.kubectl(['get', '--raw', `/api/v1/namespaces/${s.namespace}/services/${target}/proxy${path}`]));
 
+/** Whether Prometheus has any series for this query. */
+export async function hasSeries(s: Stage, query: string) {
+  const { data } = await askMonitoring(s, 'prometheus:9090', `/api/v1/query?query=${encodeURIComponent(query)}`);
+  return data.result.length > 0;
+}
+
 /** Gives their namespace, once they have scraped the kubelets. */
 export async function openMonitoring(s: Stage) {
   const monitoring = await s.another();
   await monitoring.apply(...monitoringObjects(monitoring.namespace, await scrapesOf(s)));
   await monitoring.rollout('deploy/prometheus');
-  const hasScraped = async () =>
-    (await askMonitoring(monitoring, 'prometheus:9090', '/api/v1/query?query=container_memory_rss')).data.result
-      .length > 0;
-  await eventually(hasScraped, { what: 'Prometheus to scrape the kubelets' });
+  await eventually(() => hasSeries(monitoring, 'container_memory_rss'), { what: 'Prometheus to scrape the kubelets' });
   return monitoring;
 }

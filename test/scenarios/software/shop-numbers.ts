@@ -1,6 +1,6 @@
 // The shop's incidents that show in numbers, or in the cluster's own components.
 import { eventually, type Scenario, type Stage } from '../../lab/index.ts';
-import { askMonitoring } from '../../lab/shop/monitoring.ts';
+import { askMonitoring, hasSeries } from '../../lab/shop/monitoring.ts';
 import { sells } from '../../lab/shop/open.ts';
 import { FAILED, logs, outage, podOf, release, within } from './shop.ts';
 
@@ -53,12 +53,8 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
       ({ labels }) => labels.alertname === name,
     );
   // The alert can fire on the kubelet's first sample of a new limit, which has too few periods for the doctor.
-  const isThrottlingCounted = async () => {
-    const query = encodeURIComponent('container_cpu_cfs_throttled_periods_total{container="main",pod=~"web-.*"} >= 30');
-    return (
-      (await askMonitoring(monitoring(), 'prometheus:9090', `/api/v1/query?query=${query}`)).data.result.length > 0
-    );
-  };
+  const isThrottlingCounted = () =>
+    hasSeries(monitoring(), 'container_cpu_cfs_throttled_periods_total{container="main",pod=~"web-.*"} >= 30');
   let allow;
   return {
     'the worker is scaled to 0': {
