@@ -7,6 +7,10 @@ import { FAILED, logs, outage, podOf, release, within } from './shop.ts';
 const leaseAge = async (s: Stage, namespace: string, name: string) =>
   Date.now() - Date.parse((await s.in(namespace).get(`leases/${name}`)).spec.renewTime);
 
+/** Slow answers alone make a warning, and so do failures that have paused. */
+const visitorsGiveUp = async (s: Stage) =>
+  (await logs('traefik', /" 499 /, 10)(s)) && logs('traefik', /" 499 /, 1, '--since=2s')(s);
+
 /** The first finding is the same with no Prometheus. */
 const alsoWithout: Scenario['check'] = async (t, { report }, s) => {
   const [{ id, object }] = report.findings;
@@ -79,8 +83,7 @@ export default (monitoring: () => Stage): Record<string, Scenario> => {
         });
         await s.kubectl(['patch', 'pod', await podOf(s, 'web'), '--subresource=resize', '-p', limits]);
       },
-      settled: async (s) =>
-        (await fires('CPUThrottlingHigh')) && (await isThrottlingCounted()) && logs('traefik', / \d{4,}ms/, 10)(s),
+      settled: async (s) => (await fires('CPUThrottlingHigh')) && (await isThrottlingCounted()) && visitorsGiveUp(s),
       finds: ['usage-cpu-throttled Deployment/web'],
       says: [/of web-\S+ is throttled/, '10m', 'alert CPUThrottlingHigh', 'delete pod'],
       check: alsoWithout,
