@@ -15,7 +15,7 @@ import {
 } from '../../engine/index.ts';
 import { behind, replicasCalledBy, servicesCalledBy, upstreamsOf } from '../../facts/calls/called.ts';
 import { isTelemetry } from '../../facts/calls/callee.ts';
-import { failingCallsOf } from '../../facts/calls/failing.ts';
+import { type FailingCall, failingCallsOf } from '../../facts/calls/failing.ts';
 import { describeOdd, oddInFailing } from '../../facts/calls/odd-replicas.ts';
 import { failingRequestsOf, requestsOf } from '../../facts/calls/served.ts';
 import { SLOW_MS, waitedForBy } from '../../facts/calls/slowness.ts';
@@ -89,6 +89,19 @@ function waitsBehind(
   ];
 }
 
+const isError = ({ severity }: Fault) => severity === 'error';
+/** So many failures in a row would hardly be chance. */
+const MOST_IN_A_ROW = 10;
+
+/** A log with no times hides that a request waited. Lookups are lost at random: on any replica, and never for all requests. */
+function mayLoseLookups({ failed, among }: FailingRequests, ownErrors: readonly FailingCall[]): boolean {
+  return (
+    failed.every(({ ms }) => ms === undefined) &&
+    (failed.length < among.length || failed.length <= MOST_IN_A_ROW) &&
+    ownErrors.every(({ stage }) => stage === 'lookup')
+  );
+}
+
 export const requestsFailing = defineCheck({
   id: 'call-requests-failing',
   title: "A share of a Ready workload's requests fail",
@@ -120,9 +133,11 @@ Probes and scrapes do not count. It is a symptom of any error that began with it
     const isGrave = part
       ? share >= LEAST_GRAVE_PART
       : failed.length / among.length >= GRAVE_SHARE || failing.bursts > 0;
-    const hasOwnError = pods.some((each) =>
-      failingCallsOf(view, each).some((call) => !call.error.isMild && !isTelemetry(call) && failsWith([call], failing)),
-    );
+    const ownErrors = view
+      .each(pods, (each) => failingCallsOf(view, each))
+      .flat()
+      .filter((call) => !call.error.isMild && !isTelemetry(call) && failsWith([call], failing));
+    const hasOwnError = ownErrors.length > 0;
     const calleeFails = replicasCalledBy(view, pod).some((callee) => failingRequestsOf(view, callee));
     const fault: Fault = {
       object: only(upstreams.owners) ?? sourceOf(workload),
@@ -148,6 +163,9 @@ Probes and scrapes do not count. It is a symptom of any error that began with it
       dependsOn: [
         { ...callsOf(workload.ref), accepts: ({ key }) => key !== REQUESTS, isProven: hasOwnError },
         ...badNodeUnder(odd?.failing),
+        ...(callees.length > 0 && mayLoseLookups(failing, ownErrors)
+          ? [{ ...speedOf(CLUSTER_DNS), accepts: isError }]
+          : []),
         ...(hasOwnError
           ? []
           : waitsBehind(view, failing, workload.ref, odd?.failing ?? pods, callees, upstreams.owners)),
@@ -157,9 +175,7 @@ Probes and scrapes do not count. It is a symptom of any error that began with it
               ...behind(view, callees),
               ...callees.flatMap((callee) => meshOnTheWay(view, pod, callee)),
               // A lookup that hangs is logged late, or never.
-              ...(callees.length > 0
-                ? [{ ...availabilityOf(CLUSTER_DNS), accepts: ({ severity }: Fault) => severity === 'error' }]
-                : []),
+              ...(callees.length > 0 ? [{ ...availabilityOf(CLUSTER_DNS), accepts: isError }] : []),
               ...upstreams.owners.flatMap((owner) => [availabilityOf(owner), callsOf(owner)]),
             ]),
       ],

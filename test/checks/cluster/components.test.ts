@@ -1,6 +1,6 @@
 import test from 'ava';
 import { ago } from '../../support/diagnose.ts';
-import { repeating } from '../calls/objects.ts';
+import { at as loggedAt, repeating } from '../calls/objects.ts';
 import {
   app,
   asked,
@@ -287,6 +287,24 @@ test('lost lookups are an error once a tenth of the requests wait for them', (t)
     withComponents({}, { ...WELL, web: timed((age) => (age < 110 && age % every === 0 ? 5010 : 9)) }).findings[0]
       .severity;
   t.deepEqual([severityAt(5), severityAt(17)], ['error', 'warning']);
+});
+
+test('requests that fail now and then for no logged reason are a symptom of lost lookups', (t) => {
+  const failing = (every, more = {}) =>
+    Array.from({ length: 200 }, (_, index) => 200 - index)
+      .map((age) => {
+        const status = age <= 60 && age % every === 0 ? 503 : 200;
+        return loggedAt(age, JSON.stringify({ method: 'GET', path: '/cart', status, ...more }));
+      })
+      .join('');
+  const found = (logs) => withComponents({}, { web: RETRIES, ...logs }).found.toSorted();
+  const [dns, own] = ['dns-lookups-failing Service/kube-dns', 'call-requests-failing Deployment/admin'];
+  t.deepEqual(found({ admin: failing(3) }), [dns]);
+  t.deepEqual(found({ admin: failing(1000), 'admin-r1-1': failing(2) }), [dns]);
+  // Lost lookups take seconds, and spare some requests.
+  t.deepEqual(found({ admin: failing(3, { duration_ms: 8 }) }), [own, dns]);
+  t.deepEqual(found({ admin: failing(1) }), [own, dns]);
+  t.deepEqual(found({ admin: failing(3), web: QUICK }), [own]);
 });
 
 test('timed lookups confirm that, or clear it', (t) => {
